@@ -1,0 +1,1 @@
+"""High precision, fast evaluation, spectra, simulators and statistics."""

@@ -1,0 +1,1 @@
+"""Spectra and targets: given as formulas, arrays, files or data."""

@@ -1,0 +1,94 @@
+"""A spectrum with its target, and the concrete setting in which a model is evaluated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+
+from symbolic.models.model import Model
+from symbolic.statements import Point
+
+Array = NDArray[np.float64]
+
+# The index, from 1, in a formula for a spectrum or a target.
+INDEX = sp.Symbol("k", positive=True, integer=True)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Spectrum:
+    """Eigenvalues, and the target's coefficients in the eigenvectors.
+
+    Each is an array, whose floats count as exact, or a formula in `INDEX`, which may also
+    mention a claim's symbols. Growing a problem m-fold repeats each eigenvalue m times and
+    divides each coefficient by sqrt(m): `copies` is that m, so d/`copies` terms are distinct.
+    """
+
+    eigenvalues: sp.Expr | Array
+    target: sp.Expr | Array
+    label: str
+    copies: int = 1
+
+    @property
+    def length(self) -> int | None:
+        """The dimension d, if an array fixes it."""
+        for part in (self.eigenvalues, self.target):
+            if isinstance(part, np.ndarray):
+                return len(part) * self.copies
+        return None
+
+    def at(self, point: Point) -> "Spectrum":
+        """The spectrum with values for the symbols in its formulas."""
+        eigenvalues, target = (
+            part if isinstance(part, np.ndarray) else part.xreplace(dict(point))
+            for part in (self.eigenvalues, self.target)
+        )
+        return replace(self, eigenvalues=eigenvalues, target=target)
+
+    def arrays(self, dimension: int) -> tuple[Array, Array]:
+        """All `dimension` eigenvalues and coefficients, as floats."""
+        count = dimension // self.copies
+        eigenvalues, target = (_tabulate(part, count) for part in (self.eigenvalues, self.target))
+        if self.copies == 1:
+            return eigenvalues, target
+        return eigenvalues.repeat(self.copies), target.repeat(self.copies) / np.sqrt(self.copies)
+
+
+def _tabulate(part: sp.Expr | Array, count: int) -> Array:
+    if isinstance(part, np.ndarray):
+        return part
+    formula = sp.lambdify(INDEX, part, ["scipy", "numpy"], dummify=True)
+    with np.errstate(all="ignore"):
+        return np.zeros(count) + formula(np.arange(1.0, count + 1))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Setting:
+    """Exact values for a model's parameters and a claim's other symbols, and the model's data.
+
+    `design` names the law of a design's entries; `matrices` holds further named matrices.
+    """
+
+    values: Point
+    spectrum: Spectrum | None = None
+    design: str = "gaussian"
+    matrices: Mapping[str, Array] = field(default_factory=dict)
+
+    def grown(self, model: Model, factor: int) -> "Setting":
+        """The problem `factor` times larger, with the same risk, norm and fixed point."""
+        scale = {p.symbol: sp.Integer(factor) ** p.growth for p in model.parameters}
+        spectrum = self.spectrum
+        return replace(
+            self,
+            values={symbol: value * scale.get(symbol, 1) for symbol, value in self.values.items()},
+            spectrum=spectrum and replace(spectrum, copies=spectrum.copies * factor),
+            matrices={name: np.kron(m, np.eye(factor)) for name, m in self.matrices.items()},
+        )
+
+    def describe(self) -> dict[str, str]:
+        """The setting as a witness: names and exact values."""
+        described = {str(symbol.name): str(value) for symbol, value in self.values.items()}
+        if self.spectrum is not None:
+            described["spectrum"] = self.spectrum.label
+        return described

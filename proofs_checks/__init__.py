@@ -1,0 +1,1 @@
+"""Claims, verdicts, the catalogue, the command line, the pytest plugin and reports."""

@@ -1,0 +1,1 @@
+"""Expressions, the claim language, the models' closed forms, exact provers and printers."""

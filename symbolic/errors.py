@@ -1,0 +1,34 @@
+"""The one exception for bad input. A false claim is a verdict, never an exception."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used: what rule it breaks, where, and how to fix it."""
+
+    def __init__(self, rule: str, fix: str = "", where: str = "") -> None:
+        super().__init__(rule, fix, where)
+        self.rule, self.fix, self.where = rule, fix, where
+
+    def __str__(self) -> str:
+        message = f"{self.where}: {self.rule}" if self.where else self.rule
+        return f"{message} {self.fix}" if self.fix else message
+
+    def inside(self, place: str) -> "InputError":
+        """The same error, located within a larger place such as a key or a file."""
+        return InputError(self.rule, self.fix, f"{place}, {self.where}" if self.where else place)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A fix for a mistyped word: the nearest valid one, or all of them.
+
+    >>> suggest("asume", ["assume", "let"])
+    "Did you mean 'assume'?"
+    """
+    valid = list(choices)
+    by_folded_case = {choice.lower(): choice for choice in valid}
+    nearest = get_close_matches(word.lower(), by_folded_case, n=1)
+    if nearest:
+        return f"Did you mean '{by_folded_case[nearest[0]]}'?"
+    return f"Choose from: {', '.join(valid)}."

@@ -1,0 +1,1 @@
+"""The claim language: grammars, syntax trees, and their meaning as sympy expressions."""

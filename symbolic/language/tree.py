@@ -1,0 +1,164 @@
+"""The syntax tree that both grammars produce.
+
+It keeps what the user wrote: unlike sympy, it does not turn `x/x` into 1. So it is the source
+of `read_as`, of typeset statements, of the conditions for being defined, and of planted slips.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+
+@dataclass(frozen=True)
+class Number:
+    """An exact literal, never negative: a whole number or a terminating decimal."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Name:
+    """A symbol, an abbreviation, a model's name, `pi` or `oo`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function of `FUNCTIONS` applied to its arguments."""
+
+    function: str
+    arguments: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Negate:
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class Transpose:
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class Power:
+    base: "Node"
+    exponent: "Node"
+
+
+@dataclass(frozen=True)
+class Infix:
+    """Operands joined left to right by operators of one level: `+ -`, or `* /`.
+
+    It is flat so that a long polynomial is not a deep tree.
+    """
+
+    operands: tuple["Node", ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Operands joined by `== != < <= > >= ~`, as in `0 < g < 1`."""
+
+    operands: tuple["Node", ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Logic:
+    """Conditions joined by `and` or by `or`."""
+
+    operator: str
+    operands: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Asymptotic:
+    """`relation as variable -> point`. Rates such as `O(g)` are calls inside the relation."""
+
+    relation: Chain
+    variable: str
+    point: "Node"
+
+
+Node = Number | Name | Call | Negate | Transpose | Power | Infix | Chain | Logic | Asymptotic
+
+RATE_FUNCTIONS = ("O", "o", "Omega", "Theta")
+_ONE_ARGUMENT = (
+    *("sqrt", "exp", "log", "abs", "sign", "floor", "ceil"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
+    *("erf", "erfc", "gamma", "factorial"),
+    *("tr", "norm", "opnorm", "mean", "var", "std", "measured"),
+    *RATE_FUNCTIONS,
+)
+
+# The least and the greatest number of arguments (None: any number).
+FUNCTIONS: dict[str, tuple[int, int | None]] = {
+    **dict.fromkeys(_ONE_ARGUMENT, (1, 1)),
+    "min": (2, None),
+    "max": (2, None),
+    "binomial": (2, 2),
+    "zeta": (1, 2),  # zeta(s), or Hurwitz's zeta(s, a)
+    "dot": (2, 2),
+    "cases": (2, None),  # cases(value, condition, value, condition, ..., [otherwise])
+    "diff": (2, 3),  # diff(f, x[, order])
+    "limit": (3, 3),  # limit(f, x, a), from the right
+    "at": (3, 3),  # at(f, x, a): f with x replaced by a
+    "sum": (4, 4),  # sum(f, k, lo, hi)
+    "product": (4, 4),
+    "integrate": (4, 4),
+}
+
+# Functions whose second argument is the name of a variable.
+BINDERS = ("diff", "limit", "at", "sum", "product", "integrate")
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Call():
+            return node.arguments
+        case Negate() | Transpose():
+            return (node.operand,)
+        case Power():
+            return (node.base, node.exponent)
+        case Infix() | Chain() | Logic():
+            return node.operands
+        case Asymptotic():
+            return (node.relation, node.point)
+    return ()
+
+
+def with_children(node: Node, parts: tuple[Node, ...]) -> Node:
+    """The node with `parts` in place of its children."""
+    match node:
+        case Call():
+            return replace(node, arguments=parts)
+        case Negate() | Transpose():
+            return replace(node, operand=parts[0])
+        case Power():
+            return Power(parts[0], parts[1])
+        case Infix() | Chain() | Logic():
+            return replace(node, operands=parts)
+        case Asymptotic() if isinstance(parts[0], Chain):
+            return Asymptotic(parts[0], node.variable, parts[1])
+    return node
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, parents first."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(children(current)))
+
+
+def transform(node: Node, rewrite: Callable[[Node], Node]) -> Node:
+    """Apply `rewrite` to every node, children first."""
+    return rewrite(with_children(node, tuple(transform(c, rewrite) for c in children(node))))
+
+
+def names(node: Node) -> set[str]:
+    return {part.name for part in walk(node) if isinstance(part, Name)}

@@ -1,0 +1,1 @@
+"""Matrix expressions, and the spectral sums that deterministic ones reduce to."""

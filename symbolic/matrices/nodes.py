@@ -1,0 +1,146 @@
+"""Matrix expressions as non-commuting sympy expressions.
+
+Sums and products are sympy's own, so a scalar added to a matrix is that multiple of the
+identity. Transposes sit on the atoms. Shapes are checked when the text is read.
+"""
+
+from enum import StrEnum
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+# The argument of a function of a matrix, and of the summand of a spectral sum.
+EIGENVALUE = sp.Symbol("_x", positive=True)
+
+
+class Role(StrEnum):
+    DESIGN = "design"  # random, with independent rows
+    NOISE = "noise"  # a random vector of independent entries with variance s2
+    COVARIANCE = "covariance"  # the diagonal matrix of the spectrum
+    TARGET = "target"  # the deterministic vector of coefficients
+    GIVEN = "given"  # a further deterministic, symmetric, positive matrix
+
+
+class EigenvalueBinder(sp.Expr):
+    """A node in whose arguments `EIGENVALUE` is bound."""
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set(sp.Tuple(*self.args).free_symbols) - {EIGENVALUE}
+
+
+class MatrixAtom(sp.Expr):
+    """A named matrix or column vector, or its transpose. `rows` and `columns` are as named."""
+
+    is_commutative = False
+
+    def __new__(
+        cls, name: object, role: object, rows: object, columns: object, transposed: object = 0
+    ) -> "MatrixAtom":
+        parts = (Str(str(name)), Str(str(role)), sp.S(rows), sp.S(columns), sp.S(transposed))
+        atom: MatrixAtom = super().__new__(cls, *parts)
+        return atom
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0])
+
+    @property
+    def role(self) -> Role:
+        return Role(str(self.args[1]))
+
+    @property
+    def transposed(self) -> bool:
+        return bool(self.args[4])
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        rows, columns = self.args[2:4]
+        return (columns, rows) if self.transposed else (rows, columns)
+
+    @property
+    def is_random(self) -> bool:
+        return self.role in (Role.DESIGN, Role.NOISE)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return sp.S.Zero
+
+    def _sympystr(self, printer: object) -> str:
+        return self.name + (".T" if self.transposed else "")
+
+
+class Inverse(sp.Expr):
+    """The inverse of a square matrix. sympy's own power would split (X'X)^-1 into factors."""
+
+    is_commutative = False
+
+    def __new__(cls, matrix: sp.Expr) -> sp.Expr:
+        if matrix.is_commutative:
+            return 1 / matrix
+        return matrix.args[0] if isinstance(matrix, Inverse) else super().__new__(cls, matrix)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return -self * self.args[0].diff(symbol) * self
+
+
+class MatrixFunction(EigenvalueBinder):
+    """`MatrixFunction(f, A)`: f, an expression in `EIGENVALUE`, of a symmetric matrix A."""
+
+    is_commutative = False
+
+    def __new__(cls, function: sp.Expr, matrix: sp.Expr) -> sp.Expr:
+        if matrix.is_commutative:
+            return function.xreplace({EIGENVALUE: matrix})
+        return super().__new__(cls, function, matrix)
+
+
+class Trace(sp.Expr):
+    """`Trace(A, size)` of a square matrix. dot(u, v) is `Trace(u'v, 1)`."""
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def __new__(cls, matrix: sp.Expr, size: sp.Expr) -> sp.Expr:
+        return matrix * size if matrix.is_commutative else super().__new__(cls, matrix, size)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return Trace(self.args[0].diff(symbol), self.args[1])
+
+
+class OperatorNorm(sp.Expr):
+    """The largest singular value of a matrix."""
+
+    is_commutative = True
+    is_nonnegative = True
+    is_number = False
+
+    def __new__(cls, matrix: sp.Expr) -> sp.Expr:
+        return sp.Abs(matrix) if matrix.is_commutative else super().__new__(cls, matrix)
+
+
+class Mean(sp.Expr):
+    """The expectation of a random scalar at the given size."""
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return Mean(self.args[0].diff(symbol))
+
+
+def transpose(matrix: sp.Expr) -> sp.Expr:
+    if matrix.is_commutative or isinstance(matrix, MatrixFunction):
+        return matrix
+    if isinstance(matrix, MatrixAtom):
+        if matrix.role in (Role.COVARIANCE, Role.GIVEN):
+            return matrix
+        return MatrixAtom(*matrix.args[:4], int(not matrix.transposed))
+    if matrix.is_Mul:
+        return sp.Mul(*(transpose(factor) for factor in reversed(matrix.args)))
+    return matrix.func(*(transpose(part) for part in matrix.args))
+
+
+def has_random_matrix(expression: sp.Basic) -> bool:
+    return any(atom.is_random for atom in expression.atoms(MatrixAtom))

@@ -1,0 +1,122 @@
+"""Sums over a spectrum and the fixed point of ridge regression, as sympy nodes.
+
+They let a formula be written, differentiated and printed once for every spectrum.
+"""
+
+from collections.abc import Callable
+
+import sympy as sp
+
+from symbolic.errors import InputError
+from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+
+
+def _refuse_dimension(dimension: sp.Expr, symbol: sp.Symbol) -> None:
+    if dimension.has(symbol):
+        raise InputError(
+            f"A sum over a spectrum has no derivative in its length, {dimension}.",
+            f"Compare two lengths with at(..., {symbol}, {symbol} + 1), or use model isotropic.",
+        )
+
+
+class SpectralSum(EigenvalueBinder):
+    """A weighted sum of `summand`, an expression in `EIGENVALUE`, over `dimension` eigenvalues."""
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def __new__(cls, summand: sp.Expr, dimension: sp.Expr) -> sp.Expr:
+        return sp.S.Zero if summand == 0 else super().__new__(cls, sp.S(summand), sp.S(dimension))
+
+    @property
+    def summand(self) -> sp.Expr:
+        return self.args[0]
+
+    @property
+    def dimension(self) -> sp.Expr:
+        return self.args[1]
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        _refuse_dimension(self.dimension, symbol)
+        return self.linear(self.summand.diff(symbol), self.dimension)
+
+    @classmethod
+    def linear(cls, summand: sp.Expr, dimension: sp.Expr) -> sp.Expr:
+        """The sum, split over terms, with factors free of the eigenvalue taken outside."""
+        total = sp.S.Zero
+        for term in sp.Add.make_args(summand):
+            factors = sp.Mul.make_args(term)
+            inside = sp.Mul(*(f for f in factors if EIGENVALUE in f.free_symbols))
+            outside = sp.Mul(*(f for f in factors if EIGENVALUE not in f.free_symbols))
+            total += outside * (cls.linear if inside.is_Add else cls)(inside, dimension)
+        return total
+
+
+class SpectralTrace(SpectralSum):
+    """tr f(Sigma): every eigenvalue has weight 1."""
+
+
+class TargetForm(SpectralSum):
+    """<beta, f(Sigma) beta>: each eigenvalue has the square of the target's coefficient."""
+
+
+class EffectiveRidge(EigenvalueBinder):
+    """`EffectiveRidge(lam, n, p, d, shape)`: the root k of lam = k (n - df)(1 - df/p).
+
+    Here df = tr(A (A + k)^-1) and A = shape(Sigma), on the branch df <= min(n, p). There the
+    right side increases from 0 to infinity, so the root is unique. At lam = 0 it is the limit
+    from above, which is 0 unless A has more than min(n, p) positive eigenvalues.
+    Ridge regression's kappa has p = oo; the isotropic case has shape 1.
+    """
+
+    is_commutative = True
+    is_nonnegative = True
+    is_number = False
+
+    def __new__(
+        cls, lam: sp.Expr, n: sp.Expr, p: sp.Expr, d: sp.Expr, shape: sp.Expr = EIGENVALUE
+    ) -> sp.Expr:
+        return super().__new__(cls, *(sp.S(part) for part in (lam, n, p, d, shape)))
+
+    def _eval_is_positive(self) -> bool | None:
+        return True if self.args[0].is_positive else None
+
+    def degrees_of_freedom(self, root: sp.Expr) -> sp.Expr:
+        dimension, shape = self.args[3:]
+        if EIGENVALUE in shape.free_symbols:
+            return SpectralTrace(shape / (shape + root), dimension)
+        return dimension * shape / (shape + root)
+
+    def penalty(self, root: sp.Expr) -> sp.Expr:
+        """The lam at which the fixed point would be `root`."""
+        n, p = self.args[1:3]
+        freedom = self.degrees_of_freedom(root)
+        return root * (n - freedom) * (1 if p is sp.oo else 1 - freedom / p)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        root = sp.Dummy("root", positive=True)
+        residual = self.penalty(root) - self.args[0]
+        return (-residual.diff(symbol) / residual.diff(root)).xreplace({root: self})
+
+
+def at_eigenvalue(summand: sp.Expr, value: sp.Expr) -> sp.Expr:
+    """The summand at one eigenvalue. Nested sums and fixed points keep their own."""
+    shielded = {node: node for node in summand.atoms(EigenvalueBinder)}
+    return summand.xreplace({**shielded, EIGENVALUE: value})
+
+
+def rewrite_nodes(
+    expression: sp.Basic, kind: type, rewrite: Callable[[sp.Expr], sp.Expr]
+) -> sp.Basic:
+    """Replace every node of class `kind`, innermost first, visiting shared parts once."""
+    done: dict[sp.Basic, sp.Basic] = {}
+
+    def visit(node: sp.Basic) -> sp.Basic:
+        if node not in done:
+            parts = tuple(visit(part) for part in node.args)
+            rebuilt = node if parts == node.args else node.func(*parts)
+            done[node] = rewrite(rebuilt) if isinstance(rebuilt, kind) else rebuilt
+        return done[node]
+
+    return visit(expression)

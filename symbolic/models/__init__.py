@@ -1,0 +1,1 @@
+"""The theory of each model: parameters, named quantities and their derivations."""

@@ -1,0 +1,26 @@
+"""A problem about a model, before the values that `let` gives its parameters are put in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import sympy as sp
+
+from symbolic.models.model import Model
+from symbolic.statements import Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """`problem` still mentions the parameters in `fixed`, because a simulation must grow them.
+
+    The values in `fixed` depend on free symbols only, and may be 0 or oo. The assumptions
+    include the domain of the free parameters. Named quantities are `Quantity` nodes.
+    """
+
+    model: Model
+    problem: Problem
+    fixed: Mapping[sp.Symbol, sp.Expr]
+
+    def theory(self, expression: sp.Basic) -> sp.Basic:
+        """The expression in the theory's formulas, at the fixed parameters."""
+        return self.model.expand(expression).xreplace(dict(self.fixed))
