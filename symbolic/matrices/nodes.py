@@ -69,7 +69,7 @@ class MatrixAtom(sp.Expr):
         return self.name + (".T" if self.transposed else "")
 
 
-class Inverse(sp.Expr):
+class MatrixInverse(sp.Expr):
     """The inverse of a square matrix. sympy's own power would split (X'X)^-1 into factors."""
 
     is_commutative = False
@@ -77,7 +77,7 @@ class Inverse(sp.Expr):
     def __new__(cls, matrix: sp.Expr) -> sp.Expr:
         if matrix.is_commutative:
             return 1 / matrix
-        return matrix.args[0] if isinstance(matrix, Inverse) else super().__new__(cls, matrix)
+        return matrix.args[0] if isinstance(matrix, MatrixInverse) else super().__new__(cls, matrix)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         return -self * self.args[0].diff(symbol) * self
@@ -94,8 +94,8 @@ class MatrixFunction(EigenvalueBinder):
         return super().__new__(cls, function, matrix)
 
 
-class Trace(sp.Expr):
-    """`Trace(A, size)` of a square matrix. dot(u, v) is `Trace(u'v, 1)`."""
+class MatrixTrace(sp.Expr):
+    """`MatrixTrace(A, size)` of a square matrix. dot(u, v) is `MatrixTrace(u'v, 1)`."""
 
     is_commutative = True
     is_real = True
@@ -105,7 +105,7 @@ class Trace(sp.Expr):
         return matrix * size if matrix.is_commutative else super().__new__(cls, matrix, size)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return Trace(self.args[0].diff(symbol), self.args[1])
+        return MatrixTrace(self.args[0].diff(symbol), self.args[1])
 
 
 class OperatorNorm(sp.Expr):
