@@ -1,0 +1,1 @@
+"""Random experiments, and the statistics that compare them with a formula."""

@@ -1,0 +1,69 @@
+"""How a model's random draws are made and measured. An experiment knows no theory."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from numeric.spectra.spectrum import Array, Setting
+
+# One random draw: each observable's values, one for each variant of the request.
+Draw = Callable[[np.random.Generator], Mapping[str, Array]]
+
+# Nominal speeds of one core. They fix the numbers of trials, so they are never measured.
+_FLOPS_A_SECOND = 2e10
+_ENTRIES_A_SECOND = 5e7
+_SECONDS_A_CALL = 1.5e-4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Request:
+    """Variants of one setting that share their draws, such as the ridges of a sweep.
+
+    `setting` gives the sizes, the spectrum and the design; its d is finite. `variants` gives
+    every parameter by name, as arrays of one length, and the sizes are constant along them.
+    If `averaged`, only expectations matter, so a draw may return any unbiased estimate.
+    """
+
+    setting: Setting
+    variants: Mapping[str, Array]
+    averaged: bool
+
+    def size(self, name: str) -> int:
+        return int(self.variants[name][0])
+
+    @property
+    def count(self) -> int:
+        return max(map(len, self.variants.values()), default=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cost:
+    """What one draw takes: nominal processor time, and memory at its peak."""
+
+    seconds: float
+    bytes: float
+
+    @staticmethod
+    def of(*, entries: float, flops: float, floats_held: float) -> "Cost":
+        """From the random entries drawn, the operations in LAPACK and the floats kept at once."""
+        seconds = _SECONDS_A_CALL + entries / _ENTRIES_A_SECOND + flops / _FLOPS_A_SECOND
+        return Cost(seconds=seconds, bytes=8 * floats_held)
+
+
+def _no_caution(request: Request) -> str | None:
+    return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """`prepare` does the work that all trials share, and returns the function that makes one.
+
+    `cost` must allocate nothing: it decides whether a request is refused, and how many trials
+    it gets. `caution` returns a sentence if the draws are known to have tails so heavy that an
+    error bar would mean nothing.
+    """
+
+    prepare: Callable[[Request], Draw]
+    cost: Callable[[Request], Cost]
+    caution: Callable[[Request], str | None] = _no_caution
