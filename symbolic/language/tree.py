@@ -4,7 +4,7 @@ It keeps what the user wrote: unlike sympy, it does not turn `x/x` into 1. So it
 of `read_as`, of typeset statements, of the conditions for being defined, and of planted slips.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -162,3 +162,46 @@ def transform(node: Node, rewrite: Callable[[Node], Node]) -> Node:
 
 def names(node: Node) -> set[str]:
     return {part.name for part in walk(node) if isinstance(part, Name)}
+
+
+def depth(node: Node) -> int:
+    """The number of levels in the tree. Safe on a tree too deep for recursion."""
+    level, count = [node], 0
+    while level:
+        level, count = [child for part in level for child in children(part)], count + 1
+    return count
+
+
+def is_condition(node: Node) -> bool:
+    """Whether the node is true or false, as opposed to having a value."""
+    return isinstance(node, Chain | Logic | Asymptotic)
+
+
+def is_sum(node: Node) -> bool:
+    return isinstance(node, Infix) and node.operators[0] in "+-"
+
+
+def is_product(node: Node) -> bool:
+    return isinstance(node, Infix) and node.operators[0] in "*/"
+
+
+def whole(value: int) -> Node:
+    return Negate(whole(-value)) if value < 0 else Number(Fraction(value))
+
+
+def call(function: str, *arguments: Node) -> Call:
+    return Call(function, arguments)
+
+
+def infix(operands: Sequence[Node], operators: Sequence[str]) -> Node:
+    """Join operands of one level. `(a*b)/c` and `a*b/c` are the same tree."""
+    first, *rest = operands
+    if not rest:
+        return first
+    if isinstance(first, Infix) and is_sum(first) == (operators[0] in "+-"):
+        return Infix((*first.operands, *rest), (*first.operators, *operators))
+    return Infix(tuple(operands), tuple(operators))
+
+
+def join(operator: str, *operands: Node) -> Node:
+    return infix(operands, [operator] * (len(operands) - 1))

@@ -1,0 +1,33 @@
+"""What a text's notation depends on, and the names of Greek letters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notation:
+    """`model_names` are the names that the claim's model defines (none without a model).
+
+    `macros` is LaTeX that holds the user's definitions, such as a paper's preamble.
+    """
+
+    model_names: frozenset[str] = frozenset()
+    macros: str = ""
+
+
+STANDARD = Notation()
+
+_SMALL = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega"
+)
+_CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+_VARIANT = "varepsilon vartheta varkappa varpi varrho varsigma varphi ell"
+
+# Each is both a name in plain text and, after a backslash, a LaTeX command.
+GREEK = frozenset(f"{_SMALL} {_CAPITAL} {_VARIANT}".split())
+
+GREEK_CHARACTERS = {
+    **dict(zip("αβγδεζηθικλμνξπρστυφχψω", _SMALL.split(), strict=True)),
+    **dict(zip("ΓΔΘΛΞΠΣΥΦΨΩ", _CAPITAL.split(), strict=True)),
+    "ℓ": "ell",
+}

@@ -1,0 +1,157 @@
+"""Places in the user's text, and the rules that both grammars apply as they build a tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbolic.errors import InputError, suggest
+from symbolic.language.limits import MAX_DEPTH, MAX_LITERAL_DIGITS
+from symbolic.language.tree import (
+    BINDERS,
+    FUNCTIONS,
+    Asymptotic,
+    Call,
+    Chain,
+    Logic,
+    Name,
+    Node,
+    Number,
+    Power,
+    call,
+    is_condition,
+    join,
+    whole,
+)
+
+_EXCERPT = 24  # characters shown on each side of a fault
+
+ALIASES = {
+    **{"ln": "log", "Abs": "abs", "sgn": "sign", "ceiling": "ceil", "Gamma": "gamma"},
+    **{"arcsin": "asin", "arccos": "acos", "arctan": "atan", "binom": "binomial"},
+    **{"trace": "tr", "Tr": "tr", "Var": "var", "Min": "min", "Max": "max"},
+    **{"Sum": "sum", "prod": "product", "Product": "product", "Limit": "limit", "lim": "limit"},
+    **{"Integral": "integrate", "integral": "integrate"},
+}
+_RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh", "sech": "cosh"}
+_LOGARITHM_BASES = {"log2": 2, "log10": 10}
+# Functions of one argument that are read as an expression in the others.
+SHORTHANDS = frozenset({*_RECIPROCALS, *_LOGARITHM_BASES, "log1p", "expm1", "inv"})
+
+_USAGE = {
+    "diff": "diff(f, x) or diff(f, x, order)",
+    "limit": "limit(f, x, a)",
+    "at": "at(f, x, a)",
+    "sum": "sum(f, k, lo, hi)",
+    "product": "product(f, k, lo, hi)",
+    "integrate": "integrate(f, x, lo, hi)",
+    "cases": "cases(value, condition, ..., otherwise)",
+    "zeta": "zeta(s) or zeta(s, a)",
+    "log": "log(x) or log(x, base)",
+    "binomial": "binomial(n, k)",
+    "dot": "dot(u, v)",
+    "min": "min(a, b, ...)",
+    "max": "max(a, b, ...)",
+}
+
+
+def is_function(name: str) -> bool:
+    return name in FUNCTIONS or name in ALIASES or name in SHORTHANDS
+
+
+@dataclass(frozen=True)
+class Place:
+    """An offset in a text. Its methods build a node, or refuse it and say where."""
+
+    text: str
+    offset: int
+
+    def __str__(self) -> str:
+        line = self.text.count("\n", 0, self.offset) + 1
+        column = self.offset - self.text.rfind("\n", 0, self.offset)
+        position = f"line {line}, column {column}" if "\n" in self.text else f"column {column}"
+        start, end = max(self.offset - _EXCERPT, 0), self.offset + _EXCERPT
+        excerpt = "".join(c if c.isprintable() else " " for c in self.text[start:end])
+        before, after = "..." * (start > 0), "..." * (end < len(self.text))
+        return f"{position} of '{before}{excerpt}{after}'"
+
+    def error(self, rule: str, fix: str = "") -> InputError:
+        return InputError(rule, fix, str(self))
+
+    def too_deep(self) -> InputError:
+        return self.error(
+            f"The formula is nested more than {MAX_DEPTH} levels deep.",
+            "Name its inner parts with let.",
+        )
+
+    def number(self, literal: str) -> Number:
+        mantissa, _, exponent = literal.lower().partition("e")
+        if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > MAX_LITERAL_DIGITS:
+            raise self.error(
+                f"Written out, this number has more than {MAX_LITERAL_DIGITS:,} digits.",
+                "Use a symbol and an assumption in its place.",
+            )
+        return Number(Fraction(literal))
+
+    def value(self, node: Node) -> Node:
+        if is_condition(node):
+            raise self.error(
+                "A relation stands where a value is needed.",
+                "For a value that depends on a condition, write cases(value, condition, otherwise).",
+            )
+        return node
+
+    def condition(self, node: Node) -> Node:
+        if not isinstance(node, Chain | Logic):
+            raise self.error("A condition is needed here.", "Write a relation such as x > 0.")
+        return node
+
+    def asymptotic(self, relation: Node, variable: Node, point: Node) -> Asymptotic:
+        if not isinstance(relation, Chain):
+            raise self.error(
+                "'as' must follow a relation.", "Write, say, f ~ g as x -> 0, or limit(f, x, 0)."
+            )
+        return Asymptotic(relation, self.variable(variable).name, self.value(point))
+
+    def variable(self, node: Node) -> Name:
+        if not isinstance(node, Name) or node.name in ("pi", "oo"):
+            raise self.error("The variable must be a name.", "Write, say, x or k.")
+        return node
+
+    def call(self, name: str, arguments: Sequence[Node]) -> Node:
+        """The call under the function's own name, with its arguments checked."""
+        function = ALIASES.get(name, name)
+        if function == "log" and len(arguments) == 2:
+            return join("/", *(self.call("log", [argument]) for argument in arguments))
+        if not is_function(function):
+            hint = suggest(name, FUNCTIONS) if len(name) > 2 else ""
+            raise self.error(
+                f"'{name}' is not a function.", f"{hint} For a product, write {name}*(...).".strip()
+            )
+        least, most = FUNCTIONS.get(function, (1, 1))
+        if not least <= len(arguments) <= (most or len(arguments)):
+            raise self.error(
+                f"{name} cannot take {len(arguments)} argument{'s' * (len(arguments) != 1)}.",
+                f"Write {_USAGE.get(function, f'{name}(x)')}.",
+            )
+        for index, argument in enumerate(arguments):
+            (self.condition if function == "cases" and index % 2 else self.value)(argument)
+        if function in BINDERS:
+            self.variable(arguments[1])
+        if function in SHORTHANDS:
+            return _spell_out(function, arguments[0])
+        return Call(function, tuple(arguments))
+
+
+def _spell_out(function: str, argument: Node) -> Node:
+    if function in _LOGARITHM_BASES:
+        return join("/", call("log", argument), call("log", whole(_LOGARITHM_BASES[function])))
+    match function:
+        case "log1p":
+            return call("log", join("+", whole(1), argument))
+        case "expm1":
+            return join("-", call("exp", argument), whole(1))
+        case "inv":
+            return Power(argument, whole(-1))
+        case "cot":  # 1/tan would be undefined at pi/2
+            return join("/", call("cos", argument), call("sin", argument))
+    return join("/", whole(1), call(_RECIPROCALS[function], argument))
