@@ -1,0 +1,1 @@
+"""Rigorous numbers: enclosures of expressions, certified digits, sums and integrals."""

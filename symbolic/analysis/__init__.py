@@ -1,0 +1,1 @@
+"""Asymptotic expansions, and closed forms of sums and integrals."""
