@@ -31,3 +31,8 @@ GREEK_CHARACTERS = {
     **dict(zip("ΓΔΘΛΞΠΣΥΦΨΩ", _CAPITAL.split(), strict=True)),
     "ℓ": "ell",
 }
+
+# An accent or a font that makes a letter another symbol is a suffix of its name: \hat\beta is
+# beta_hat, and \mathcal{L} is L_cal.
+ACCENTS = ("hat", "tilde", "bar", "check", "breve", "dot", "ddot", "vec")
+FONTS = {r"\mathcal": "cal", r"\mathsf": "sf", r"\boldsymbol": "bf"}

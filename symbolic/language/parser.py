@@ -28,7 +28,7 @@ from symbolic.language.tree import (
     infix,
 )
 
-__all__ = ["Notation", "parse"]
+__all__ = ["Notation", "is_name", "parse"]
 
 _INFINITY = ("inf", "infty", "infinity", "Infinity")
 _OPERAND_STARTS = ("NAME", "NUMBER", "LATEX", "ROOT", "_OPEN", "LSQB")
@@ -61,6 +61,12 @@ def parse(text: str, *, notation: Notation = STANDARD) -> Node:
     if depth(node) > MAX_DEPTH:
         raise Place(text, 0).too_deep()
     return node
+
+
+def is_name(text: str) -> bool:
+    """Whether the text, as it stands, is read as a symbol of that name."""
+    reserved = ("and", "or", "as", "pi", "oo", *_INFINITY)
+    return bool(re.fullmatch(r"[^\W\d_]\w*", text)) and text not in reserved
 
 
 @cache

@@ -1,0 +1,310 @@
+"""sympy expressions as syntax trees. What the language cannot say is refused."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import count
+from types import MappingProxyType
+
+import sympy as sp
+
+from symbolic.errors import InputError
+from symbolic.language.parser import is_name
+from symbolic.language.tree import (
+    Chain,
+    Logic,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Transpose,
+    call,
+    infix,
+    join,
+    names,
+    whole,
+)
+from symbolic.matrices.nodes import (
+    EIGENVALUE,
+    MatrixAtom,
+    MatrixFunction,
+    MatrixInverse,
+    MatrixTrace,
+    Mean,
+    OperatorNorm,
+    transpose,
+)
+from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
+from symbolic.models.model import Measured, Model, Quantity
+from symbolic.printing.rewriting import in_known_functions
+from symbolic.printing.text import to_text
+
+_SAME_NAME = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc gamma zeta"
+_FUNCTIONS = {
+    **{getattr(sp, name): name for name in _SAME_NAME.split()},
+    **{sp.Abs: "abs", sp.ceiling: "ceil", sp.Min: "min", sp.Max: "max"},
+    **{sp.factorial: "factorial", sp.binomial: "binomial"},
+    **{Mean: "mean", OperatorNorm: "opnorm"},
+}
+_CONSTANTS: dict[sp.Basic, Node] = {
+    sp.pi: Name("pi"),
+    sp.oo: Name("oo"),
+    -sp.oo: Negate(Name("oo")),
+    sp.E: call("exp", whole(1)),
+    sp.true: Chain((whole(0), whole(0)), ("==",)),
+    sp.false: Chain((whole(0), whole(1)), ("==",)),
+}
+_RANGES = {sp.Sum: "sum", sp.Product: "product", sp.Integral: "integrate"}
+_NO_NAMES: Mapping[sp.Basic, str] = MappingProxyType({})
+
+
+def to_tree(
+    expression: sp.Basic,
+    *,
+    model: Model | None = None,
+    named: Mapping[sp.Basic, str] = _NO_NAMES,
+    covariance: str = "Sigma",
+    target: str = "beta",
+) -> Node:
+    """The tree of a sympy expression or condition.
+
+    `named` parts are replaced by their names. Spectral sums are written with the `covariance`
+    and the `target`. A model's quantity is written by name; given the `model`, also with the
+    values that its parameters have been moved to, as in `at(R, lam, 0)`.
+    """
+    expression = sp.sympify(expression, strict=True)
+    known: dict[sp.Basic, Node] = {part: Name(name) for part, name in named.items()}
+    taken = {s.name for s in expression.atoms(sp.Symbol) if not s.is_Dummy} | {*named.values()}
+    for dummy in sp.ordered(s for s in expression.free_symbols - known.keys() if s.is_Dummy):
+        known[dummy] = fresh = _fresh_name(dummy.name, taken)
+        taken.add(fresh.name)
+    known[EIGENVALUE] = Name(covariance)
+    return _Writer(known, Name(covariance), Name(target), model).tree(expression)
+
+
+def expression_text(
+    expression: sp.Basic,
+    *,
+    model: Model | None = None,
+    named: Mapping[sp.Basic, str] = _NO_NAMES,
+    covariance: str = "Sigma",
+    target: str = "beta",
+) -> str:
+    """The expression in the claim language. The options are those of `to_tree`.
+
+    >>> x, y = sp.symbols("x y")
+    >>> expression_text(sp.Le(y - x**2 / 2, 1 / sp.sqrt(x)))
+    'y - x^2/2 <= 1/sqrt(x)'
+    """
+    return to_text(
+        to_tree(expression, model=model, named=named, covariance=covariance, target=target)
+    )
+
+
+def _fresh_name(wanted: str, taken: set[str]) -> Name:
+    stem = wanted.strip("_") if is_name(wanted.strip("_")) else "t"
+    candidates = (f"{stem}_{index}" if index else stem for index in count())
+    return Name(next(name for name in candidates if name not in taken))
+
+
+def _cannot_say(what: str) -> InputError:
+    return InputError(
+        f"The claim language cannot say {what}.", "Write it with the language's own functions."
+    )
+
+
+def _is_matrix(expression: sp.Expr) -> bool:
+    return not expression.is_commutative or EIGENVALUE in expression.free_symbols
+
+
+def _is_negated(term: sp.Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_extended_negative)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Writes trees within one scope, in which the parts in `known` have a tree already."""
+
+    known: Mapping[sp.Basic, Node]
+    covariance: Name
+    target: Name
+    model: Model | None
+
+    def tree(self, part: sp.Basic) -> Node:
+        if part in self.known or part in _CONSTANTS:
+            return self.known.get(part) or _CONSTANTS[part]
+        if part.func in _FUNCTIONS:
+            return call(_FUNCTIONS[part.func], *map(self.tree, part.args))
+        match part:
+            case sp.Symbol():
+                if not is_name(part.name):
+                    raise InputError(f"'{part.name}' is not a name for a symbol.", "Rename it.")
+                return Name(part.name)
+            case sp.Integer():
+                return whole(int(part))
+            case sp.Float():
+                # The shortest decimal that gives the float is what was typed: 0.1 is 1/10.
+                value = Fraction(repr(float(part)) if part == float(part) else str(part))
+                return Negate(Number(-value)) if value < 0 else Number(value)
+            case sp.Add():
+                return self._sum(part)
+            case sp.Mul() | sp.Rational() | sp.Pow():
+                return self._product(part)
+            case sp.Rel():
+                return Chain((self.tree(part.lhs), self.tree(part.rhs)), (part.rel_op,))
+            case sp.And() | sp.Or():
+                return Logic(type(part).__name__.lower(), tuple(map(self.tree, part.args)))
+            case sp.Piecewise():
+                parts = [p for piece in part.args for p in piece if p is not sp.true]
+                return call("cases", *map(self.tree, parts))
+        return self._analysis(part) or self._matrices(part) or self._rewritten(part)
+
+    def _rewritten(self, part: sp.Basic) -> Node:
+        rewritten = in_known_functions(part)
+        if rewritten is None:
+            raise _cannot_say(f"sympy's {type(part).__name__}")
+        return self.tree(rewritten)
+
+    def _sum(self, total: sp.Add) -> Node:
+        terms = sorted(total.as_ordered_terms(), key=lambda term: not _is_matrix(term))
+        leading = next((i for i, term in enumerate(terms) if not _is_negated(term)), 0)
+        first = terms.pop(leading)
+        return infix(
+            [self.tree(first), *(self.tree(-t if _is_negated(t) else t) for t in terms)],
+            ["-" if _is_negated(term) else "+" for term in terms],
+        )
+
+    def _product(self, product: sp.Expr) -> Node:
+        if _is_negated(product):
+            return Negate(self.tree(-product))
+        above: list[Node] = []
+        below: list[Node] = []
+        for factor in sorted(product.as_ordered_factors(), key=_is_matrix):
+            if factor in self.known or not (factor.is_Pow or factor.is_Rational):
+                above.append(self.tree(factor))
+            elif factor.is_Rational:
+                above += [whole(factor.p)] * (factor.p != 1)
+                below += [whole(factor.q)] * (factor.q != 1)
+            # 0^x is defined for x > 0 and 1/0^x is not, so a symbolic exponent keeps its sign.
+            elif factor.exp.is_Number and factor.exp < 0 and not _is_matrix(factor):
+                below.append(self._power(factor.base, -factor.exp))
+            else:
+                above.append(self._power(factor.base, factor.exp))
+        numerator = join("*", *above or [whole(1)])
+        return join("/", numerator, join("*", *below)) if below else numerator
+
+    def _power(self, base: sp.Expr, exponent: sp.Expr) -> Node:
+        if exponent == 1:
+            return self.tree(base)
+        if exponent == sp.S.Half:
+            return call("sqrt", self.tree(base))
+        if isinstance(base, MatrixInverse) and exponent.is_Integer and base not in self.known:
+            return self._power(base.args[0], -exponent)
+        return Power(self.tree(base), self.tree(exponent))
+
+    def _bind(self, body: sp.Basic, variable: sp.Symbol) -> tuple[Node, Name]:
+        """The body and its bound variable, under a name that captures nothing."""
+        taken = {n for s in body.free_symbols - {variable} for n in names(self.tree(s))}
+        taken |= {n for part, tree in self.known.items() if not part.is_Symbol for n in names(tree)}
+        name = _fresh_name(variable.name, taken)
+        return replace(self, known={**self.known, variable: name}).tree(body), name
+
+    def _analysis(self, part: sp.Basic) -> Node | None:
+        match part:
+            case sp.Sum() | sp.Product() | sp.Integral():
+                *inner, (variable, *ends) = part.limits
+                if len(ends) != 2:
+                    raise _cannot_say("an integral without both of its ends")
+                body = part.func(part.function, *inner) if inner else part.function
+                return call(_RANGES[part.func], *self._bind(body, variable), *map(self.tree, ends))
+            case sp.Limit():
+                body, variable, point, side = part.args
+                if not point.is_infinite and str(side) == "+-":
+                    raise _cannot_say("a limit from both sides at once")
+                if not point.is_infinite and str(side) == "-":
+                    body, point = body.subs(variable, -variable), -point
+                return call("limit", *self._bind(body, variable), self.tree(point))
+            case sp.Derivative() if all(v.is_Symbol for v, _ in part.variable_count):
+                return self._derivative(self.tree(part.expr), part.variable_count)
+            case sp.Subs() if len(part.variables) == 1:
+                return call("at", *self._bind(part.expr, *part.variables), self.tree(*part.point))
+        return None
+
+    def _derivative(self, node: Node, orders: Iterable[tuple[sp.Expr, sp.Expr | int]]) -> Node:
+        for variable, order in orders:
+            if order != 0:
+                repeats = [] if order == 1 else [self.tree(sp.S(order))]
+                node = call("diff", node, self.tree(variable), *repeats)
+        return node
+
+    def _matrices(self, part: sp.Basic) -> Node | None:
+        match part:
+            case MatrixAtom():
+                return Transpose(Name(part.name)) if part.transposed else Name(part.name)
+            case MatrixInverse():
+                return Power(self.tree(part.args[0]), whole(-1))
+            case MatrixFunction():
+                return self._function_of(self.tree(part.args[1]), part.args[0])
+            case MatrixTrace():
+                return self._trace(*part.args)
+            case SpectralTrace():
+                body = self._function_of(self.covariance, part.summand)
+                if not _is_matrix(part.summand):
+                    body = Name("I") if part.summand == 1 else join("*", body, Name("I"))
+                return call("tr", body)
+            case TargetForm():
+                body = self._function_of(self.covariance, part.summand)
+                image = self.target if part.summand == 1 else join("*", body, self.target)
+                return call("dot", self.target, image)
+            case EffectiveRidge():
+                return self._fixed_point(*part.args)
+            case Quantity():
+                return self._quantity(part)
+        return None
+
+    def _function_of(self, matrix: Node, function: sp.Expr) -> Node:
+        return replace(self, known={**self.known, EIGENVALUE: matrix}).tree(function)
+
+    def _trace(self, matrix: sp.Expr, size: sp.Expr) -> Node:
+        scalars, factors = matrix.args_cnc()
+        if size == 1 and len(factors) > 1 and getattr(factors[0], "shape", (0, 0))[0] == 1:
+            return call(
+                "dot", self.tree(transpose(factors[0])), self.tree(sp.Mul(*scalars, *factors[1:]))
+            )
+        return call("tr", self.tree(matrix))
+
+    def _fixed_point(
+        self, lam: sp.Expr, n: sp.Expr, p: sp.Expr, d: sp.Expr, shape: sp.Expr
+    ) -> Node:
+        if shape not in (EIGENVALUE, 1):
+            raise _cannot_say("the effective ridge of a transformed spectrum without a name")
+        if p is sp.oo:
+            return self._moved(Name("kappa"), [("lam", lam), ("n", n)])
+        return self._moved(Name("nu2"), [("lam", lam), ("n", n), ("p", p)])
+
+    def _quantity(self, quantity: Quantity) -> Node:
+        symbols = self.model.symbols if self.model else quantity.values
+        node: Node = Name(quantity.name)
+        if isinstance(quantity, Measured):
+            node = call("measured", node)
+        node = self._derivative(node, zip(symbols, quantity.orders, strict=True))
+        if self.model is None:
+            return node
+        return self._moved(
+            node, [(s.name, v) for s, v in zip(symbols, quantity.values, strict=True)]
+        )
+
+    def _moved(self, node: Node, values: Sequence[tuple[str, sp.Expr]]) -> Node:
+        """The node with its parameters at the values, all moved at the same time."""
+        written = ((Name(name), self.tree(value)) for name, value in values)
+        moves = [(name, value) for name, value in written if name != value]
+        taken = {name for name, _ in values}.union(*(names(value) for _, value in moves))
+        while moves:
+            (name, value), *moves = moves
+            if any(later.name in names(value) for later, _ in moves):
+                # A later move would reach into this value, so it goes in last of all.
+                waiting = _fresh_name(name.name, taken)
+                moves, value = [*moves, (waiting, value)], waiting
+            node = call("at", node, name, value)
+        return node

@@ -1,0 +1,227 @@
+"""A syntax tree as LaTeX that needs only amsmath and reads back as the same tree.
+
+Everything printed comes from the tree, so nothing of the user's own LaTeX is passed on.
+"""
+
+from dataclasses import dataclass
+
+from symbolic.language.notation import STANDARD, Notation
+from symbolic.language.tree import (
+    Asymptotic,
+    Call,
+    Chain,
+    Infix,
+    Logic,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Transpose,
+    infix,
+    is_product,
+    is_sum,
+)
+from symbolic.printing.latex_names import name_latex
+from symbolic.printing.text import Level, decimal_parts, level
+
+_RELATIONS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
+_OWN_COMMAND = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")
+_HEADS = {
+    **{name: "\\" + name for name in _OWN_COMMAND},
+    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"},
+    **{"gamma": r"\Gamma", "zeta": r"\zeta", "var": r"\operatorname{Var}"},
+    **{"O": "O", "o": "o", "Omega": r"\Omega", "Theta": r"\Theta"},
+}
+_ENCLOSING = {
+    "abs": (r"\lvert ", r"\rvert", ""),
+    "floor": (r"\lfloor ", r"\rfloor", ""),
+    "ceil": (r"\lceil ", r"\rceil", ""),
+    "dot": (r"\langle ", r"\rangle", ""),
+    "norm": (r"\lVert ", r"\rVert", ""),
+    "opnorm": (r"\lVert ", r"\rVert", r"_{\mathrm{op}}"),
+}
+# Written in front of their operand, these would take in whatever followed them in a product.
+_OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
+_TALL = (r"\frac", r"\sum", r"\prod", r"\int", r"\binom", r"\begin", r"\lim")
+
+
+def to_latex(node: Node, *, notation: Notation = STANDARD) -> str:
+    r"""The tree as LaTeX, without $ signs. A model's names are shown in their usual notation.
+
+    >>> from symbolic.language.parser import parse
+    >>> print(to_latex(parse("2*beta_hat^2/sqrt(n) <= 1")))
+    \frac{2 \hat{\beta}^{2}}{\sqrt{n}} \le 1
+    """
+    return _Typesetter(notation).latex(node)
+
+
+def _enclose(opening: str, inside: str, closing: str) -> str:
+    if any(command in inside for command in _TALL):
+        return rf"\left{opening}{inside}\right{closing}"
+    return f"{opening}{inside}{closing}"
+
+
+def _is_open_ended(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in _OPEN_ENDED
+
+
+def _is_fraction(node: Node) -> bool:
+    """Products with one division are set as a fraction; with more they stay on the line."""
+    return isinstance(node, Infix) and node.operators[-1] == "/" and node.operators.count("/") == 1
+
+
+@dataclass(frozen=True)
+class _Typesetter:
+    notation: Notation
+
+    def latex(self, node: Node) -> str:
+        match node:
+            case Number():
+                digits, exponent = decimal_parts(node.value)
+                return rf"{digits} \times 10^{{{exponent}}}" if exponent else digits
+            case Name():
+                return name_latex(node.name, self.notation)
+            case Call():
+                return self._call(node)
+            case Negate():
+                return "-" + self._at_least(Level.PRODUCT, node.operand)
+            case Transpose():
+                return self._base(node.operand) + r"^{\top}"
+            case Power():
+                return f"{self._base(node.base)}^{{{self._script(node.exponent)}}}"
+            case Infix() if is_product(node):
+                return self._product(node)
+            case Infix() | Chain():
+                return self._joined(node)
+            case Logic():
+                operands = (self._at_least(Level.CHAIN, operand) for operand in node.operands)
+                return rf" \text{{ {node.operator} }} ".join(operands)
+            case Asymptotic():
+                approach = self._approach(Name(node.variable), node.point)
+                return rf"{self.latex(node.relation)} \quad \text{{as }} {approach}"
+
+    def _bracketed(self, node: Node) -> str:
+        return _enclose("(", self.latex(node), ")")
+
+    def _at_least(self, least: int, node: Node) -> str:
+        return self.latex(node) if level(node) >= least else self._bracketed(node)
+
+    def _base(self, node: Node) -> str:
+        """The node as something that can carry a superscript or a factorial sign."""
+        text = self.latex(node)
+        if isinstance(node, Call):
+            is_closed = node.function in (*_ENCLOSING, "binomial", "tr", "zeta", "gamma")
+        else:
+            is_closed = isinstance(node, Name | Number) and "^" not in text and "'" not in text
+        return text if is_closed else _enclose("(", text, ")")
+
+    def _script(self, node: Node) -> str:
+        """An exponent. A fraction of two short parts is set with a slash."""
+        match node:
+            case Negate(Infix() as inner) if is_product(inner):
+                return "-" + self._script(inner)
+            case Infix((Number() | Name() as top, Number() | Name() as bottom), ("/",)):
+                return f"{self.latex(top)}/{self._base(bottom)}"
+        return self.latex(node)
+
+    def _joined(self, node: Infix | Chain) -> str:
+        first, *rest = node.operands
+        later = Level.PRODUCT if is_sum(node) else Level.SUM
+        text = self._at_least(Level.SUM, first)
+        for operator, operand in zip(node.operators, rest, strict=True):
+            text += f" {_RELATIONS.get(operator, operator)} {self._at_least(later, operand)}"
+        return text
+
+    def _product(self, node: Infix) -> str:
+        operands, operators = node.operands, node.operators
+        if "/" not in operators:
+            return self._factors(self._factor(operands[0], is_last=False), operands[1:])
+        if operators.count("/") > 1:
+            return self._on_the_line(node)
+        index = operators.index("/")
+        top = self.latex(infix(operands[: index + 1], operators[:index]))
+        fraction = rf"\frac{{{top}}}{{{self.latex(operands[index + 1])}}}"
+        return self._factors(fraction, operands[index + 2 :])
+
+    def _on_the_line(self, node: Infix) -> str:
+        text = self._factor(node.operands[0], is_last=False)
+        for operator, operand in zip(node.operators, node.operands[1:], strict=True):
+            text += (" / " if operator == "/" else r" \cdot ") + self._factor(
+                operand, is_last=False
+            )
+        return text
+
+    def _factor(self, node: Node, *, is_last: bool) -> str:
+        if _is_fraction(node):
+            return self.latex(node)
+        if _is_open_ended(node) and not is_last:
+            return self._bracketed(node)
+        return self._at_least(Level.POWER, node)
+
+    def _factors(self, text: str, rest: tuple[Node, ...]) -> str:
+        for index, operand in enumerate(rest, start=1):
+            factor = self._factor(operand, is_last=index == len(rest))
+            text += (r" \cdot " if _needs_dot(text, operand, factor) else " ") + factor
+        return text
+
+    def _approach(self, variable: Node, point: Node) -> str:
+        return rf"{self.latex(variable)} \to {self.latex(point)}"
+
+    def _call(self, node: Call) -> str:
+        function, arguments = node.function, node.arguments
+        if function in _OPEN_ENDED:
+            return self._operator(function, *arguments)
+        if function == "cases":
+            return self._cases(arguments)
+        if function == "factorial":
+            return self._base(arguments[0]) + "!"
+        parts = [self.latex(argument) for argument in arguments]
+        if function in _ENCLOSING:
+            opening, closing, subscript = _ENCLOSING[function]
+            return _enclose(opening, ", ".join(parts), closing) + subscript
+        match function:
+            case "sqrt":
+                return rf"\sqrt{{{parts[0]}}}"
+            case "binomial":
+                return rf"\binom{{{parts[0]}}}{{{parts[1]}}}"
+            case "mean":
+                return r"\mathrm{E}" + _enclose("[", parts[0], "]")
+            case "at":
+                return rf"\left. {parts[0]} \right|_{{{parts[1]} = {parts[2]}}}"
+        head = _HEADS.get(function, rf"\operatorname{{{function}}}")
+        return head + _enclose("(", ", ".join(parts), ")")
+
+    def _operator(self, function: str, body: Node, variable: Node, *rest: Node) -> str:
+        name, ends = self.latex(variable), [self.latex(part) for part in rest]
+        operand = self._at_least(Level.PRODUCT, body)
+        match function:
+            case "sum" | "product":
+                command = r"\sum" if function == "sum" else r"\prod"
+                return f"{command}_{{{name} = {ends[0]}}}^{{{ends[1]}}} {operand}"
+            case "integrate":
+                return rf"\int_{{{ends[0]}}}^{{{ends[1]}}} {operand} \, \mathrm{{d}} {name}"
+            case "limit":
+                return rf"\lim_{{{self._approach(variable, rest[0])}}} {operand}"
+        order = f"^{{{ends[0]}}}" if ends else ""
+        operand = self._at_least(Level.POWER, body)
+        return rf"\frac{{\partial{order}}}{{\partial {name}{order}}} {operand}"
+
+    def _cases(self, arguments: tuple[Node, ...]) -> str:
+        rows = [
+            rf"{self.latex(value)} & \text{{if }} {self.latex(condition)}"
+            for value, condition in zip(arguments[::2], arguments[1::2], strict=False)
+        ]
+        if len(arguments) % 2:
+            rows.append(rf"{self.latex(arguments[-1])} & \text{{otherwise}}")
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+
+def _needs_dot(before: str, node: Node, factor: str) -> bool:
+    """Whether side by side the two would look like a number, a mixed number or a call."""
+    if factor[0].isdigit() or (factor.startswith(r"\frac") and before[-1].isdigit()):
+        return True
+    if not factor.startswith(("(", r"\left(")):
+        return False
+    inside = node.base if isinstance(node, Power) else node
+    return not is_sum(inside) or before.endswith(("O", "o", "Omega", "Theta", "Gamma", "zeta"))
