@@ -1,0 +1,1 @@
+"""Spectra and targets from files, and their estimates from tables of data."""

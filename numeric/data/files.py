@@ -1,0 +1,144 @@
+"""Reading tables of numbers from .npy, .npz, CSV and text files. Pickles are never loaded."""
+
+import codecs
+import math
+import re
+import zipfile
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from numeric.data.layout import Layout, NumberedLine, find_layout, is_comment, split
+from numeric.data.numerals import number
+from numeric.data.table import Table, table_of
+from symbolic.errors import InputError
+
+# The layout is read from this many lines, or from fewer if they are long.
+_HEAD_LINES = 400
+_HEAD_CHARACTERS = 200_000
+_FORMATS = "Save it as CSV, text, .npy or .npz."
+
+
+def read_tables(path: Path) -> list[Table]:
+    """The table in a file; for a .npz file, one for each of its vectors and matrices."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(8)
+        if start.startswith((b"\x93NUMPY", b"PK\x03\x04")):
+            return _read_arrays(path)
+        # Windows marks the UTF-16 that its shell and Excel's "Unicode text" write.
+        wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as lines:
+            return [_read_text(enumerate(lines, start=1), str(path))]
+    except OSError as error:
+        raise InputError(f"Cannot read the file: {error.strerror}.", where=str(path)) from error
+
+
+def _read_arrays(path: Path) -> list[Table]:
+    try:
+        stored = np.load(path, allow_pickle=False)
+        if isinstance(stored, np.ndarray):
+            arrays = {"": stored}
+        else:
+            with stored:
+                arrays = {key: stored[key] for key in stored.files}
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        if "pickle" in str(error):
+            rule = "The file holds pickled objects, which could run code and are never loaded."
+            raise InputError(rule, "Save arrays of dtype float.", str(path)) from error
+        raise InputError(f"The file is damaged: {error}.", _FORMATS, str(path)) from error
+    if "" in arrays:
+        return [table_of(arrays[""], str(path))]
+    tables = [
+        table_of(values, f"{path}:{key}", key)
+        for key, values in arrays.items()
+        if isinstance(values, np.ndarray) and values.ndim in (1, 2) and values.size
+        if values.dtype.kind in "biufc"
+    ]
+    if not tables:
+        raise InputError("The archive holds no vector or matrix of numbers.", _FORMATS, str(path))
+    return tables
+
+
+def _read_text(lines: Iterator[NumberedLine], source: str) -> Table:
+    head, characters = [], 0
+    for row, line in lines:
+        head.append((row, line))
+        characters += len(line)
+        if len(head) >= _HEAD_LINES or (characters > _HEAD_CHARACTERS and len(head) > 20):
+            break
+    if any("\0" in line for _, line in head):
+        raise InputError("This is not a text file, or not in UTF-8.", _FORMATS, source)
+    if head and re.match(r"\s*(array\(|tensor\()?\[\s*[-+.\d]", head[0][1]):
+        return _read_list(chain(head, lines), source)
+    return _read_rows(chain(head, lines), find_layout(head, source), source)
+
+
+def _read_list(lines: Iterable[NumberedLine], source: str) -> Table:
+    """A vector as Python, numpy, Julia or JSON prints one: in brackets, on one line or many."""
+    entries = (
+        (row, entry)
+        for row, line in lines
+        for entry in re.split(r"[\s,;]+", re.sub(r"^.*?\[|\].*", "", line))
+    )
+    layout = Layout(delimiter=" ", mark=".", names=(), width=1, first_row=1)
+    return _read_rows(entries, layout, source)
+
+
+def _read_rows(lines: Iterable[NumberedLine], layout: Layout, source: str) -> Table:
+    values, rows = array("d"), array("q")
+    first_text: dict[int, str] = {}
+    for row, line in lines:
+        if row < layout.first_row:
+            continue
+        cells = split(line, layout.delimiter)
+        numbers = _plain_numbers(cells) if layout.mark == "." else []
+        if len(numbers) != layout.width:
+            # pandas writes a missing value in a table of one column as "".
+            blank = not "".join(cells).strip() and line.strip() != '""'
+            if blank or is_comment(line):
+                continue
+            cells = _fitted(cells, layout.width, f"{source}, row {row}")
+            numbers = _spelled_numbers(cells, layout.mark, first_text)
+        values.extend(numbers)
+        rows.append(row)
+    return Table(
+        source=source,
+        values=np.frombuffer(values).reshape(len(rows), layout.width),
+        rows=rows,
+        names=layout.names,
+        first_text=first_text,
+    )
+
+
+def _plain_numbers(cells: list[str]) -> list[float]:
+    """The quick route, which nearly every row of a large file takes."""
+    try:
+        return list(map(float, cells))
+    except ValueError:
+        return []
+
+
+def _spelled_numbers(cells: list[str], mark: str, first_text: dict[int, str]) -> list[float]:
+    numbers = []
+    for column, cell in enumerate(cells):
+        value = number(cell, mark)
+        if value is None:
+            first_text.setdefault(column, cell.strip())
+        numbers.append(math.nan if value is None else value)
+    return numbers
+
+
+def _fitted(cells: list[str], width: int, place: str) -> list[str]:
+    """Exactly `width` cells: a short row ends in empty ones, a long one may not hold more."""
+    extra = "".join(cells[width:]).strip()
+    if extra and not is_comment(extra):
+        raise InputError(
+            f"The row has {len(cells)} cells, where the others have {width}.",
+            "Use one delimiter and one decimal mark throughout.",
+            place,
+        )
+    return cells[:width] + [""] * (width - len(cells))
