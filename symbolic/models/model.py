@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import sympy as sp
 from sympy.core.symbol import Str
 
+from symbolic.errors import InputError
 from symbolic.matrices.spectral import rewrite_nodes
 
 
@@ -29,6 +30,28 @@ class Parameter:
     def name(self) -> str:
         return str(self.symbol.name)
 
+    def admits(self, value: sp.Expr) -> sp.Basic:
+        """The condition that `value` lies in the parameter's domain."""
+        if value is sp.oo:
+            return sp.S(self.may_be_infinite)
+        if self.minimum is not None:
+            return value >= self.minimum
+        return value >= 0 if self.may_be_zero else value > 0
+
+    def checked(self, value: sp.Expr) -> sp.Expr:
+        """The value, unless it is certainly outside the domain."""
+        if self.admits(value) is not sp.false:
+            return value
+        least = "> 0" if self.minimum is None else f">= {self.minimum}"
+        rule = ("" if self.may_be_infinite else "finite and ") + (
+            ">= 0" if self.may_be_zero else least
+        )
+        raise InputError(
+            f"{self.name} = {value} is outside the model: {self.name} ({self.meaning}) must be"
+            f" {rule}.",
+            "Give it such a value.",
+        )
+
 
 @dataclass(frozen=True)
 class Step:
@@ -44,7 +67,8 @@ class Model:
 
     `quantities` are expressions in the parameters; a simulator measures the `observables`.
     `matrices` maps names to matrix expressions, and `covariances` maps the name of each design
-    to the covariance of its rows. A model with `has_spectrum` takes a spectrum and a target.
+    to the covariance of its rows. A model with `has_spectrum` takes a spectrum and a target;
+    in one without, `target_norm` is the target's squared norm.
     `derivation(name)` gives the steps that lead to a quantity. `relies_on` names the written
     arguments behind the quantities, which no check certifies.
     """
@@ -57,6 +81,7 @@ class Model:
     matrices: Mapping[str, sp.Expr] = field(default_factory=dict)
     covariances: Mapping[str, sp.Expr] = field(default_factory=dict)
     has_spectrum: bool = False
+    target_norm: sp.Expr | None = None
     derivation: Callable[[str], tuple[Step, ...]] | None = None
     relies_on: tuple[str, ...] = ()
 

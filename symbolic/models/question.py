@@ -15,11 +15,13 @@ class Question:
 
     The values in `fixed` depend on free symbols only, and may be 0 or oo. The assumptions
     include the domain of the free parameters. Named quantities are `Quantity` nodes.
+    `integers` are the parameters that even a proof may take to be whole.
     """
 
     model: Model
     problem: Problem
     fixed: Mapping[sp.Symbol, sp.Expr]
+    integers: frozenset[sp.Symbol] = frozenset()
 
     def theory(self, expression: sp.Basic) -> sp.Basic:
         """The expression in the theory's formulas, at the fixed parameters."""

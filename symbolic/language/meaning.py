@@ -1,0 +1,263 @@
+"""The meaning of a syntax tree: a sympy expression, and what it needs in order to be defined."""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import sympy as sp
+
+from symbolic.errors import InputError
+from symbolic.language import definedness
+from symbolic.language.meaning_binders import read_binder
+from symbolic.language.meaning_matrices import MATRIX_FUNCTIONS
+from symbolic.language.meaning_numbers import guard_function, guard_power
+from symbolic.language.meaning_scope import CONSTANTS, Scope
+from symbolic.language.meaning_values import (
+    ANY,
+    Value,
+    add,
+    matrix_function,
+    matrix_power,
+    matrix_value,
+    multiply,
+    transposed,
+)
+from symbolic.language.tree import (
+    BINDERS,
+    RATE_FUNCTIONS,
+    Call,
+    Chain,
+    Infix,
+    Logic,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Transpose,
+)
+from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.matrices.reduction import as_spectral_function, trace
+from symbolic.models.model import Model, Parameter
+from symbolic.printing.text import to_text
+from symbolic.statements import Obligation
+
+_SPELLED_ALIKE = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc"
+_SCALAR_FUNCTIONS: dict[str, type] = {
+    **{name: getattr(sp, name) for name in _SPELLED_ALIKE.split()},
+    **{name: getattr(sp, name) for name in ("gamma", "factorial", "binomial", "zeta")},
+    "abs": sp.Abs,
+    "ceil": sp.ceiling,
+    "min": sp.Min,
+    "max": sp.Max,
+}
+_QUOTED_LENGTH = 60
+
+
+class Reader:
+    """Reads trees in one scope, with some names bound, and collects their obligations."""
+
+    def __init__(self, scope: Scope, bound: Mapping[str, sp.Expr] | None = None) -> None:
+        self.scope = scope
+        self.bound = dict(bound or {})
+        self.obligations: list[Obligation] = []
+        self._values: dict[str, Value] = {}
+
+    def binding(self, bound: Mapping[str, sp.Expr]) -> "Reader":
+        """A reader for an inner part, with obligations of its own."""
+        return Reader(self.scope, {**self.bound, **bound})
+
+    def require(self, obligation: Obligation | None) -> None:
+        if obligation is None or obligation.condition is sp.true:
+            return
+        if obligation.condition is sp.false and not (obligation.given or obligation.near):
+            raise InputError(f"This is {obligation.reason}, so it never has a value.")
+        obligation = definedness.at_every_eigenvalue(obligation)
+        if obligation not in self.obligations:
+            self.obligations.append(obligation)
+
+    def scalar(self, node: Node) -> sp.Expr:
+        value = self.value(node)
+        if value.shape is not None:
+            raise InputError(
+                f"This is {value}, where a number is needed.",
+                "Use tr(A), dot(u, v), norm(A) or opnorm(A).",
+                _quoted(node),
+            )
+        return value.expression
+
+    def condition(self, node: Node) -> sp.Basic:
+        if isinstance(node, Logic):
+            parts = [self.condition(operand) for operand in node.operands]
+            return sp.And(*parts) if node.operator == "and" else sp.Or(*parts)
+        if not isinstance(node, Chain) or "~" in node.operators:
+            raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
+        sides = [self.scalar(operand) for operand in node.operands]
+        return sp.And(*map(sp.Rel, sides, sides[1:], node.operators))
+
+    def value(self, node: Node) -> Value:
+        try:
+            value = self._value(node)
+            if value.expression.has(sp.nan, sp.zoo, sp.AccumBounds):
+                raise InputError("This has no value.", "Use limit(f, x, a) for a limit.")
+        except InputError as error:
+            raise error if error.where else error.inside(_quoted(node)) from None
+        return value
+
+    def trace(self, matrix: Value) -> sp.Expr:
+        model = self.model
+        size = matrix.shape[0] if matrix.shape else ANY
+        size = self._name("d").expression if size == ANY else size
+        norm = model.target_norm and model.target_norm.xreplace(self._moved_parameters())
+        return trace(matrix.expression, size, norm)
+
+    @property
+    def model(self) -> Model:
+        if self.scope.model is None:
+            raise InputError(
+                "Matrices and random quantities belong to a model.", "Name one, such as ridge."
+            )
+        return self.scope.model
+
+    def _value(self, node: Node) -> Value:
+        match node:
+            case Number(number):
+                return Value(sp.Rational(number.numerator, number.denominator))
+            case Name(name):
+                if name not in self._values:
+                    self._values[name] = self._name(name)
+                return self._values[name]
+            case Negate(operand):
+                return _negated(self.value(operand))
+            case Transpose(operand):
+                return transposed(self.value(operand))
+            case Power(base, exponent):
+                return self._power(self.value(base), self.scalar(exponent))
+            case Infix():
+                return self._infix(node)
+            case Call():
+                return self._call(node)
+        raise InputError("This is a statement, where a value is needed.")
+
+    def _name(self, name: str) -> Value:
+        model = self.scope.model
+        if name in self.bound:
+            return Value(self.bound[name])
+        if name in CONSTANTS:
+            return Value(CONSTANTS[name])
+        if parameter := self.scope.parameter(name):
+            return Value(self._parameter(parameter))
+        if name in self.scope.definitions:
+            return self.value(self.scope.definitions[name])
+        if model and name in model.quantities:
+            return Value(self._quantity(model, name))
+        if model and name in model.matrices:
+            return matrix_value(model.matrices[name].xreplace(self._moved_parameters()))
+        return Value(self.scope.symbol(name))
+
+    def _parameter(self, parameter: Parameter) -> sp.Expr:
+        """A fixed parameter keeps its symbol, unless that would hide a zero or a bound name."""
+        name = parameter.name
+        if name in self.bound or name not in self.scope.definitions:
+            return self.bound.get(name, parameter.symbol)
+        definition = self.scope.definitions[name]
+        moving = {bound for bound in self.bound if self.scope.parameter(bound) is None}
+        if moving & self.scope.reached_from([name]):
+            return self.scalar(definition)
+        value = Reader(self.scope).scalar(definition)
+        return parameter.symbol if value.is_extended_positive else value
+
+    def _moved_parameters(self) -> dict[sp.Symbol, sp.Expr]:
+        return {p.symbol: self._parameter(p) for p in self.model.parameters}
+
+    def _quantity(self, model: Model, name: str) -> sp.Expr:
+        used = model.quantities[name].free_symbols
+        values = {p: self._parameter(p) for p in model.parameters if p.symbol in used}
+        for parameter, value in values.items():
+            if value != parameter.symbol:
+                reason = f"a value of {parameter.name} outside the model"
+                self.require(Obligation(condition=parameter.admits(value), reason=reason))
+        return model.quantity(name).xreplace({p.symbol: value for p, value in values.items()})
+
+    def _infix(self, node: Infix) -> Value:
+        operands = [self.value(operand) for operand in node.operands]
+        for index, operator in enumerate(node.operators, start=1):
+            if operator == "-":
+                operands[index] = _negated(operands[index])
+            elif operator == "/":
+                if operands[index].shape is not None:
+                    raise InputError("Cannot divide by a matrix.", "Write A*B^-1 or B^-1*A.")
+                operands[index] = self._power(operands[index], sp.S.NegativeOne)
+        is_sum = node.operators[0] in "+-"
+        if all(operand.shape is None for operand in operands):
+            return Value((sp.Add if is_sum else sp.Mul)(*(o.expression for o in operands)))
+        return reduce(add if is_sum else self.multiply, operands)
+
+    def multiply(self, left: Value, right: Value) -> Value:
+        product = multiply(left, right)
+        return Value(self.trace(product)) if product.shape == (1, 1) else product
+
+    def _power(self, base: Value, exponent: sp.Expr) -> Value:
+        if base.shape is not None:
+            self._require_of_eigenvalues(base, lambda x: definedness.of_power(x, exponent))
+            return matrix_power(base, exponent)
+        guard_power(base.expression, exponent)
+        if base.expression is not sp.oo and not exponent.is_infinite:
+            self.require(definedness.of_power(base.expression, exponent))
+        return Value(base.expression**exponent)
+
+    def _require_of_eigenvalues(
+        self, matrix: Value, obligation: Callable[[sp.Expr], Obligation | None]
+    ) -> None:
+        function = as_spectral_function(matrix.expression)
+        if function is not None:
+            self.require(obligation(function))
+
+    def _call(self, node: Call) -> Value:
+        name = node.function
+        if name in BINDERS:
+            return Value(read_binder(self, node))
+        if name == "cases":
+            return Value(self._cases(node.arguments))
+        if name in RATE_FUNCTIONS:
+            raise InputError(
+                f"{name}(...) needs a variable that moves, and stands on the right.",
+                f"Write f == {name}(g) as n -> oo.",
+            )
+        if name in MATRIX_FUNCTIONS:
+            return MATRIX_FUNCTIONS[name](self, *map(self.value, node.arguments))
+        first = self.value(node.arguments[0])
+        if name == "sqrt":
+            return self._power(first, sp.S.Half)
+        function = _SCALAR_FUNCTIONS[name]
+        if first.shape is not None and len(node.arguments) == 1:
+            self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
+            return matrix_function(function(EIGENVALUE), first)
+        rest = node.arguments[first.shape is None :]
+        arguments = (first.expression, *map(self.scalar, rest))
+        guard_function(function, arguments)
+        self.require(definedness.of_function(function, arguments))
+        return Value(function(*arguments))
+
+    def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
+        branches, earlier = [], sp.S.true
+        for index in range(0, len(arguments), 2):
+            test, body = self.binding({}), self.binding({})
+            last = index + 1 == len(arguments)
+            condition = sp.true if last else test.condition(arguments[index + 1])
+            if (earlier & condition) is not sp.false:
+                branches.append((body.scalar(arguments[index]), condition))
+            for reader, given in ((test, earlier), (body, earlier & condition)):
+                for obligation in reader.obligations:
+                    self.require(definedness.provided(obligation, given))
+            earlier &= ~condition
+        self.require(Obligation(condition=~earlier, reason="a point that no case covers"))
+        return sp.Piecewise(*branches[:-1], (branches[-1][0], True))
+
+
+def _negated(value: Value) -> Value:
+    return Value(-value.expression, value.shape)
+
+
+def _quoted(node: Node) -> str:
+    text = to_text(node)
+    return f"in '{text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + '...'}'"

@@ -1,0 +1,128 @@
+"""The functions of the language that bind a variable: diff, limit, at, sum, product, integrate.
+
+Each reads its body with the variable bound, so it acts through abbreviations, and before a
+`let` gives that variable a value.
+"""
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbolic.errors import InputError
+from symbolic.language import definedness
+from symbolic.language.meaning_scope import CONSTANTS
+from symbolic.language.tree import Call, Name, Node, names
+from symbolic.statements import Obligation
+
+if TYPE_CHECKING:
+    from symbolic.language.meaning import Reader
+
+_MAX_ORDER = 32
+
+
+def read_binder(reader: "Reader", node: Call) -> sp.Expr:
+    body, variable, *rest = node.arguments
+    (name,) = names(variable)
+    require_movable(reader, name, is_index=node.function in ("sum", "product", "integrate"))
+    values = [reader.scalar(argument) for argument in rest]
+    if node.function == "diff":
+        return _derivative(reader, body, name, values[0] if values else sp.S.One)
+    if node.function == "limit":
+        return _limit(reader, body, name, values[0])
+    if node.function == "at":
+        inner = reader.binding({name: values[0]})
+        value = inner.scalar(body)
+        for obligation in inner.obligations:
+            reader.require(obligation)
+        return value
+    return _over_range(reader, body, name, node.function, *values)
+
+
+def require_movable(reader: "Reader", name: str, *, is_index: bool = False) -> None:
+    model = reader.scope.model
+    is_derived = model is not None and (name in model.quantities or name in model.matrices)
+    if name in CONSTANTS or (is_derived and not is_index and name not in reader.bound):
+        raise InputError(
+            f"'{name}' is not a free variable, so it cannot move on its own.",
+            "Move a parameter; for a derivative write diff(f, lam)/diff(kappa, lam).",
+        )
+
+
+def approaching(reader: "Reader", name: str, point: sp.Expr) -> sp.Symbol:
+    """A fresh variable that tends to `point`, with what is true of it on the way."""
+    facts = {"integer": True} if name in reader.scope.integers else {"real": True}
+    if "integer" in facts and not point.is_infinite:
+        raise InputError(
+            f"The integer {name} cannot approach {point}.",
+            f"Let it tend to oo, or do not declare {name} an integer.",
+        )
+    return sp.Dummy(name, **facts, **({"positive": True} if point.is_extended_nonnegative else {}))
+
+
+def _limit(reader: "Reader", body: Node, name: str, point: sp.Expr) -> sp.Expr:
+    variable = approaching(reader, name, point)
+    inner = reader.binding({name: variable})
+    value = inner.scalar(body)
+    for obligation in inner.obligations:
+        reader.require(definedness.near(obligation, variable, point))
+    return sp.Limit(value, variable, point) if value.has(variable) else value
+
+
+def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.Expr:
+    if not (order.is_Integer and 0 <= order <= _MAX_ORDER):
+        raise InputError(f"The order of a derivative is a whole number up to {_MAX_ORDER}.")
+    at = reader.scalar(Name(name))
+    variable = sp.Dummy(name, real=True, **({"positive": True} if at.is_positive else {}))
+    inner = reader.binding({name: variable})
+    value = inner.scalar(body)
+    obligations = list(inner.obligations)
+    for _ in range(order):
+        obligations += definedness.kinks_of(value, variable)
+        value = _differentiate(value, variable)
+        obligations += definedness.obligations_of(value)
+    for obligation in obligations:
+        reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
+    return value.xreplace({variable: at})
+
+
+def _differentiate(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
+    for binder in value.atoms(sp.Limit, sp.Sum, sp.Product):
+        moving = binder if isinstance(binder, sp.Limit) else binder.limits[0]
+        if variable in moving.free_symbols:
+            raise InputError(
+                "Cannot differentiate a limit, or a sum in its number of terms.",
+                "Put its closed form in, and claim that form separately.",
+            )
+    # Away from their kinks, which are obligations, these are locally constant.
+    steps = {step: sp.Dummy(real=True) for step in value.atoms(sp.floor, sp.ceiling, sp.sign)}
+    steps = {s: dummy for s, dummy in steps.items() if s.free_symbols <= value.free_symbols}
+    derivative = value.xreplace(steps).diff(variable)
+    derivative = derivative.xreplace({dummy: step for step, dummy in steps.items()})
+    derivative = derivative.replace(sp.Heaviside, lambda x, *_: (1 + sp.sign(x)) / 2)
+    if derivative.has(sp.DiracDelta, sp.re, sp.im):
+        raise InputError(
+            "Cannot differentiate this soundly.", "Remove abs, sign or floor by stating the case."
+        )
+    return derivative
+
+
+def _over_range(
+    reader: "Reader", body: Node, name: str, function: str, low: sp.Expr, high: sp.Expr
+) -> sp.Expr:
+    facts = {"real": True} if function == "integrate" else {"integer": True}
+    if low.is_positive and (function != "integrate" or high.is_extended_positive):
+        facts["positive"] = True
+    variable = sp.Dummy(name, **facts)
+    inner = reader.binding({name: variable})
+    kind = {"sum": sp.Sum, "product": sp.Product, "integrate": sp.Integral}[function]
+    value = inner.scalar(body)
+    outline = kind(sp.Dummy(), (variable, low, high))
+    for obligation in inner.obligations:
+        reader.require(definedness.over_range(obligation, outline))
+    if function != "integrate":
+        for bound in (low, high):
+            whole = sp.true if bound.is_infinite else definedness.is_whole(bound)
+            reader.require(
+                Obligation(condition=whole, reason=f"a {function} to a fractional bound")
+            )
+    return kind(value, (variable, low, high))

@@ -1,0 +1,165 @@
+"""A claim's tree as its links: the statements that must all hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import cast
+
+import sympy as sp
+
+from symbolic.errors import InputError
+from symbolic.language import definedness
+from symbolic.language.meaning import Reader
+from symbolic.language.meaning_binders import approaching, require_movable
+from symbolic.language.meaning_matrices import is_random
+from symbolic.language.tree import (
+    RATE_FUNCTIONS,
+    Asymptotic,
+    Call,
+    Chain,
+    Logic,
+    Name,
+    Node,
+    transform,
+    walk,
+)
+from symbolic.statements import (
+    SIZE,
+    Comparison,
+    Equivalence,
+    Operator,
+    Problem,
+    Rate,
+    RateKind,
+    Statement,
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation of a claim, as written and as a problem."""
+
+    tree: Node
+    problem: Problem
+
+
+def split(claim: Node) -> Iterator[Node]:
+    """The single relations of a chain or a conjunction, in order."""
+    match claim:
+        case Logic("and", operands):
+            for operand in operands:
+                yield from split(operand)
+        case Chain(operands, operators):
+            for index, operator in enumerate(operators):
+                yield Chain(operands[index : index + 2], (operator,))
+        case Asymptotic(relation, _, _):
+            links = [cast(Chain, link) for link in split(relation)]
+            if not any(map(_is_rate, links)):
+                raise InputError(
+                    "'as' goes with ~, O, o, Omega or Theta.", "For a limit write limit(f, x, a)."
+                )
+            yield from (replace(claim, relation=ln) if _is_rate(ln) else ln for ln in links)
+        case Logic():
+            yield claim
+        case _:
+            raise InputError("A claim needs a relation.", "Compare two sides with ==, <= or ~.")
+
+
+def read_link(reader: Reader, tree: Node) -> Problem:
+    """One relation from `split`, with its own obligations and no domain yet."""
+    if isinstance(tree, Logic):
+        *others, last = tree.operands
+        if not isinstance(last, Chain) or len(last.operators) > 1:
+            raise InputError("The last alternative of 'or' must be one relation.", "Reorder them.")
+        otherwise = tuple(~reader.condition(other) for other in others)
+        if reader.obligations:
+            raise InputError(
+                "The first alternatives of 'or' must be defined everywhere.",
+                "Move them into assume, negated.",
+            )
+        return replace(read_link(reader, last), assumptions=otherwise)
+    statement = _rate(reader, tree) if isinstance(tree, Asymptotic) else _relation(reader, tree)
+    return Problem(statement=statement, obligations=tuple(reader.obligations))
+
+
+def _is_rate(link: Chain) -> bool:
+    return link.operators == ("~",) or any(map(_is_rate_call, walk(link)))
+
+
+def _is_rate_call(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in RATE_FUNCTIONS
+
+
+def _relation(reader: Reader, tree: Node) -> Statement:
+    chain = cast(Chain, tree)
+    (operator,) = chain.operators
+    values = [reader.value(operand) for operand in chain.operands]
+    if operator in ("==", "!=") and any(value.shape for value in values):
+        raise InputError("Only numbers can be compared.", "Write norm(A - B) == 0 for matrices.")
+    left, right = map(reader.scalar, chain.operands)
+    if operator != "~":
+        return Comparison(left, right, cast(Operator, operator))
+    if not (is_random(left) or is_random(right)):
+        raise InputError(
+            "Neither side of ~ is random, so it needs a variable that moves.",
+            "Write f ~ g as n -> oo, or put X or measured(R) on one side.",
+        )
+    return Equivalence(*((left, right) if is_random(left) else (right, left)))
+
+
+def _rate(reader: Reader, tree: Asymptotic) -> Statement:
+    name, point = tree.variable, reader.scalar(tree.point)
+    require_movable(reader, name)
+    approaching(reader, name, point)
+    along_ladder = reader.scope.model is not None and name == SIZE.name
+    if along_ladder and point is not sp.oo:
+        raise InputError("The size of a problem can only grow.", "Write: as size -> oo.")
+    variable = SIZE if along_ladder else reader.scope.symbol(name)
+    inner = reader.binding({name: variable})
+    left = inner.scalar(tree.relation.operands[0])
+    if tree.relation.operators == ("~",):
+        kind: RateKind = "~"
+        right = inner.scalar(tree.relation.operands[1])
+    else:
+        kind, left, right = _bound(inner, left, tree.relation)
+    for obligation in inner.obligations:
+        reader.require(definedness.near(obligation, variable, point))
+    if along_ladder and kind == "~" and is_random(left):
+        return Equivalence(left, right)
+    return Rate(left, right, kind, variable, point)
+
+
+def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp.Expr, sp.Expr]:
+    """`f == h + c*O(g)` as the kind, f - h and c*g. Several O terms add up."""
+    calls: dict[str, Call] = {}
+
+    def name_rate(node: Node) -> Node:
+        if not _is_rate_call(node):
+            return node
+        calls[f"_rate{len(calls)}"] = cast(Call, node)
+        return Name(f"_rate{len(calls) - 1}")
+
+    skeleton = transform(relation.operands[1], name_rate)
+    slots = {name: sp.Dummy(real=True) for name in calls}
+    inner = reader.binding(slots)
+    right = inner.scalar(skeleton)
+    scales = [right.diff(slot) * inner.scalar(calls[n].arguments[0]) for n, slot in slots.items()]
+    kinds = {call.function for call in calls.values()}
+    kind = cast(RateKind, kinds.pop())
+    if kinds or sp.Tuple(*scales).has(*slots.values()) or (scales[1:] and kind not in "Oo"):
+        raise InputError(
+            "A rate must be added to the rest, or multiply it, and be of one kind.",
+            "Write f == h + O(g); for f == exp(O(g)) write log(f) == O(g).",
+        )
+    reader.obligations += inner.obligations
+    excess = left - right.xreplace(dict.fromkeys(slots.values(), sp.S.Zero))
+    scale = sp.Add(*map(sp.Abs, scales)) if scales[1:] else scales[0]
+    (operator,) = relation.operators
+    one_sided = {"<=": ("O", "o"), "<": ("O", "o"), ">=": ("Omega",), ">": ("Omega",)}
+    if kind in one_sided.get(operator, ()) and not scale.could_extract_minus_sign():
+        return kind, sp.Max(excess, 0), scale
+    if operator != "==":
+        raise InputError(
+            f"'{operator} {kind}(...)' has no agreed meaning.",
+            "Use ==, or f <= h + O(g), or f >= h + Omega(g).",
+        )
+    return kind, excess, scale

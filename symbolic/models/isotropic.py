@@ -1,0 +1,53 @@
+"""Ridge regression with Sigma = I, where the target enters only through b = |beta|^2."""
+
+from functools import cache
+
+import sympy as sp
+
+from symbolic.matrices.spectral import (
+    EffectiveRidge,
+    SpectralSum,
+    TargetForm,
+    at_eigenvalue,
+    rewrite_nodes,
+)
+from symbolic.models.model import Model, Step
+from symbolic.models.parameters import DIMENSION, NOISE, RIDGE, SAMPLES, SIGNAL, b, d, lam, n
+from symbolic.models.ridge import KAPPA, OBSERVABLES, derive_ridge, regression_matrices, ridge
+
+
+def _at_identity(formula: sp.Expr) -> sp.Expr:
+    """A formula of the ridge model with every eigenvalue 1.
+
+    >>> _at_identity(derive_ridge()[0]["V_R"])
+    d*s2/(-d + n*(kappa + 1)**2)
+    """
+
+    def collapse(node: SpectralSum) -> sp.Expr:
+        return (b if isinstance(node, TargetForm) else d) * at_eigenvalue(node.summand, sp.S.One)
+
+    collapsed = rewrite_nodes(formula, SpectralSum, collapse)
+    return sp.Add(*map(sp.together, sp.Add.make_args(collapsed)))
+
+
+def _derivation(name: str) -> tuple[Step, ...]:
+    formulas, steps = derive_ridge()
+    last = Step(f"With Sigma = I and b = |beta|^2, {name} =", _at_identity(formulas[name]))
+    return (*steps[name], last)
+
+
+@cache
+def isotropic() -> Model:
+    formulas, _ = derive_ridge()
+    root = {KAPPA: EffectiveRidge(lam, n, sp.oo, d, 1)}
+    return Model(
+        name="isotropic",
+        summary="ridge regression with Sigma = I",
+        parameters=(SAMPLES, DIMENSION, RIDGE, SIGNAL, NOISE),
+        quantities={key: _at_identity(formulas[key]).xreplace(root) for key in ridge().quantities},
+        observables=OBSERVABLES,
+        matrices=regression_matrices(sp.S.One),
+        covariances={"X": sp.S.One},
+        target_norm=b,
+        derivation=_derivation,
+    )
