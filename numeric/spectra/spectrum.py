@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
+from symbolic.errors import InputError
 from symbolic.models.model import Model
 from symbolic.statements import Point
 
@@ -38,10 +40,35 @@ class Spectrum:
                 return len(part) * self.copies
         return None
 
+    @cached_property
+    def symbols(self) -> tuple[sp.Symbol, ...]:
+        """The symbols other than the index that the formulas mention."""
+        formulas = [p for p in (self.eigenvalues, self.target) if not isinstance(p, np.ndarray)]
+        return tuple(sorted(sp.Tuple(*formulas).free_symbols - {INDEX}, key=str))
+
+    def distinct(self, dimension: sp.Expr) -> int | None:
+        """How many terms make up the first `dimension` eigenvalues; None if infinitely many."""
+        if self.length is not None and dimension > self.length:
+            raise InputError(
+                f"d = {dimension}, but the spectrum has only {self.length} eigenvalues.",
+                f"Leave d out, or let it be at most {self.length}.",
+            )
+        if dimension is sp.oo:
+            return None
+        count = dimension / self.copies
+        if not (count.is_Integer and count > 0):
+            multiple = "whole number" if self.copies == 1 else f"multiple of {self.copies}"
+            raise InputError(
+                f"d = {dimension} is the number of eigenvalues, so it must be a positive {multiple}.",
+                "Round it, or use model isotropic, where d may be any positive number.",
+            )
+        return int(count)
+
     def at(self, point: Point) -> "Spectrum":
         """The spectrum with values for the symbols in its formulas."""
+        values = {symbol: point[symbol] for symbol in self.symbols if symbol in point}
         eigenvalues, target = (
-            part if isinstance(part, np.ndarray) else part.xreplace(dict(point))
+            part if isinstance(part, np.ndarray) else part.xreplace(values)
             for part in (self.eigenvalues, self.target)
         )
         return replace(self, eigenvalues=eigenvalues, target=target)
@@ -57,7 +84,7 @@ class Spectrum:
 
 def _tabulate(part: sp.Expr | Array, count: int) -> Array:
     if isinstance(part, np.ndarray):
-        return part
+        return part[:count]
     formula = sp.lambdify(INDEX, part, ["scipy", "numpy"], dummify=True)
     with np.errstate(all="ignore"):
         return np.zeros(count) + formula(np.arange(1.0, count + 1))
