@@ -1,0 +1,1 @@
+"""ReLU networks: reading their weights, measuring their capacity, and two experiments."""

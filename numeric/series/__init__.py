@@ -1,0 +1,1 @@
+"""Certificates for every whole number from some point on, also with series in that number."""

@@ -1,0 +1,54 @@
+"""Remove a variable from an expression that is monotone in it, by going to an end of its range."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sympy as sp
+
+from numeric.precision.enclosure import Unsupported
+from numeric.series.ranges import floors_of, range_of
+from numeric.series.signs import direction
+from symbolic.matrices.spectral import rewrite_nodes
+
+# Beyond this a value in an exponent would make sympy compute a huge exact power.
+_LARGEST_IN_AN_EXPONENT = 1000
+
+
+@dataclass(frozen=True)
+class End:
+    """An end of a variable's range. An infinite one is approached but never reached."""
+
+    variable: sp.Symbol
+    value: sp.Expr
+
+    def put_into(self, expression: sp.Expr) -> sp.Expr:
+        if self.value.is_finite:
+            powers = (power.exp for power in expression.atoms(sp.Pow))
+            if abs(self.value) > _LARGEST_IN_AN_EXPONENT and sp.Tuple(*powers).has(self.variable):
+                raise Unsupported("an exponent is too large to put in")
+            return expression.xreplace({self.variable: self.value})
+        completed = rewrite_nodes(expression, sp.Sum, self._completed)
+        if self.variable in completed.free_symbols:
+            raise Unsupported(f"{self.variable} is more than the length of a sum")
+        return completed
+
+    def _completed(self, series: sp.Sum) -> sp.Sum:
+        *inner, (index, low, high) = series.limits
+        if self.value is sp.oo and (high - self.variable).is_Integer:
+            return sp.Sum(series.function, *inner, (index, low, sp.oo))
+        return series
+
+
+def monotone_ends(
+    expression: sp.Expr, assumptions: Sequence[sp.Basic], *, keeping: sp.Symbol | None = None
+) -> tuple[End, End]:
+    """For some variable in which it is strictly monotone: where it is least, and where greatest."""
+    floors = floors_of(expression.free_symbols, assumptions)
+    candidates = expression.free_symbols - {keeping}
+    lengths = sp.Tuple(*(series.limits for series in expression.atoms(sp.Sum))).free_symbols
+    for variable in sorted(candidates, key=lambda symbol: (symbol not in lengths, symbol.name)):
+        if trend := direction(expression, variable, floors):
+            span = range_of(variable, assumptions)
+            low, high = End(variable, span.low), End(variable, span.high)
+            return (low, high) if trend > 0 else (high, low)
+    raise Unsupported("the claim is not plainly monotone in its further variables")
