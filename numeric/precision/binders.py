@@ -1,20 +1,75 @@
-"""Enclosures of sums, products and integrals."""
+"""Enclosures of `Sum`, `Product` and `Integral` nodes."""
 
 import math
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
+from numeric.precision import balls
 from numeric.precision.balls import UNKNOWN
-from numeric.precision.enclosure import Encloser
+from numeric.precision.enclosure import Divergent, Encloser
+from numeric.precision.quadrature import integrate
+from numeric.precision.sums import DIRECT_TERMS, finite_sum, infinite_sum
+
+# Limits beyond 2^this are not summed to.
+_LARGEST_LIMIT_BITS = 4096
 
 
 def enclose_binder(node: sp.Expr, of: Encloser) -> arb:
-    index, low, high = node.limits[0]
-    if isinstance(node, sp.Integral) or len(node.limits) > 1 or not of(high - low) < 5000:
-        return UNKNOWN
-    first, last = of.sharp(low).ceil().unique_fmpz(), of.sharp(high).floor().unique_fmpz()
-    if first is None or last is None:
-        return UNKNOWN
-    terms = [of.at({index: k})(node.function) for k in range(int(first), int(last) + 1)]
-    return sum(terms, arb(0)) if isinstance(node, sp.Sum) else math.prod(terms, start=arb(1))
+    *inner, (variable, low, high) = node.limits
+    body = node.func(node.function, *inner) if inner else node.function
+    low, high = (_infinite_or_same(end, of) for end in (low, high))
+    # Far out, and near a singular end, terms cancel; the goal stays at `of.bits`.
+    with ctx.workprec(2 * of.bits + 32):
+        of = of.at({})
+        if isinstance(node, sp.Integral):
+            return integrate(body, variable, low, high, of)
+        if low is -sp.oo:
+            mirrored = body.xreplace({variable: -variable})
+            if high is not sp.oo:
+                return of(node.func(mirrored, (variable, -high, sp.oo)))
+            halves = node.func(body, (variable, 0, high)), node.func(mirrored, (variable, 1, high))
+            return of(sp.Add(*halves) if isinstance(node, sp.Sum) else sp.Mul(*halves))
+        first = _whole(of.sharp(low).ceil())
+        last = None if high is sp.oo else _whole(of.sharp(high).floor())
+        if first is None or (last is None and high is not sp.oo):
+            return UNKNOWN
+        combine = _sum if isinstance(node, sp.Sum) else _product
+        return combine(body, variable, first, last, of)
+
+
+def _infinite_or_same(end: sp.Expr, of: Encloser) -> sp.Expr:
+    return sp.oo if of.point.get(end) is sp.oo else end
+
+
+def _whole(ball: arb) -> int | None:
+    return (
+        int(ball.unique_fmpz())
+        if ball.is_integer() and abs(ball) < 2**_LARGEST_LIMIT_BITS
+        else None
+    )
+
+
+def _sum(term: sp.Expr, index: sp.Symbol, first: int, last: int | None, of: Encloser) -> arb:
+    if last is None:
+        return infinite_sum(term, index, first, of)
+    return finite_sum(term, index, first, last, of)
+
+
+def _product(factor: sp.Expr, index: sp.Symbol, first: int, last: int | None, of: Encloser) -> arb:
+    """The first factors directly, whatever their signs; the rest through their logarithms."""
+    stop = first + DIRECT_TERMS if last is None else min(last + 1, first + DIRECT_TERMS)
+    factors = (of.at({index: k}).sharp(factor) for k in range(first, stop))
+    head = math.prod(factors, start=arb(1))
+    if last is not None and stop > last:
+        return head
+    try:
+        return head * balls.exp(_sum(sp.log(factor), index, stop, last, of))
+    except Divergent as error:
+        if error.sign < 0 or head.is_zero():
+            return arb(0) if head.is_finite() and error.sign else UNKNOWN
+        if sign := balls.sign_of(head):
+            raise Divergent("a divergent product", sign * error.sign) from None
+    except ArithmeticError:
+        pass  # A factor is not positive, which says nothing about the product.
+    return UNKNOWN

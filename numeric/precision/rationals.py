@@ -122,7 +122,7 @@ class Rationals:
         if isinstance(value, arb) and value.is_exact() and value.is_finite():
             mantissa, exponent = value.man_exp()
             return mantissa * _power(fmpq(2), fmpq(exponent))
-        if isinstance(value, int):
+        if isinstance(value, int | fmpq):
             return value
         raise _NotRational
 
