@@ -33,6 +33,10 @@ class Table:
     def width(self) -> int:
         return int(self.values.shape[1])
 
+    @property
+    def columns(self) -> range:
+        return range(self.width)
+
     def name(self, column: int) -> str:
         return (self.names and self.names[column]) or str(column + 1)
 

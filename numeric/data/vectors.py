@@ -91,17 +91,17 @@ def _upright(table: Table) -> Table:
     """A single row without a header is a vector that was saved lying down."""
     if len(table.values) > 1 or table.width == 1 or table.names:
         return table
-    table.require_numbers(range(table.width))
+    table.require_numbers(table.columns)
     return replace(table, values=table.values.T, rows=[table.rows[0]] * table.width)
 
 
 def _choose_column(table: Table, names: Sequence[str]) -> int:
     skipped = {table.index_column(), *table.row_labels()}
-    columns = [c for c in range(table.width) if c not in skipped and not table.is_text(c)]
-    for candidates in (table.named(names), columns, range(table.width)):
+    columns = [c for c in table.columns if c not in skipped and not table.is_text(c)]
+    for candidates in (table.named(names), columns, table.columns):
         if len(candidates) == 1:
             return candidates[0]
-    columns = columns or list(range(table.width))
+    columns = columns or list(table.columns)
     fix = f"Choose one, as in '{table.source}:{table.name(columns[-1])}'."
     if table.width == len(table.values) > 2:
         fix += " If this is a covariance matrix, save its eigenvalues."
