@@ -50,7 +50,8 @@ def require_movable(reader: "Reader", name: str, *, is_index: bool = False) -> N
 
 def approaching(reader: "Reader", name: str, point: sp.Expr) -> sp.Symbol:
     """A fresh variable that tends to `point`, with what is true of it on the way."""
-    facts = {"integer": True} if name in reader.scope.integers else {"real": True}
+    is_integer = name in reader.scope.integers or reader.scope.symbol(name).is_integer
+    facts = {"integer": True} if is_integer else {"real": True}
     if "integer" in facts and not point.is_infinite:
         raise InputError(
             f"The integer {name} cannot approach {point}.",
@@ -82,7 +83,9 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.E
         obligations += definedness.obligations_of(value)
     for obligation in obligations:
         reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
-    return value.xreplace({variable: at})
+    # A derivative that sympy cannot write out, such as zeta's, must keep its variable.
+    kept = {part: part.subs(variable, at) for part in value.atoms(sp.Derivative)}
+    return value.xreplace({**kept, variable: at})
 
 
 def _differentiate(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:

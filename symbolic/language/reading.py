@@ -106,6 +106,10 @@ class Context:
         reader = Reader(self.scope)
         return reader.scalar(tree), tuple(reader.obligations)
 
+    def in_terms_of(self, tree: Node, index: sp.Symbol) -> sp.Expr:
+        """A formula in which the name of `index` stands for it, whatever else that name means."""
+        return Reader(self.scope, {index.name: index}).scalar(tree)
+
     def conditions(self) -> tuple[sp.Basic, ...]:
         """The assumptions, with what they need to be defined and the model's own domain."""
         conditions: list[sp.Basic] = []

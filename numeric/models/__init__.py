@@ -1,0 +1,1 @@
+"""Claims about a model's formulas, tried in concrete settings."""

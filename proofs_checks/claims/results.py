@@ -1,0 +1,140 @@
+"""The outcome of checking claims."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NoReturn
+
+from proofs_checks.claims.claim import EXPECTATIONS, Claim
+from symbolic.evidence import Check, Verdict
+from symbolic.language.tree import Node
+
+AS_EXPECTED, NOT_AS_EXPECTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """The verdict on one relation, with one check for each layer that applies."""
+
+    read_as: str
+    verdict: Verdict
+    detail: str
+    checks: tuple[Check, ...] = ()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("A result has more than two outcomes; compare its .verdict.")
+
+    @property
+    def refutation(self) -> Check | None:
+        """The check that refutes, an exact one before a statistical one."""
+        refuting = (check for check in self.checks if check.verdict is Verdict.REFUTED)
+        ranked = sorted(refuting, key=lambda c: (bool(c.measurements), c.witness is None))
+        return ranked[0] if ranked and self.verdict is Verdict.REFUTED else None
+
+    @property
+    def witness(self) -> Mapping[str, str] | None:
+        return None if self.refutation is None else self.refutation.witness
+
+    @property
+    def undefined_at(self) -> Mapping[str, str] | None:
+        return next((c.undefined_at for c in self.checks if c.undefined_at is not None), None)
+
+    def as_dict(self) -> dict[str, Any]:
+        refutation = self.refutation
+        return {
+            "verdict": self.verdict,
+            "read_as": self.read_as,
+            "detail": self.detail,
+            "witness": self.witness,
+            "left": None if refutation is None else refutation.left,
+            "right": None if refutation is None else refutation.right,
+            "undefined_at": self.undefined_at,
+            "checks": [asdict(check) for check in self.checks],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Finding):
+    """The verdict on a claim. A chain or a proof also has a finding for each of its `steps`.
+
+    `read_as` repeats the claim and `conditions` its lets, assumptions and integers, as they
+    were read. `trees` are the syntax trees of the claim's lines, for typesetting.
+    """
+
+    claim: Claim
+    conditions: tuple[str, ...] = ()
+    steps: tuple[Finding, ...] = ()
+    hints: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    trees: tuple[Node, ...] = ()
+    seed: int = 0
+    seconds: float = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.claim.name
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict in EXPECTATIONS[self.claim.expect]
+
+    @property
+    def failing_step(self) -> int | None:
+        """The number, from 1, of the first step that is refuted."""
+        refuted = (i for i, step in enumerate(self.steps, 1) if step.verdict is Verdict.REFUTED)
+        return next(refuted, None)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            **super().as_dict(),
+            "claim": self.claim.text,
+            "model": self.claim.setup.model_name,
+            "conditions": self.conditions,
+            "source": self.claim.source,
+            "expect": self.claim.expect,
+            "as_expected": self.as_expected,
+            "steps": [step.as_dict() for step in self.steps],
+            "failing_step": self.failing_step,
+            "hints": self.hints,
+            "notes": self.notes,
+            "seed": self.seed,
+            "seconds": round(self.seconds, 3),
+        }
+
+
+@dataclass(frozen=True)
+class Results:
+    """The results of a run, in the order of its claims. Index by position or by name."""
+
+    results: tuple[Result, ...]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("Results are not true or false; use .as_expected.")
+
+    def __getitem__(self, key: int | str) -> Result:
+        if isinstance(key, int):
+            return self.results[key]
+        return {result.name: result for result in self.results}[key]
+
+    @property
+    def as_expected(self) -> bool:
+        return self.exit_status == AS_EXPECTED
+
+    @property
+    def exit_status(self) -> int:
+        """0: all as expected; 1: one is not; 2: one is invalid; 3: only undecided ones remain."""
+        unexpected = {result.verdict for result in self.results if not result.as_expected}
+        if Verdict.INVALID in unexpected:
+            return BAD_INPUT
+        if unexpected - {Verdict.UNDECIDED}:
+            return NOT_AS_EXPECTED
+        return UNDECIDED if unexpected else AS_EXPECTED
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"results": [result.as_dict() for result in self.results]}

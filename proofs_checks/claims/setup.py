@@ -1,0 +1,118 @@
+"""Everything under which a text is read: the model, lets, assumptions, spectrum and data."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Number
+from pathlib import Path
+from typing import Any, TypedDict
+
+from symbolic.errors import InputError, suggest
+
+DESIGNS = ("gaussian", "rademacher", "uniform")
+
+
+class SetupOptions(TypedDict, total=False):
+    """The keyword arguments that the public functions share. See `Setup`."""
+
+    model: Any
+    let: Mapping[str, Any]
+    assume: str | Sequence[Any]
+    integers: str | Sequence[str]
+    spectrum: Any
+    target: Any
+    design: str
+    macros: str
+    estimator: str | None
+    designs: Mapping[str, str]
+    matrices: Mapping[str, Any]
+    data: Any
+    target_column: str | None
+    activation: Any
+    pool: int | None
+    standardize: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """The shared options as plain data.
+
+    `model` is a built-in model's name or a user's model. `spectrum` and `target` are formulas
+    in k, paths (relative to `folder`) or arrays. `design` is the law of a design's entries.
+    """
+
+    model: Any = None
+    let: Mapping[str, str] = field(default_factory=dict)
+    assume: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    spectrum: Any = None
+    target: Any = None
+    design: str = "gaussian"
+    macros: str = ""
+    estimator: str | None = None
+    designs: Mapping[str, str] = field(default_factory=dict)
+    matrices: Mapping[str, Any] = field(default_factory=dict)
+    data: Any = None
+    target_column: str | None = None
+    activation: Any = None
+    pool: int | None = None
+    standardize: bool = False
+    folder: Path = field(default_factory=Path.cwd)
+
+    @staticmethod
+    def of(options: Mapping[str, Any]) -> "Setup":
+        """The setup from keyword arguments or a file's keys, with their types checked."""
+        given = {key: value for key, value in options.items() if value is not None}
+        for key in given.keys() - {f.name for f in fields(Setup)}:
+            raise InputError(
+                f"'{key}' is not an option.", suggest(key, SetupOptions.__annotations__)
+            )
+        for key in given.keys() & {"let", "designs", "matrices"}:
+            if not isinstance(given[key], Mapping):
+                raise InputError("This must be a table.", f'Write {key} = {{ x = "..." }}.', key)
+        for key in given.keys() & {"let", "designs"}:
+            given[key] = {str(k): as_text(v, f"{key} {k}") for k, v in given[key].items()}
+        for key in given.keys() & {"assume", "integers"}:
+            given[key] = texts(given[key], key)
+        for key in given.keys() & {"design", "macros", "estimator", "target_column"}:
+            if not isinstance(given[key], str):
+                raise InputError("This must be text.", "Put it in quotes.", key)
+        for key in given.keys() & {"spectrum", "target"}:
+            if isinstance(given[key], Number) or _is_sympy(given[key]):
+                given[key] = as_text(given[key], key)
+        if (design := given.get("design", DESIGNS[0])) not in DESIGNS:
+            raise InputError(f"There is no design '{design}'.", suggest(design, DESIGNS), "design")
+        return Setup(**given)
+
+    @property
+    def model_name(self) -> str | None:
+        if self.model is None or isinstance(self.model, str):
+            return self.model
+        return str(self.model.theory.name)
+
+
+def _is_sympy(value: object) -> bool:
+    return hasattr(value, "free_symbols")
+
+
+def as_text(value: object, where: str) -> str:
+    """Text of the claim language, from text, a number or a sympy object."""
+    if isinstance(value, str):
+        return value
+    if _is_sympy(value):
+        from symbolic.printing.from_sympy import expression_text
+
+        return expression_text(value)
+    if isinstance(value, Number) and not isinstance(value, bool | complex) and value == value:
+        return {math.inf: "oo", -math.inf: "-oo"}.get(value, str(value))  # type: ignore[call-overload,no-any-return]
+    raise InputError(
+        f"{value!r} is neither a formula nor a number.", 'Write it as text, such as "x > 0".', where
+    )
+
+
+def texts(values: object, where: str) -> tuple[str, ...]:
+    """A list of texts; a single one may stand for the list."""
+    if isinstance(values, Mapping):
+        raise InputError("This must be a list.", f'Write {where} = ["..."].', where)
+    many = isinstance(values, Iterable) and not isinstance(values, str)
+    return tuple(as_text(value, where) for value in (values if many else [values]))  # type: ignore[attr-defined]

@@ -1,0 +1,36 @@
+"""`phicurve eval`."""
+
+from typing import Annotated
+
+import typer
+
+from proofs_checks.cli.options import DATA, RUN, SETUP, Shared, with_options
+from proofs_checks.cli.output import print_json, print_note, printable, progress_bar
+
+
+@with_options(SETUP, DATA, RUN)
+def command(
+    expressions: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[EXPR]...", help="By default all of the model's quantities."),
+    ] = None,
+    digits: Annotated[int, typer.Option(help="Significant digits.")] = 30,
+    *,
+    shared: Shared,
+) -> None:
+    """Evaluate expressions; every printed digit is right."""
+    from proofs_checks.api.evaluation import evaluate
+
+    typed = [
+        text.removeprefix(" ") if text.startswith(" -") else text for text in expressions or ()
+    ]
+    seed, timeout = shared.run["seed"], shared.run["timeout"]
+    with progress_bar("Evaluating"):
+        found = evaluate(*typed, digits=digits, seed=seed, timeout=timeout, **shared.setup)
+    if shared.as_json:
+        print_json({"values": found.values, "digits": digits, "notes": found.notes})
+        return
+    for text, value in found.values.items():
+        print(f"{printable(text)} = {value}")
+    for note in found.notes:
+        print_note(f"note: {note}")

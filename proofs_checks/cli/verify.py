@@ -1,0 +1,69 @@
+"""`phicurve verify`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from proofs_checks.claims.claim import Claim, Run
+from proofs_checks.claims.results import Result, Results
+from proofs_checks.claims.selection import select
+from proofs_checks.cli.options import RUN, Shared, with_options
+from proofs_checks.cli.output import print_json, print_note, progress_bar
+from symbolic.errors import InputError
+
+INTERRUPTED = 130
+
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILE | FOLDER | NAME]...", help="By default the whole catalogue."),
+]
+OnlyModel = Annotated[str | None, typer.Option("--model", help="Only this model's claims.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Show each claim's evidence in full.")]
+
+
+@with_options(RUN)
+def command(
+    sources: Sources = None, model: OnlyModel = None, verbose: Verbose = False, *, shared: Shared
+) -> None:
+    """Check claims files, or the built-in catalogue."""
+    from proofs_checks.cli.verdicts import print_result, print_summary, print_table
+
+    claims = of_model(select(sources or ()), model)
+    results, interrupted = _run(claims, Run.of(**shared.run))
+    if shared.as_json:
+        print_json(results.as_dict() | ({"interrupted": True} if interrupted else {}))
+    elif len(results):
+        print_table(results)
+        for result in results:
+            if verbose or not result.as_expected or len(claims) == 1:
+                print_result(result, named=True, with_steps=verbose)
+        print_summary(results)
+    if interrupted:
+        print_note(f"Interrupted: {len(results)} of {len(claims)} claims had finished.")
+    raise typer.Exit(INTERRUPTED if interrupted else results.exit_status)
+
+
+def of_model(claims: Sequence[Claim], model: str | None) -> Sequence[Claim]:
+    chosen = [claim for claim in claims if model is None or claim.setup.model == model]
+    if not chosen:
+        models = sorted({claim.setup.model for claim in claims} - {None})
+        fix = f"They use: {', '.join(models)}." if models else "Set `model` in each claim."
+        raise InputError(f"None of these claims is about model '{model}'.", fix, "model")
+    return chosen
+
+
+def _run(claims: Sequence[Claim], run: Run) -> tuple[Results, bool]:
+    from proofs_checks.running.runner import run_claims
+
+    finished: dict[int, Result] = {}
+    interrupted = False
+    try:
+        with progress_bar("Checking claims") as advance:
+            advance(0, len(claims))
+            for index, result in run_claims(claims, run):
+                finished[index] = result
+                advance(len(finished), len(claims))
+    except KeyboardInterrupt:
+        interrupted = True
+    return Results(tuple(finished[index] for index in sorted(finished))), interrupted

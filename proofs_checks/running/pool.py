@@ -1,0 +1,134 @@
+"""Worker processes that can be ended, since sympy can hang and threads cannot be stopped."""
+
+import atexit
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+import cloudpickle
+
+from proofs_checks.running import worker
+
+# One BLAS thread each, so that workers do not oversubscribe the cores, and one hash seed, so
+# that sets are walked in the same order: results then do not depend on the number of workers.
+_THREAD_VARIABLES = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+_ENVIRONMENT = {f"{name}_THREADS": "1" for name in _THREAD_VARIABLES} | {"PYTHONHASHSEED": "0"}
+_START_SECONDS = 120
+_DIED = "died"
+
+
+class OutOfTime(Exception):
+    """The task ran past its limit, and its worker was ended."""
+
+
+class WorkerDied(Exception):
+    """The worker ended before its task did."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        packages = str(Path(worker.__file__).parents[2])
+        search_path = os.pathsep.join(filter(None, [packages, os.environ.get("PYTHONPATH")]))
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", worker.__name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": search_path},
+        )
+        self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self.process.stdout) as replies, suppress(Exception):
+            while True:
+                self._replies.put(pickle.load(replies))
+        self._replies.put((_DIED, None))
+
+    def start(self, task: str, arguments: tuple[object, ...]) -> None:
+        """Hand over a task, and wait until the worker has loaded its code."""
+        requests = cast(IO[bytes], self.process.stdin)
+        sent_by_value: set[str] = set()
+        while True:
+            with suppress(BrokenPipeError):
+                packed = cloudpickle.dumps(arguments)
+                requests.write(pickle.dumps((sys.path, os.getcwd(), task, packed)))
+                requests.flush()
+            kind, name = self.receive(time.monotonic() + _START_SECONDS)
+            if kind == worker.READY:
+                return
+            if name in sent_by_value:
+                raise ModuleNotFoundError(f"A worker cannot import {name}.", name=name)
+            # A user's function from a module that has no importable name, as under pytest.
+            sent_by_value.add(name)
+            for module in [m for n, m in sys.modules.items() if f"{n}.".startswith(f"{name}.")]:
+                cloudpickle.register_pickle_by_value(module)
+
+    def receive(self, deadline: float) -> tuple[str, Any]:
+        try:
+            kind, content = self._replies.get(timeout=max(0.0, deadline - time.monotonic()))
+        except queue.Empty:
+            raise OutOfTime from None
+        if kind == _DIED:
+            raise WorkerDied
+        if kind == worker.RAISED:
+            raise _TaskFailed from content
+        return kind, content
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            cast(IO[bytes], self.process.stdin).close()
+
+
+class _TaskFailed(Exception):
+    """The task raised its `__cause__`; the worker itself is fine."""
+
+
+_lock = threading.Lock()
+_idle: list[_Worker] = []
+_busy: set[_Worker] = set()
+
+
+def stream(task: str, *arguments: object, seconds: float) -> Iterator[Any]:
+    """Run the generator function at the path `task` in a worker, and yield what it yields.
+
+    Raises `OutOfTime` after `seconds`, `WorkerDied`, or whatever the task raised.
+    """
+    with _lock:
+        current = _idle.pop() if _idle else _Worker()
+        _busy.add(current)
+    reusable = False
+    try:
+        current.start(task, arguments)
+        deadline = time.monotonic() + seconds
+        while (reply := current.receive(deadline))[0] != worker.DONE:
+            yield reply[1]
+        reusable = True
+    except _TaskFailed as failure:
+        reusable = True
+        raise cast(Exception, failure.__cause__) from None
+    finally:
+        with _lock:
+            _busy.discard(current)
+            if reusable:
+                _idle.append(current)
+        if not reusable:
+            current.end()
+
+
+@atexit.register
+def end_workers() -> None:
+    with _lock:
+        workers = [*_idle, *_busy]
+        _idle.clear()
+    for each in workers:
+        each.end()

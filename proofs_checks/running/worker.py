@@ -1,0 +1,66 @@
+"""The program of a worker process: it takes tasks on standard input and streams their progress.
+
+A task is a generator function, named by path, and its arguments. Every value it yields goes to
+the parent at once, so nothing that was found is lost if the worker has to be ended.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import warnings
+from pkgutil import resolve_name
+from typing import BinaryIO
+
+READY, VALUE, DONE, RAISED, MISSING_MODULE = "ready", "value", "done", "raised", "missing module"
+_RECURSION_LIMIT = 5000
+
+
+def _leave_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    def reply(kind: str, content: object = None) -> None:
+        replies.write(pickle.dumps((kind, content)))
+        replies.flush()
+
+    while True:
+        try:
+            sys.path[:], folder, path, packed = pickle.load(requests)
+        except EOFError:
+            return
+        try:
+            os.chdir(folder)
+            task = resolve_name(path)
+            try:
+                arguments = pickle.loads(packed)
+            except ModuleNotFoundError as error:
+                reply(MISSING_MODULE, error.name)
+                continue
+            reply(READY)
+            for value in task(*arguments):
+                reply(VALUE, value)
+            reply(DONE)
+        except Exception as error:
+            reply(RAISED, error)
+
+
+def main() -> None:
+    # Ctrl-C is the parent's to handle. What a user's experiment prints must not reach the pipe.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    warnings.simplefilter("ignore")
+    threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
+    _serve(sys.stdin.buffer, replies)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
