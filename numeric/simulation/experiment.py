@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import sympy as sp
 
 from numeric.spectra.spectrum import Array, Setting
+from symbolic.models.model import Model
 
 # One random draw: each observable's values, one for each variant of the request.
 Draw = Callable[[np.random.Generator], Mapping[str, Array]]
@@ -61,9 +63,25 @@ class Experiment:
 
     `cost` must allocate nothing: it decides whether a request is refused, and how many trials
     it gets. `caution` returns a sentence if the draws are known to have tails so heavy that an
-    error bar would mean nothing.
+    error bar would mean nothing. `resolution` is the relative error to look for at normal effort.
+
+    `define` writes the observables in the model's matrices, valid at the shape of a setting,
+    which lets a claim mention `measured(R)` and X of one and the same draw. Of an `opaque`
+    experiment, such as a user's, nothing is known: neither its cost, nor how its observables
+    scale as the problem grows, nor how fast they converge.
     """
 
     prepare: Callable[[Request], Draw]
     cost: Callable[[Request], Cost]
     caution: Callable[[Request], str | None] = _no_caution
+    resolution: float = 0.05
+    define: Callable[[Model, Setting], Mapping[str, sp.Expr]] | None = None
+    opaque: bool = False
+
+
+class Unmeasurable(Exception):
+    """A simulation cannot give this value. The message says why, as a sentence for the user."""
+
+
+class UndefinedOnDraw(Unmeasurable):
+    """The expression has no value on a draw, as with the inverse of a singular matrix."""

@@ -1,0 +1,1 @@
+"""The statistics that turn draws into a verdict."""

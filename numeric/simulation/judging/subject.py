@@ -1,0 +1,48 @@
+"""One setting of one model, as the judge sees it."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from numeric.simulation.experiment import Experiment
+from numeric.simulation.settings import Theory
+from numeric.simulation.trials import Stream
+from numeric.spectra.spectrum import Setting
+from symbolic.models.model import Model
+from symbolic.models.parameters import d
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Subject:
+    """What is simulated: `setting` is `stated` with d = oo truncated."""
+
+    model: Model
+    experiment: Experiment | None
+    stated: Setting
+    setting: Setting
+    seed: int
+
+    @property
+    def stream(self) -> Stream:
+        return Stream.of(self.seed, self.setting)
+
+    @property
+    def opaque(self) -> bool:
+        return self.experiment is not None and self.experiment.opaque
+
+    @property
+    def truncated(self) -> bool:
+        return self.stated.values.get(d) is sp.oo
+
+    @property
+    def witness(self) -> dict[str, str]:
+        design = self.setting.design
+        return self.setting.describe() | ({} if design == "gaussian" else {"design": design})
+
+    @property
+    def label(self) -> str:
+        parts = [f"{name} = {value}" for name, value in self.witness.items()]
+        return ", ".join(parts) + " (d = oo truncated)" * self.truncated
+
+    def grown(self, growth: int) -> Theory:
+        return Theory(self.model, self.setting.grown(self.model, growth))

@@ -1,0 +1,153 @@
+"""The simulation layer: compare a claim with the random experiment that it describes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import sympy as sp
+
+from numeric.simulation.designs import require_design
+from numeric.simulation.experiment import Experiment, Unmeasurable
+from numeric.simulation.judging.equivalence import EquivalenceProbe
+from numeric.simulation.judging.every_draw import judge_every_draw
+from numeric.simulation.judging.paths import parameter_path
+from numeric.simulation.judging.rates import RateProbe
+from numeric.simulation.judging.relations import (
+    means_probe,
+    quantities_probe,
+    with_limits_taken,
+    with_observables_measured,
+)
+from numeric.simulation.judging.stages import HeavyTails, Inquiry, Probe, investigate
+from numeric.simulation.judging.subject import Subject
+from numeric.simulation.judging.verdicts import Method, conclude
+from numeric.simulation.settings import drawable
+from numeric.simulation.skeleton import DRAWN, is_random, needs_draws, unrolled
+from numeric.spectra.spectrum import Setting
+from symbolic.budget import Budget
+from symbolic.evidence import Check, Layer, Verdict
+from symbolic.matrices.nodes import Mean
+from symbolic.models.model import Measured
+from symbolic.models.parameters import d
+from symbolic.models.question import Question
+from symbolic.statements import SIZE, Comparison, Equivalence, Rate, Statement
+
+_LADDER = Method(name="size ladder", targets=(0.05,), weakest=0.25)
+_MEANS = Method(name="means at the given size", targets=(0.02,), weakest=0.25)
+_SLOPE = Method(name="slope along a ladder", targets=(0.5,), weakest=1.0, in_exponents=True)
+_DIMENSION_PER_SIZE = 3
+
+
+def judge(
+    question: Question, experiment: Experiment | None, settings: Sequence[Setting], budget: Budget
+) -> Check | None:
+    """Simulate the claim in each setting. None if it mentions nothing that can be measured."""
+    model, statement = question.model, question.problem.statement.map(unrolled)
+    subjects = [_subject(question, experiment, setting, budget.seed) for setting in settings]
+    if not subjects:
+        return None
+    if needs_draws(sp.Tuple(statement.left, statement.right)):
+        try:
+            return _spare_closed_forms(
+                _judge_draws(question, statement, subjects, budget), statement, subjects
+            )
+        except Unmeasurable as error:
+            return Check(
+                layer=Layer.SIMULATION, verdict=Verdict.UNDECIDED, method="none", detail=str(error)
+            )
+    statement = statement.map(
+        lambda side: with_observables_measured(with_limits_taken(side), model)
+    )
+    if experiment is None or isinstance(statement, Rate) or not statement.has(Measured):
+        return None
+    return _judge_observables(statement, experiment, subjects, budget)
+
+
+def _subject(
+    question: Question, experiment: Experiment | None, setting: Setting, seed: int
+) -> Subject:
+    require_design(setting.design)
+    drawn = drawable(question.model, setting, dimension_per_size=_DIMENSION_PER_SIZE)
+    return Subject(
+        model=question.model, experiment=experiment, stated=setting, setting=drawn, seed=seed
+    )
+
+
+def _judge_observables(
+    statement: Comparison | Equivalence,
+    experiment: Experiment,
+    subjects: Sequence[Subject],
+    budget: Budget,
+) -> Check | None:
+    """A claim about named quantities, which the other layers decide even if this one cannot."""
+    grows = any(parameter.growth for parameter in subjects[0].model.parameters)
+    method = _aiming(_LADDER, experiment) if grows else _MEANS
+    make: Callable[[Subject], Probe]
+    if isinstance(statement, Comparison):
+        make = partial(quantities_probe, statement)
+    else:
+        sides = (Mean(side) for side in (statement.left, statement.right))
+        make = partial(EquivalenceProbe, *(s if needs_draws(s) else s.args[0] for s in sides))
+    try:
+        inquiries = [Inquiry(subject=subject, probe=make(subject)) for subject in subjects]
+    except Unmeasurable:
+        return None
+    check = conclude(inquiries, investigate(inquiries, method.targets, budget), method)
+    tried = any(i.findings or isinstance(i.obstacle, HeavyTails) for i in inquiries)
+    return check if tried else None
+
+
+def _judge_draws(
+    question: Question, statement: Statement, subjects: Sequence[Subject], budget: Budget
+) -> Check:
+    given = [condition for condition in question.problem.assumptions if needs_draws(condition)]
+    both = sp.Tuple(statement.left, statement.right)
+    if isinstance(statement, Comparison) and not both.has(Mean):
+        return judge_every_draw(statement, given, subjects, budget)
+    if given:
+        raise Unmeasurable("Only a claim about every draw can assume something of the draw.")
+    if isinstance(statement, Comparison) and is_random(both):
+        raise Unmeasurable(
+            "A single draw cannot be compared exactly with a mean. "
+            "Put the whole side into mean(...), or state a rate."
+        )
+    method = _aiming(_LADDER, subjects[0].experiment)
+    if isinstance(statement, Comparison):
+        method = _MEANS
+    elif isinstance(statement, Rate) and statement.kind != "~":
+        method = _SLOPE
+    inquiries = [Inquiry(subject=s, probe=_probe(question, statement, s)) for s in subjects]
+    return conclude(inquiries, investigate(inquiries, method.targets, budget), method)
+
+
+def _probe(question: Question, statement: Statement, subject: Subject) -> Probe:
+    if isinstance(statement, Comparison):
+        return means_probe(statement, subject)
+    path = None
+    if isinstance(statement, Rate):
+        if statement.variable != SIZE:
+            path = parameter_path(question, statement, subject)
+        elif statement.point is not sp.oo:
+            raise Unmeasurable("The size of a problem can only tend to oo.")
+        if statement.kind != "~":
+            return RateProbe(statement, subject, path)
+    return EquivalenceProbe(statement.left, statement.right, subject, path)
+
+
+def _aiming(method: Method, experiment: Experiment | None) -> Method:
+    """The method with the experiment's own resolution among its targets."""
+    finer = (experiment.resolution,) if experiment else ()
+    return replace(method, targets=(*finer, *method.targets))
+
+
+def _spare_closed_forms(check: Check, statement: Statement, subjects: Sequence[Subject]) -> Check:
+    """A side that ignores d cannot be truncated with the other, so it is not refuted by that."""
+    if check.verdict is not Verdict.REFUTED or not any(s.truncated for s in subjects):
+        return check
+    sides = (statement.left, statement.right)
+    if all(side == 0 or side.has(d, *DRAWN) for side in sides):
+        return check
+    detail = "The sides differ once d = oo is truncated, but only one depends on d. Try a finite d."
+    return replace(
+        check, verdict=Verdict.UNDECIDED, detail=detail, witness=None, left=None, right=None
+    )

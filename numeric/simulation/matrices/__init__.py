@@ -1,0 +1,1 @@
+"""Any matrix expression of the claim language, evaluated on random draws."""

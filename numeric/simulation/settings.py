@@ -1,0 +1,64 @@
+"""Turn a setting into one that can be drawn, and evaluate the theory in it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import sympy as sp
+
+from numeric.precision.enclosure import Rules, Undefined, Unsupported, enclose
+from numeric.simulation.experiment import Unmeasurable
+from numeric.spectra.enclosures import spectral_rules
+from numeric.spectra.spectrum import Setting
+from symbolic.models.model import Model
+from symbolic.models.parameters import d
+
+_PRECISIONS = (96, 384, 1536)
+_FLOAT_BITS = 50
+
+
+def drawable(model: Model, setting: Setting, *, dimension_per_size: int) -> Setting:
+    """The setting with d = oo cut to a multiple of the largest size, and its spectrum fixed.
+
+    A spectrum that mentions a parameter keeps this value of it as the problem grows.
+    """
+    values = dict(setting.values)
+    if values.get(d) is sp.oo:
+        sizes = [values.get(p.symbol, sp.oo) for p in model.parameters if p.is_size]
+        largest = max((size for size in sizes if size is not sp.oo), default=sp.S.One)
+        values[d] = dimension_per_size * sp.ceiling(largest)
+    return replace(
+        setting, values=values, spectrum=setting.spectrum and setting.spectrum.at(values)
+    )
+
+
+class Theory:
+    """The values of deterministic expressions in one setting, right to a float's precision."""
+
+    def __init__(self, model: Model, setting: Setting) -> None:
+        self.model, self.setting = model, setting
+        self._known: dict[sp.Expr, float] = {}
+
+    @cached_property
+    def rules(self) -> Rules:
+        return spectral_rules(self.setting)
+
+    def __call__(self, expression: sp.Expr) -> float:
+        if expression not in self._known:
+            self._known[expression] = self._evaluate(self.model.expand(expression))
+        return self._known[expression]
+
+    def _evaluate(self, expression: sp.Expr) -> float:
+        exact = self.setting.values.get(expression, expression)
+        if exact.is_Number:
+            return float(exact)
+        for bits in _PRECISIONS:
+            try:
+                ball = enclose(expression, self.setting.values, bits=bits, rules=self.rules)
+            except (Undefined, Unsupported) as error:
+                raise Unmeasurable(f"The formula has no value here: {error}.") from error
+            if ball.is_finite() and ball.rel_accuracy_bits() >= _FLOAT_BITS:
+                return float(ball)
+            # Far below any term that a float could hold beside it: an exact cancellation.
+            if ball.is_finite() and ball.contains(0) and float(ball.rad()) < 1e-80:
+                return 0.0
+        raise Unmeasurable("The formula has no finite value here.")
