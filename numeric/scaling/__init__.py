@@ -1,0 +1,1 @@
+"""Scaling laws: deciding rates on power-law spectra, measuring slopes, and fitting tables."""

@@ -1,0 +1,110 @@
+"""Signs of exponents that depend on parameters, and the split into cases that settles them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import sympy as sp
+
+from symbolic.budget import Budget
+from symbolic.proving.exact import prove_exactly
+from symbolic.statements import Comparison, Operator, Problem
+
+Result = TypeVar("Result")
+
+_OPERATORS: dict[int, Operator] = {1: ">", -1: "<", 0: "=="}
+_DENIALS: dict[int, Operator] = {1: "<=", -1: ">=", 0: "!="}
+_SECONDS_A_SIGN = 1.0
+
+
+class OutOfReach(Exception):
+    """The method does not apply. The message says why, as a sentence for the user."""
+
+
+class _Undetermined(Exception):
+    def __init__(self, expression: sp.Expr, signs: list[int]) -> None:
+        self.expression, self.signs = expression, signs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """The part of the domain `assumptions` in which the further `conditions` hold."""
+
+    assumptions: tuple[sp.Basic, ...]
+    budget: Budget
+    conditions: tuple[sp.Basic, ...] = ()
+    _signs: dict[sp.Expr, int] = field(default_factory=dict)
+
+    @property
+    def domain(self) -> tuple[sp.Basic, ...]:
+        return (*self.assumptions, *self.conditions)
+
+    def sign(self, expression: sp.Expr) -> int:
+        """The sign throughout this case. If it has none, `in_every_case` splits the case."""
+        if expression.is_Rational:
+            return int(sp.sign(expression))
+        if expression not in self._signs:
+            self._signs[expression] = self._new_sign(expression)
+        return self._signs[expression]
+
+    def _new_sign(self, expression: sp.Expr) -> int:
+        if self.budget.spent:
+            raise OutOfReach("Time ran out among the cases. Assume more, or fix some exponents.")
+        if expression.is_positive:
+            return 1
+        if expression.is_Mul:
+            return int(sp.prod(self.sign(factor) for factor in expression.args))
+        if expression.is_Pow and (expression.exp.is_Integer or self.sign(expression.base) > 0):
+            base = self.sign(expression.base)
+            if base != 0 or expression.exp.is_positive:
+                return base if expression.exp.is_odd else abs(base)
+        signs = [sign for sign in _OPERATORS if not self._proves(expression, _DENIALS[sign])]
+        if len(signs) == 1:
+            return signs[0]
+        if expression.has(sp.Dummy) or not expression.free_symbols:
+            raise OutOfReach("Leading terms may cancel, and the next order is not derived.")
+        raise _Undetermined(expression, signs)
+
+    def _proves(self, expression: sp.Expr, operator: Operator) -> bool:
+        problem = Problem(
+            statement=Comparison(expression, sp.S.Zero, operator), assumptions=self.domain
+        )
+        return prove_exactly(problem, self.budget.at_most(_SECONDS_A_SIGN)).proved
+
+    def narrowed(self, expression: sp.Expr, sign: int) -> "Case":
+        return Case(
+            assumptions=self.assumptions,
+            budget=self.budget,
+            conditions=(*self.conditions, self._condition(expression, sign)),
+            _signs={**self._signs, expression: sign},
+        )
+
+    def _condition(self, expression: sp.Expr, sign: int) -> sp.Basic:
+        """The condition as a reader would write it: r < 1 rather than (2 - 2 r)/alpha > 0."""
+        kept = []
+        for factor in sp.Mul.make_args(sp.factor(expression)):
+            if self._proves(factor, "<"):
+                sign = -sign
+            elif not self._proves(factor, ">"):
+                kept.append(factor)
+        constant, rest = sp.Mul(*kept).as_coeff_Add()
+        return sp.Rel(rest, -constant, _OPERATORS[sign], evaluate=False)
+
+
+def in_every_case(
+    work: Callable[[Case], Result], case: Case
+) -> Iterator[tuple[Case, Result | OutOfReach]]:
+    """Run `work`, splitting the case whenever it asks for a sign that varies. The parts cover it.
+
+    >>> r = sp.Symbol("r", positive=True)
+    >>> whole = Case(assumptions=(r <= 1,), budget=Budget.of(9))
+    >>> [(case.conditions, sign) for case, sign in in_every_case(lambda c: c.sign(r - 1), whole)]
+    [((r < 1,), -1), ((Eq(r, 1),), 0)]
+    """
+    try:
+        yield case, work(case)
+    except OutOfReach as reason:
+        yield case, reason
+    except _Undetermined as split:
+        for sign in split.signs:
+            yield from in_every_case(work, case.narrowed(split.expression, sign))
