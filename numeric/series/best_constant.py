@@ -50,7 +50,7 @@ def best_constant(
         return BestConstant(constant=None, shape=shape, rest=rest, reached=reached)
     rounding = Context(prec=DIGITS, rounding=ROUND_CEILING)
     for _ in range(_ATTEMPTS):
-        if not math.isfinite(highest):
+        if not math.isfinite(highest) or highest == 0:
             return None
         constant = rounding.create_decimal(repr(highest))
         gap = sp.Rational(*constant.as_integer_ratio()) * shape + side * (rest - quantity)

@@ -5,6 +5,7 @@ settles all numbers from some start on. What lies between is covered by interval
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from math import isqrt
@@ -19,6 +20,7 @@ from numeric.series.envelopes import Envelopes
 from numeric.series.expander import Expander
 from numeric.series.expansions import Expansion
 from numeric.series.ranges import range_of
+from numeric.series.values import SERIES_RULES
 from symbolic.budget import Budget
 
 FIRST_START = 16
@@ -71,8 +73,9 @@ class Certifier:
         self.variable, self._assumptions, self._budget = variable, assumptions, budget
         self.first = int(span.low)
         self.last = int(span.high) if span.high.is_finite else None
-        self.envelopes = Envelopes(variable, FIRST_START, depth=PEELED_TERMS)
+        self._envelopes = Envelopes(variable, FIRST_START, depth=PEELED_TERMS)
         self._expanders: dict[int, Expander] = {}
+        self._expansions: dict[tuple[sp.Expr, int], Expansion | None] = {}
         self._enclosers: dict[int, Encloser] = {}
 
     def within(self, budget: Budget) -> "Certifier":
@@ -88,11 +91,11 @@ class Certifier:
         return False if False in outcomes else None if None in outcomes else True
 
     def value(self, expression: sp.Expr, number: int) -> arb:
-        """An enclosure of the expression itself, with no envelope or expansion."""
+        """An enclosure of the expression itself, with no expansion in the variable."""
         bits = bits_for(number)
-        point = {self.variable: sp.Integer(number)}
+        fresh = Encloser({self.variable: sp.Integer(number)}, bits=bits, rules=SERIES_RULES)
         with ctx.workprec(bits):
-            return self._enclosers.setdefault(number, Encloser(point, bits=bits))(expression)
+            return self._enclosers.setdefault(number, fresh)(expression)
 
     def samples(self) -> list[int]:
         """A few numbers of the range, on all scales and in rising order."""
@@ -106,13 +109,14 @@ class Certifier:
             yield start
 
     def expansion(self, expression: sp.Expr, start: int) -> Expansion | None:
-        bits = bits_for(start * start)
-        fresh = Expander(self.variable, start, self.envelopes.slacks, bits=bits)
-        try:
-            with ctx.workprec(bits):
-                return self._expanders.setdefault(start, fresh)(self.envelopes(expression))
-        except Unsupported:
-            return None
+        if (expression, start) not in self._expansions:
+            bits = bits_for(start * start)
+            fresh = Expander(self.variable, start, self._envelopes.slacks, bits=bits)
+            self._expansions[expression, start] = None
+            with suppress(Unsupported), ctx.workprec(bits):
+                expand = self._expanders.setdefault(start, fresh)
+                self._expansions[expression, start] = expand(self._envelopes(expression))
+        return self._expansions[expression, start]
 
     def certify(self, gap: sp.Expr, *, strict: bool) -> Holds | Fails | None:
         """Whether gap > 0 (or >= 0) wherever the assumptions hold; None if it cannot tell."""
@@ -176,7 +180,7 @@ class Certifier:
             holds: bool | None = sign > 0
         else:
             condition = sp.Rel(gap, 0, ">" if strict else ">=", evaluate=False)
-            holds = truth(condition, {self.variable: sp.Integer(number)})
+            holds = truth(condition, {self.variable: sp.Integer(number)}, rules=SERIES_RULES)
         return holds if holds or allowed else None
 
     def _is_positive_between(
@@ -185,8 +189,14 @@ class Certifier:
         bits = bits_for(high)
         with ctx.workprec(bits):
             interval = arb(low).union(high)
-            if expansion and (sign := expansion.sign_over(interval)):
-                return sign > 0
-        relaxed = self.envelopes(gap)
-        box = {self.variable: interval, **self.envelopes.slacks}
-        return bool(enclose(relaxed, box, bits=bits) > 0)
+            if expansion:
+                return bool(expansion.relative_over(interval) > 0)
+        # The gap has no expansion yet, but some of its terms may, and can still cancel.
+        start = max(start for start in self.starts() if start <= low)
+        expandable = sp.Add(*(t for t in sp.Add.make_args(gap) if self.expansion(t, start)))
+        partial = self.expansion(expandable, start)
+        rest = self._envelopes(gap - expandable if partial else gap)
+        box = {self.variable: interval, **self._envelopes.slacks}
+        with ctx.workprec(bits):
+            known = partial.over(interval) if partial else 0
+            return bool(known + enclose(rest, box, bits=bits, rules=SERIES_RULES) > 0)

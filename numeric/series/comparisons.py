@@ -12,9 +12,10 @@ from numeric.precision.enclosure import Unsupported, enclose
 from numeric.series import wording
 from numeric.series.best_constant import best_constant
 from numeric.series.certificate import Certifier, Fails, Holds, bits_for
-from numeric.series.extremes import End, monotone_ends
+from numeric.series.extremes import End, monotone_ends, scaling_variable
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import meets
+from numeric.series.values import SERIES_RULES
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.statements import Comparison, Point
@@ -44,7 +45,9 @@ class Comparer:
         for series in sp.Tuple(self.claim.left, self.claim.right).atoms(sp.Sum) - gap.atoms(sp.Sum):
             if series.has(sp.oo):
                 closed_forms(series, self.assumptions)  # one that cancels must still converge
-        if self.claim.operator == "==":
+        if not gap.free_symbols:
+            yield from self._constant(gap)
+        elif self.claim.operator == "==":
             yield from self._equality(gap)
         elif self.claim.operator == "!=":
             yield from self._difference(gap)
@@ -58,6 +61,10 @@ class Comparer:
         (variable,) = gap.free_symbols
         own = [a for a in self.assumptions if a.free_symbols == {variable}]
         return Certifier(variable, own, self.budget)
+
+    def _constant(self, gap: sp.Expr) -> Iterator[Check]:
+        if "=" in self.claim.operator.removeprefix("!=") and vanishes(gap, self.assumptions):
+            yield _IDENTITY
 
     def _equality(self, gap: sp.Expr) -> Iterator[Check]:
         certifier = self._certifier(gap)
@@ -75,6 +82,9 @@ class Comparer:
             yield self._proof(certifier, gap, outcome, ())
 
     def _inequality(self, gap: sp.Expr, strict: bool, ends: tuple[End, ...]) -> Iterator[Check]:
+        if len(gap.free_symbols) > 1 and (end := scaling_variable(gap, self.assumptions)):
+            yield from self._inequality(end.put_into(gap), strict, (*ends, end))
+            return
         if len(gap.free_symbols) > 1:
             least, _ = monotone_ends(gap, self.assumptions)
             # A strictly monotone gap stays above a limit that it only approaches.
@@ -86,7 +96,8 @@ class Comparer:
         certifier = self._certifier(gap)
         tied = certifier.value(gap, certifier.first).contains(0)
         if tied and not strict and vanishes(gap, self.assumptions):
-            yield replace(_IDENTITY, steps=tuple(map(_end_text, ends)))
+            steps = (*map(_end_text, ends), _IDENTITY.detail)
+            yield replace(_IDENTITY, detail="The least gap between the sides is zero.", steps=steps)
             return
         match certifier.certify(gap, strict=strict):
             case Holds() as outcome:
@@ -130,15 +141,17 @@ class Comparer:
     def _fails_at(self, point: Point, bits: int) -> bool:
         if not meets(point, self.assumptions):
             return False
-        holds = truth(self.claim, point)
+        holds = truth(self.claim, point, rules=SERIES_RULES)
         if holds is None:  # neighbouring large numbers may need more digits than `truth` spends
-            gap = enclose(self.claim.left - self.claim.right, point, bits=bits)
+            gap = enclose(self.claim.left - self.claim.right, point, bits=bits, rules=SERIES_RULES)
             sign = 1 if gap > 0 else -1 if gap < 0 else None
             return sign is not None and not sp.Rel(sign, 0, self.claim.operator)
         return not holds
 
     def _hints(self, certifier: Certifier, ends: tuple[End, ...]) -> Iterator[str]:
         claim = self.claim
+        if any(end.only_scales for end in ends):
+            return
         for end in ends:
             claim = claim.map(end.put_into)
         bound, quantity = sorted((claim.right, claim.left), key=sp.count_ops)
@@ -170,10 +183,12 @@ def refutation(claim: Comparison, point: Point, detail: str) -> Check:
 
 
 def _side_text(side: sp.Expr, point: Point, count: int) -> str:
-    text = digits(side, point, count)
+    text = digits(side, point, count, rules=SERIES_RULES)
     return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
 
 
 def _end_text(end: End) -> str:
+    if end.only_scales:
+        return f"{end.variable} only scales the gap between the sides by a positive factor."
     where = f"at {end.variable} = {end.value}" if end.value.is_finite else "in the limit"
     return f"The gap between the sides is strictly monotone in {end.variable}, and least {where}."

@@ -5,6 +5,7 @@ remainder always gets the same slack, so two ways to write one series cancel exa
 """
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -12,13 +13,15 @@ from flint import arb
 
 from numeric.precision.enclosure import Unsupported
 from numeric.series.signs import evident_sign
-from numeric.series.terms import INDEX, Term, split
+from numeric.series.terms import INDEX, Splitter, Term
 from symbolic.matrices.spectral import rewrite_nodes
 
 _MOST_WRITTEN_TERMS = 12
 # Past this index a geometric tail would make sympy compute a huge exact power.
 _LATEST_GEOMETRIC_START = 10_000
 _HIGHEST_DEGREE = 8
+# One index for all constant series makes equal ones cancel.
+_BOUND_INDEX = sp.Dummy("i", integer=True)
 
 
 class Envelopes:
@@ -35,15 +38,20 @@ class Envelopes:
         return rewrite_nodes(expression, sp.Sum, self._rewrite)
 
     def _rewrite(self, series: sp.Sum) -> sp.Expr:
-        if not series.free_symbols:
-            return series
         if series not in self._known:
-            self._known[series] = self._sum(series)
+            self._known[series] = (self._sum if series.free_symbols else self._constant)(series)
         return self._known[series]
+
+    def _constant(self, series: sp.Sum) -> sp.Expr:
+        """A closed form if it needs no slack; a constant can also be enclosed as it is."""
+        with suppress(Unsupported):
+            if not (closed := self._sum(series)).free_symbols:
+                return closed
+        return series
 
     def _sum(self, series: sp.Sum) -> sp.Expr:
         (index, low, high), *inner = series.limits
-        if inner or series.free_symbols != {self._variable}:
+        if inner or series.free_symbols - {self._variable}:
             raise Unsupported("only a single sum with one parameter has an envelope")
         summand = series.function.xreplace({index: INDEX})
         if high is sp.oo:
@@ -62,7 +70,7 @@ class Envelopes:
         if not lowest.is_Integer:
             raise Unsupported("a limit of a sum is not plainly a whole number")
         self._require_positive(first - lowest + 1)
-        terms = split(summand, {**self._floors, INDEX: lowest})
+        terms = Splitter({**self._floors, INDEX: lowest})(summand)
         return head + sp.Add(*(term.scale * self._total(term.shape, first) for term in terms))
 
     def _require_positive(self, expression: sp.Expr) -> None:
@@ -82,7 +90,7 @@ class Envelopes:
             bound = self._total(replace(shape, weight=sp.S.One), first)
             if self._variable in (shape.formula + first).free_symbols:
                 return self._slack(shape, first) * bound
-            return sp.Sum(shape.formula, (INDEX, first, sp.oo))
+            return _constant_series(shape, first)
         if shape.rate != 0:
             return self._geometric(shape, first)
         self._require_positive(first)
@@ -106,7 +114,7 @@ class Envelopes:
         self._require_positive(first)  # from j = 1 on, j^power log(j)^logs <= j^degree
         if self._variable in (shape.rate + first * INDEX).free_symbols:
             return self._slack(shape, first) * moment
-        return sp.Sum(shape.formula, (INDEX, first, sp.oo))
+        return _constant_series(shape, first)
 
     def _by_integral(self, shape: Term, first: sp.Expr) -> sp.Expr:
         """A falling f sums to between its integral and that plus f(first).
@@ -125,6 +133,10 @@ class Envelopes:
 
 def _written_out(summand: sp.Expr, first: sp.Expr, count: int) -> sp.Expr:
     return sp.Add(*(summand.xreplace({INDEX: first + step}) for step in range(count)))
+
+
+def _constant_series(shape: Term, first: sp.Expr) -> sp.Sum:
+    return sp.Sum(shape.formula.xreplace({INDEX: _BOUND_INDEX}), (_BOUND_INDEX, first, sp.oo))
 
 
 def _zeta_series(shape: Term) -> sp.Expr:

@@ -57,6 +57,10 @@ class Expander:
                 return self(node.args[0]).exp()
             case sp.log():
                 return self(node.args[0]).log()
+            case sp.gamma():
+                return self._gamma(node.args[0])
+            case sp.factorial():
+                return self._gamma(node.args[0] + 1)
             case sp.Abs():
                 return self(node.args[0]) * self(sp.S(self._sign(node.args[0])))
             case sp.Max() | sp.Min():
@@ -75,6 +79,11 @@ class Expander:
         if sign is None:
             raise Unsupported(f"a sign is not settled from {self._start} on")
         return sign
+
+    def _gamma(self, z: sp.Expr) -> Expansion:
+        """Stirling's series for z > 0, whose remainder is a part of the first omitted term."""
+        logarithm = (z - sp.S.Half) * sp.log(z) - z + sp.log(2 * sp.pi) / 2 + 1 / (12 * z)
+        return (self(logarithm) + self._between(-1, 0) * self(1 / (360 * z**3))).exp()
 
     def _extremum(self, node: sp.Expr) -> Expansion:
         better = 1 if isinstance(node, sp.Max) else -1

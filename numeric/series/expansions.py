@@ -14,7 +14,7 @@ from flint import arb
 from numeric.precision import balls
 from numeric.precision.enclosure import Unsupported
 from numeric.series.coefficients import Coefficient, canonical
-from numeric.series.monomials import LOG_X, ONE, Monomial, X
+from numeric.series.monomials import ONE, SCALE, Monomial, logarithms_at
 
 EXACT_TERMS = 4
 Part = tuple[Monomial, Coefficient]
@@ -45,6 +45,10 @@ class Expansion:
             raise Unsupported(f"the remainder has no bound from {start} on")
         return Expansion(start, tuple(kept))
 
+    @property
+    def _lead(self) -> Monomial:
+        return self.parts[0][0] if self.parts else ONE
+
     def _single(self, coefficient: Coefficient, monomial: Monomial = ONE) -> "Expansion":
         return Expansion.of(self.start, [(monomial, coefficient)])
 
@@ -57,14 +61,16 @@ class Expansion:
 
     def sign(self) -> int | None:
         """The sign that it has for every x from the start on, if one is certain."""
-        if not self.parts:
-            return 0
-        return balls.sign_of(_relative_values(self.parts, self.parts[0][0], self.start))
+        return balls.sign_of(_relative_values(self.parts, self._lead, self.start))
 
-    def sign_over(self, x: arb) -> int | None:
-        """The sign that it has at every point of a ball that is not before the start."""
-        lead = self.parts[0][0] if self.parts else ONE
-        return balls.sign_of(sum((c.ball * (m / lead).over(x) for m, c in self.parts), arb(0)))
+    def over(self, x: arb) -> arb:
+        """Its values over a ball that is not before the start."""
+        return self.relative_over(x) * self._lead.at(logarithms_at(x))
+
+    def relative_over(self, x: arb) -> arb:
+        """The same divided by the leading monomial: it has the same sign, and varies far less."""
+        logarithms = logarithms_at(x)
+        return sum((c.ball * (m / self._lead).at(logarithms) for m, c in self.parts), arb(0))
 
     def power(self, exponent: Coefficient) -> "Expansion":
         """A constant power of a positive expansion."""
@@ -83,27 +89,24 @@ class Expansion:
 
     def log(self) -> "Expansion":
         monomial, lead, small = self._factored()
-        if monomial.logs != 0:
-            raise Unsupported("log(log(x)) is not among the monomials")
         series = small._taylor(
             lambda n: Coefficient.of(sp.Rational((-1) ** (n + 1), n) if n else 0),
             lambda u, n: balls.whole_power(1 + u, -n),
         )
-        rate, power, _ = monomial.coefficients()
-        leading = [(X, rate), (LOG_X, power), (ONE, lead.apply(balls.log, sp.log))]
+        leading = [*monomial.logarithm(), (ONE, lead.apply(balls.log, sp.log))]
         return Expansion.of(self.start, [*leading, *series.parts])
 
     def exp(self) -> "Expansion":
         large = {m: c for m, c in self.parts if m.trend >= 0}
         constant = large.pop(ONE, Coefficient.of(0))
-        rate, power = (large.pop(m, Coefficient.of(0)).exact for m in (X, LOG_X))
-        if large or rate is None or power is None:
+        exponents = [large.pop(m, Coefficient.of(0)).exact for m in SCALE]
+        if large or None in exponents:
             raise Unsupported("an exponential grows or falls unlike any monomial")
         small = Expansion(self.start, tuple(part for part in self.parts if part[0].trend < 0))
         series = small._taylor(
             lambda n: Coefficient.of(1 / sp.factorial(n)), lambda u, _: balls.exp(u)
         )
-        monomial = Monomial(canonical(rate), canonical(power))
+        monomial = Monomial((*map(canonical, exponents), sp.S.Zero))
         return self._single(constant.apply(balls.exp, sp.exp), monomial) * series
 
     def _factored(self) -> tuple[Monomial, Coefficient, "Expansion"]:

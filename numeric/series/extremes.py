@@ -7,7 +7,7 @@ import sympy as sp
 
 from numeric.precision.enclosure import Unsupported
 from numeric.series.ranges import floors_of, range_of
-from numeric.series.signs import direction
+from numeric.series.signs import direction, evident_sign
 from symbolic.matrices.spectral import rewrite_nodes
 
 # Beyond this a value in an exponent would make sympy compute a huge exact power.
@@ -16,10 +16,14 @@ _LARGEST_IN_AN_EXPONENT = 1000
 
 @dataclass(frozen=True)
 class End:
-    """An end of a variable's range. An infinite one is approached but never reached."""
+    """An end of a variable's range. An infinite one is approached but never reached.
+
+    If the variable `only_scales` the expression, any allowed value serves as its end.
+    """
 
     variable: sp.Symbol
     value: sp.Expr
+    only_scales: bool = False
 
     def put_into(self, expression: sp.Expr) -> sp.Expr:
         if self.value.is_finite:
@@ -37,6 +41,20 @@ class End:
         if self.value is sp.oo and (high - self.variable).is_Integer:
             return sp.Sum(series.function, *inner, (index, low, sp.oo))
         return series
+
+
+def scaling_variable(expression: sp.Expr, assumptions: Sequence[sp.Basic]) -> End | None:
+    """A real variable that occurs only in a positive factor, and so leaves the sign alone."""
+    floors = floors_of(expression.free_symbols, assumptions)
+    factored = sp.factor_terms(expression)
+    for variable in sorted(expression.free_symbols, key=sp.default_sort_key):
+        factor = factored.as_independent(variable, as_Add=False)[1]
+        if not variable.is_integer and evident_sign(factor, floors) == 1:
+            span = range_of(variable, assumptions)
+            inside = (span.low + span.high) / 2 if span.high.is_finite else span.low + 1
+            if inside.is_finite:
+                return End(variable, inside, only_scales=True)
+    return None
 
 
 def monotone_ends(

@@ -18,11 +18,11 @@ def closed_forms(expression: sp.Expr, assumptions: Sequence[sp.Basic]) -> sp.Exp
     """The expression with its series split; raises `Unsupported` unless they all converge."""
     if len(expression.free_symbols) > 1:
         raise Unsupported("only a series with one parameter has an envelope")
-    for variable in expression.free_symbols:
-        floor = min(range_of(variable, assumptions).low, FIRST_START)
-        if floor == -sp.oo:
-            raise Unsupported("the variable has no least value")
-        expression = Envelopes(variable, int(sp.floor(floor)), depth=0)(expression)
+    (variable,) = expression.free_symbols or {sp.Dummy(positive=True)}
+    floor = min(range_of(variable, assumptions).low, FIRST_START)
+    if floor == -sp.oo:
+        raise Unsupported("the variable has no least value")
+    expression = Envelopes(variable, int(sp.floor(floor)), depth=0)(expression)
     if not all(enclose(series, {}, bits=64).is_finite() for series in expression.atoms(sp.Sum)):
         raise Unsupported("a series does not certainly converge")
     return expression

@@ -15,11 +15,10 @@ from numeric.precision.digits import truth
 from numeric.precision.enclosure import Undefined, Unsupported
 from numeric.series import wording
 from numeric.series.asymptotics import far_expansion, has_rate, limit_of
-from numeric.series.coefficients import canonical
 from numeric.series.comparisons import Comparer, refutation
 from numeric.series.definedness import require_defined
 from numeric.series.extremes import End, monotone_ends
-from numeric.series.identities import closed_forms
+from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import floors_of, is_lower_bound, meets, range_of
 from numeric.series.signs import evident_sign
 from symbolic.budget import Budget
@@ -83,7 +82,8 @@ def _with_limits(
             yield replace(check, steps=(step, *check.steps))
         return
     found = " ".join(f"The limit is {wording.value_text(value)}." for value in values.values())
-    same = plain.left == plain.right or canonical(plain.left - plain.right) == 0
+    infinite = plain.has(sp.oo, -sp.oo) and not plain.has(sp.Sum)
+    same = plain.left == plain.right if infinite else vanishes(plain.left - plain.right, ())
     holds = plain.operator in ("==", "<=", ">=") if same else truth(plain, {})
     if holds:
         yield Check(layer=Layer.SYMBOLIC, verdict=Verdict.PROVED, method=_EXPANSION, detail=found)

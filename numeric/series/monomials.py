@@ -1,5 +1,7 @@
-"""The functions exp(rate x) x^power log(x)^logs, ordered by their growth."""
+"""Products of powers of x^x, e^x, x, log(x) and log(log(x)), ordered by their growth."""
 
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,41 +18,50 @@ def _enclosed(constant: sp.Expr, bits: int) -> arb:
     return enclose(constant, {}, bits=bits)
 
 
+def logarithms_at(x: arb) -> tuple[arb, ...]:
+    """The logarithms of the five factors of a monomial, over a ball of x > e."""
+    log_x = balls.log(x)
+    log_log_x = balls.log(log_x)
+    return x * log_x, x, log_x, log_log_x, balls.log(log_log_x)
+
+
 @dataclass(frozen=True)
 class Monomial:
-    """The exponents are exact constants in `canonical` form, so equal ones compare equal."""
+    """x^(a x) exp(b x) x^c log(x)^e log(log(x))^f, for the `exponents` (a, b, c, e, f).
 
-    rate: sp.Expr = sp.S.Zero
-    power: sp.Expr = sp.S.Zero
-    logs: sp.Expr = sp.S.Zero
+    The exponents are exact constants in `canonical` form, so equal ones compare equal.
+    """
+
+    exponents: tuple[sp.Expr, ...]
+
+    @staticmethod
+    def of(*exponents: int) -> "Monomial":
+        return Monomial(tuple(map(sp.Integer, exponents)))
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        return Monomial(self.rate + other.rate, self.power + other.power, self.logs + other.logs)
+        return Monomial(tuple(map(operator.add, self.exponents, other.exponents)))
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
-        return Monomial(self.rate - other.rate, self.power - other.power, self.logs - other.logs)
+        return Monomial(tuple(map(operator.sub, self.exponents, other.exponents)))
 
     def __pow__(self, exponent: sp.Expr) -> "Monomial":
-        return Monomial(*(canonical(exponent * part) for part in self._exponents))
+        return Monomial(tuple(canonical(exponent * part) for part in self.exponents))
 
     def __lt__(self, other: "Monomial") -> bool:
         return (self / other).trend < 0
 
-    @property
-    def _exponents(self) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
-        return self.rate, self.power, self.logs
+    def _balls(self) -> list[arb]:
+        return [_enclosed(part, ctx.prec) for part in self.exponents]
 
-    def _balls(self) -> tuple[arb, ...]:
-        return tuple(_enclosed(part, ctx.prec) for part in self._exponents)
-
-    def coefficients(self) -> tuple[Coefficient, ...]:
-        """The three exponents, which are the coefficients of its logarithm."""
-        return tuple(map(Coefficient, self._balls(), self._exponents))
+    def logarithm(self) -> list[tuple["Monomial", Coefficient]]:
+        if self.exponents[-1] != 0:
+            raise Unsupported("log(log(log(x))) is not among the monomials")
+        return list(zip(SCALE, map(Coefficient, self._balls(), self.exponents), strict=False))
 
     @property
     def trend(self) -> int:
         """1 if it tends to infinity, -1 if it tends to zero, 0 if it is constant."""
-        for part in self._exponents:
+        for part in self.exponents:
             if part != 0:
                 sign = balls.sign_of(_enclosed(part, ctx.prec))
                 if not sign:
@@ -58,26 +69,33 @@ class Monomial:
                 return sign
         return 0
 
-    def over(self, x: arb) -> arb:
-        """Its values over a ball of x > 1."""
-        rate, power, logs = self._balls()
-        log_x = balls.log(x)
-        return balls.exp(rate * x + power * log_x + logs * balls.log(log_x))
+    def at(self, logarithms: Sequence[arb]) -> arb:
+        """Its values over a ball, given `logarithms_at` that ball."""
+        return balls.exp(sum(map(operator.mul, self._balls(), logarithms)))
 
     def beyond(self, start: int) -> arb:
-        """Its values for all x >= start > 1; not finite unless it certainly never rises there."""
+        """Its values for all x >= start > e; not finite unless it certainly never rises there."""
         if self.trend == 0:
             return arb(1)
-        rate, power, logs = self._balls()
-        # x times the logarithmic derivative is rate x + power + logs / log(x).
-        if not (rate <= 0 and rate * start + power + logs.max(0) / arb(start).log() <= 0):
+        # The slope of its logarithm is a (log x + 1) + b + (c + (e + f / loglog x) / log x) / x.
+        # Each partial sum, from the left, stays at most zero once it is, as its divisor grows.
+        log_start = arb(start).log()
+        a, b, c, e, f = self._balls()
+        slope = a * (log_start + 1) + b
+        falls = a <= 0 and slope <= 0
+        for divisor, exponent in ((arb(start), c), (log_start, e), (log_start.log(), f)):
+            slope = slope * divisor + exponent
+            falls = falls and slope <= 0
+        if not falls:
             return balls.UNKNOWN
-        return arb(0).union(self.over(arb(start))).nonnegative_part()
+        return arb(0).union(self.at(logarithms_at(arb(start)))).nonnegative_part()
 
     def formula(self, x: sp.Symbol) -> sp.Expr:
-        return sp.exp(self.rate) ** x * x**self.power * sp.log(x) ** self.logs
+        a, b, c, e, f = self.exponents
+        return x ** (a * x + c) * sp.exp(b) ** x * sp.log(x) ** e * sp.log(sp.log(x)) ** f
 
 
-ONE = Monomial()
-X = Monomial(power=sp.S.One)
-LOG_X = Monomial(logs=sp.S.One)
+ONE = Monomial.of(0, 0, 0, 0, 0)
+X = Monomial.of(0, 0, 1, 0, 0)
+# x log(x), x, log(x) and log(log(x)): the logarithms of the first four factors of a monomial.
+SCALE = (Monomial.of(0, 0, 1, 1, 0), X, Monomial.of(0, 0, 0, 1, 0), Monomial.of(0, 0, 0, 0, 1))

@@ -27,7 +27,9 @@ def range_of(symbol: sp.Symbol, assumptions: Iterable[sp.Basic]) -> Range:
     """
     ranges = [Range()]
     if symbol.is_nonnegative:
-        ranges.append(Range(low=sp.S.One if symbol.is_integer and symbol.is_positive else sp.S.Zero))
+        ranges.append(
+            Range(low=sp.S.One if symbol.is_integer and symbol.is_positive else sp.S.Zero)
+        )
     for condition in (part for whole in assumptions for part in sp.And.make_args(whole)):
         if condition.is_Relational and condition.free_symbols == {symbol}:
             ranges.append(_solve(condition, symbol))

@@ -1,8 +1,9 @@
 """The term of a series, rewritten exactly as a sum of terms whose series are known."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import accumulate, chain
 
 import sympy as sp
 
@@ -18,7 +19,7 @@ _LARGEST_MULTIPLIED_POWER = 6
 class Term:
     """scale j^power log(j)^logs exp(rate j) weight, of which only `weight` hides the index j.
 
-    The weight lies in [0, 1]. It is what remains of log(1 + u) or (1 + u)^r after the first order.
+    The weight lies in [0, 1]. It stands on the remainder of a Taylor series.
     """
 
     scale: sp.Expr
@@ -55,28 +56,97 @@ _CONSTANT, _LINEAR = Term(sp.S.One), Term(sp.S.One, power=sp.S.One)
 _LOGARITHM = Term(sp.S.One, logs=1)
 
 
-def split(node: sp.Expr, floors: Floors) -> list[Term]:
-    """Terms that add up to `node` wherever `INDEX` and the parameters are above their floors.
+@dataclass(frozen=True)
+class Splitter:
+    """Splits summands wherever `INDEX` and the parameters are at or above their `floors`.
 
-    >>> [term.formula for term in split(sp.log(4**INDEX), {INDEX: sp.S.One})]
+    Taylor series of log(1 + u) and (1 + u)^r stop at u^`order`, which carries the weight.
+
+    >>> [term.formula for term in Splitter({INDEX: sp.S.One})(sp.log(4**INDEX))]
     [2*_j*log(2)]
     """
-    if INDEX not in node.free_symbols:
-        return [Term(node)]
-    if node == INDEX:
-        return [_LINEAR]
-    match node:
-        case sp.Add():
-            return _collect(term for part in node.args for term in split(part, floors))
-        case sp.Mul():
-            return reduce(_multiply, (split(part, floors) for part in node.args))
-        case sp.log():
-            return _logarithm(split(node.args[0], floors), floors)
-        case sp.exp():
-            return [_exponential(split(node.args[0], floors))]
-        case sp.Pow():
-            return _power(split(node.base, floors), node.exp, floors)
-    raise Unsupported(f"a series with {type(node).__name__} in its terms has no envelope")
+
+    floors: Floors
+    order: int = 1
+
+    def __call__(self, node: sp.Expr) -> list[Term]:
+        if INDEX not in node.free_symbols:
+            return [Term(node)]
+        if node == INDEX:
+            return [_LINEAR]
+        match node:
+            case sp.Add():
+                return _collect(term for part in node.args for term in self(part))
+            case sp.Mul():
+                return reduce(_multiply, map(self, node.args))
+            case sp.log():
+                return self._logarithm(self(node.args[0]))
+            case sp.exp():
+                return [_exponential(self(node.args[0]))]
+            case sp.Pow():
+                return self._power(self(node.base), node.exp)
+        raise Unsupported(f"a series with {type(node).__name__} in its terms has no envelope")
+
+    def _factored(self, terms: list[Term]) -> tuple[Term, list[Term]]:
+        """A leading term a and positive terms u, such that the terms add up to a (1 + sum of u)."""
+        if not terms or not all(map(self._is_plainly_positive, terms)):
+            raise Unsupported("a series has a logarithm or a power of more than positive terms")
+
+        def growth(term: Term) -> list[float]:
+            return [float(part.subs(self.floors)) for part in (term.rate, term.power)]
+
+        lead = max(terms, key=growth)  # any choice is sound; this one makes u small
+        return lead, [term * lead**sp.S.NegativeOne for term in terms if term is not lead]
+
+    def _is_plainly_positive(self, term: Term) -> bool:
+        plain = term.weight == 1 and term.logs == 0 and (term.power == 0 or self.floors[INDEX] >= 1)
+        return bool(plain) and evident_sign(term.scale, self.floors) == 1
+
+    def _logarithm(self, terms: list[Term]) -> list[Term]:
+        lead, small = self._factored(terms)
+        return _collect(
+            [
+                Term(sp.log(lead.scale)),
+                replace(_LINEAR, scale=lead.rate),
+                replace(_LOGARITHM, scale=lead.power),
+                *self._taylor(small, lambda u: sp.log(1 + u), lambda n: -(sp.S.NegativeOne**n) / n),
+            ]
+        )
+
+    def _power(self, base: list[Term], exponent: sp.Expr) -> list[Term]:
+        if exponent.is_Integer and 0 < exponent <= _LARGEST_MULTIPLIED_POWER:
+            return reduce(_multiply, [base] * int(exponent))
+        if INDEX in exponent.free_symbols:
+            return [_exponential(_multiply(self(exponent), self._logarithm(base)))]
+        lead, small = self._factored(base)
+        below_one = evident_sign(1 - exponent, self.floors) == 1
+        if small and not (below_one and evident_sign(exponent, self.floors)):
+            raise Unsupported("a series has a high power of a sum in its terms")
+        rest = self._taylor(
+            small, lambda u: (1 + u) ** exponent - 1, lambda n: sp.ff(exponent, n) / sp.factorial(n)
+        )
+        return _multiply([lead**exponent], [_CONSTANT, *rest])
+
+    def _taylor(
+        self,
+        small: list[Term],
+        function: Callable[[sp.Expr], sp.Expr],
+        coefficient: Callable[[int], sp.Expr],
+    ) -> list[Term]:
+        """f(u) for u > 0, where f(0) = 0 and each derivative of f shrinks towards 0 as u grows.
+
+        Lagrange's remainder is then the first omitted term times a weight in [0, 1].
+        """
+        if not small:
+            return []
+        if len(small) > 1 and self.order > _LARGEST_MULTIPLIED_POWER:
+            raise Unsupported("the Taylor series would have too many terms")
+        u = sp.Add(*(term.formula for term in small))
+        powers = list(accumulate([small] * self.order, _multiply))
+        *kept, last = (_multiply([Term(coefficient(n))], p) for n, p in enumerate(powers, start=1))
+        polynomial = sp.Add(*(coefficient(n) * u**n for n in range(1, self.order)))
+        weight = (function(u) - polynomial) / (coefficient(self.order) * u**self.order)
+        return [*chain(*kept), *(replace(term, weight=weight) for term in last)]
 
 
 def _collect(terms: Iterable[Term]) -> list[Term]:
@@ -90,54 +160,9 @@ def _multiply(first: list[Term], second: list[Term]) -> list[Term]:
     return _collect(a * b for a in first for b in second)
 
 
-def _factored(terms: list[Term], floors: Floors) -> tuple[Term, list[Term]]:
-    """A leading term a and positive terms u, such that the sum of the terms is a (1 + sum of u)."""
-    if not terms or not all(_is_plainly_positive(term, floors) for term in terms):
-        raise Unsupported("a series has a logarithm or a power of more than positive terms")
-    # Any choice is sound; the term that grows fastest makes u small.
-    lead = max(terms, key=lambda t: [float(part.xreplace(floors)) for part in (t.rate, t.power)])
-    return lead, [term * lead**sp.S.NegativeOne for term in terms if term is not lead]
-
-
-def _is_plainly_positive(term: Term, floors: Floors) -> bool:
-    plain = term.weight == 1 and term.logs == 0 and (term.power == 0 or floors[INDEX] >= 1)
-    return bool(plain) and evident_sign(term.scale, floors) == 1
-
-
-def _logarithm(terms: list[Term], floors: Floors) -> list[Term]:
-    """log(a (1 + u)) = log(a) + u weight, because 0 < log(1 + u) <= u."""
-    lead, small = _factored(terms, floors)
-    u = sp.Add(*(term.formula for term in small))
-    return _collect(
-        [
-            Term(sp.log(lead.scale)),
-            replace(_LINEAR, scale=lead.rate),
-            replace(_LOGARITHM, scale=lead.power),
-            *(replace(term, weight=sp.log(1 + u) / u) for term in small),
-        ]
-    )
-
-
 def _exponential(terms: list[Term]) -> Term:
     scales = {term.shape: term.scale for term in terms}
     constant, power, rate = (scales.pop(s, sp.S.Zero) for s in (_CONSTANT, _LOGARITHM, _LINEAR))
     if scales:
         raise Unsupported("a series has an exponent that is not linear in its index")
     return Term(sp.exp(constant), canonical(power), rate=canonical(rate))
-
-
-def _power(base: list[Term], exponent: sp.Expr, floors: Floors) -> list[Term]:
-    """(a (1 + u))^r = a^r (1 + r u weight) for r < 1, by the mean value theorem."""
-    if exponent.is_Integer and 0 < exponent <= _LARGEST_MULTIPLIED_POWER:
-        return reduce(_multiply, [base] * int(exponent))
-    if INDEX in exponent.free_symbols:
-        return [_exponential(_multiply(split(exponent, floors), _logarithm(base, floors)))]
-    lead, small = _factored(base, floors)
-    if small and not (evident_sign(1 - exponent, floors) == 1 and evident_sign(exponent, floors)):
-        raise Unsupported("a series has a high power of a sum in its terms")
-    u = sp.Add(*(term.formula for term in small))
-    rest = [
-        replace(t, scale=exponent * t.scale, weight=((1 + u) ** exponent - 1) / (exponent * u))
-        for t in small
-    ]
-    return _multiply([lead**exponent], [_CONSTANT, *rest])

@@ -1,6 +1,7 @@
 """The sentences in which a certificate is reported."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 import sympy as sp
 
@@ -13,6 +14,10 @@ from symbolic.printing.from_sympy import expression_text
 _SHOWN_TERMS = 2
 
 
+def _decimal_text(number: Decimal) -> str:
+    return format(number.normalize(), "f" if -6 < number.adjusted() <= DIGITS else "e")
+
+
 def leading_terms(expansion: Expansion, variable: sp.Symbol, count: int = _SHOWN_TERMS) -> str:
     """The first terms, with coefficients to six digits, and the order of the next."""
     texts = []
@@ -21,8 +26,7 @@ def leading_terms(expansion: Expansion, variable: sp.Symbol, count: int = _SHOWN
         if position == count or coefficient.exact is None:
             texts.append(f"O({shape})")
             break
-        number = coefficient.ball.str(DIGITS, radius=False)
-        number = str(coefficient.exact) if coefficient.exact.is_Integer else number
+        number = _decimal_text(Decimal(coefficient.ball.mid().str(DIGITS, radius=False)))
         texts.append(f"{number}*{shape}".removesuffix("*1").replace("*1/", "/"))
     return " + ".join(texts).replace("+ -", "- ") or "0"
 
@@ -54,9 +58,9 @@ def best_constant_text(best: BestConstant, variable: sp.Symbol, *, upper: bool) 
     shape = expression_text(best.shape)
     if best.constant is None:
         return f"No multiple of {shape} is {'an upper' if upper else 'a lower'} bound."
-    bound = f"{best.constant:f}" if abs(best.constant.adjusted()) < 12 else f"{best.constant:e}"
+    bound = _decimal_text(best.constant)
     if best.shape != 1:
-        bound = f"{bound}*{shape}".replace("*1/", "/", 1)
+        bound = f"{bound}*{shape}".replace("*1/", "/", 1).removeprefix("1*")
     if best.rest != 0:
         bound = f"{bound} + {expression_text(best.rest)}".replace("+ -", "- ")
     where = f"as {variable} -> oo" if best.reached is sp.oo else f"at {variable} = {best.reached}"
