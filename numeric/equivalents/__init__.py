@@ -1,0 +1,1 @@
+"""Values of derived equivalents, and the experiment of an estimator that a user wrote."""

@@ -1,0 +1,1 @@
+"""Claims about random matrices: what they may declare, and their symbolic layer."""

@@ -1,0 +1,1 @@
+"""A calculus that derives the deterministic equivalents of random traces and bilinear forms."""

@@ -1,0 +1,143 @@
+"""A normal form for deterministic traces, which makes the relations between them polynomial.
+
+Every function of the covariance is put over one common denominator. The traces of the resulting
+words are independent in general, so two expressions agree if they agree as rational functions.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from math import prod
+
+import sympy as sp
+
+from symbolic.equivalents.fixed_points import ROOTS
+from symbolic.equivalents.traces import plain_form, plain_trace
+from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows, split_constant
+from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom, MatrixFunction, MatrixTrace, Role
+from symbolic.matrices.spectral import SpectralSum, TargetForm
+from symbolic.models.model import Model
+from symbolic.models.parameters import d
+from symbolic.proving.polynomials import Intractable, Ring, factorise
+
+TRACES = (SpectralSum, MatrixTrace)
+
+_MOST_ELEMENTS = 400
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A trace or a quadratic form in `letters`, with a function of the covariance in each gap."""
+
+    letters: Word
+    size: sp.Expr
+    is_form: bool
+
+    def filled(self, functions: Iterable[sp.Expr], atoms: "Atoms") -> sp.Expr:
+        word: list[sp.Expr] = []
+        for place, function in enumerate(functions):
+            word += [MatrixFunction(function, atoms.covariance)] * (function != 1)
+            word += self.letters[place : place + 1]
+        if self.is_form:
+            return plain_form(tuple(word), atoms.target)
+        return plain_trace(tuple(word), self.size)
+
+
+@dataclass(frozen=True)
+class Atoms:
+    """The covariance and the target, under the names that a model gives them."""
+
+    covariance: MatrixAtom
+    target: MatrixAtom
+
+    @staticmethod
+    def of(model: Model) -> "Atoms":
+        named = {m.role: m for m in model.matrices.values() if isinstance(m, MatrixAtom)}
+        unused = MatrixAtom("Sigma", Role.COVARIANCE, d, d)
+        return Atoms(named.get(Role.COVARIANCE, unused), named[Role.TARGET])
+
+
+def outermost(expression: sp.Basic, kinds: tuple[type, ...]) -> list[sp.Expr]:
+    """The nodes of these kinds that stand inside no trace and no fixed point, in a fixed order."""
+    found: dict[sp.Basic, None] = {}
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        if node not in found:
+            found[node] = None
+            pending += () if isinstance(node, (*TRACES, *ROOTS, *kinds)) else node.args
+    return [node for node in found if isinstance(node, kinds)]
+
+
+def substitute(expression: sp.Expr, values: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+    """Put in the values, but not inside traces and fixed points."""
+    shields = {node: node for node in outermost(expression, (*TRACES, *ROOTS))}
+    return expression.xreplace(shields | values)
+
+
+@lru_cache(maxsize=4096)
+def framed(node: sp.Expr) -> tuple[Frame, tuple[sp.Expr, ...]]:
+    """A trace as its frame and the functions in the gaps."""
+    if isinstance(node, SpectralSum):
+        return Frame((), node.dimension, isinstance(node, TargetForm)), (node.summand,)
+    ((word, _),) = Words.of(node.args[0])
+    is_form = is_vector(word[0])
+    inside = word[1:-1] if is_form else word
+    letters: list[sp.Expr] = []
+    functions = [sp.S.One]
+    for letter in inside:
+        if is_diagonal(letter):
+            functions[-1] = letter.args[0]
+        else:
+            letters.append(letter)
+            functions.append(sp.S.One)
+    if not is_form:
+        functions[0] *= functions.pop()
+    return Frame(tuple(letters), rows(inside[0]), is_form), tuple(functions)
+
+
+def in_basis(expression: sp.Expr, nodes: Iterable[sp.Expr], atoms: Atoms) -> sp.Expr:
+    """The expression with these traces written in one basis. Raises `Intractable` if too large."""
+    frames = {node: framed(node) for node in nodes}
+    functions = {f for _, gaps in frames.values() for f in gaps}
+    denominator = _common_denominator(functions)
+    parts = {function: _coordinates(function, denominator) for function in functions}
+    values = {}
+    for node, (frame, gaps) in frames.items():
+        if prod(len(parts[gap]) for gap in gaps) > _MOST_ELEMENTS:
+            raise Intractable
+        values[node] = sp.Add(
+            *(
+                sp.Mul(*(c for c, _ in choice)) * frame.filled((f for _, f in choice), atoms)
+                for choice in product(*(parts[gap] for gap in gaps))
+            )
+        )
+    return substitute(expression, values)
+
+
+def _common_denominator(functions: Iterable[sp.Expr]) -> sp.Expr:
+    orders: dict[sp.Expr, int] = {}
+    for function in functions:
+        for factor, power in _factors(function):
+            if power < 0 and EIGENVALUE in factor.free_symbols:
+                orders[factor] = max(orders.get(factor, 0), -power)
+    return sp.Mul(*(factor**order for factor, order in orders.items()))
+
+
+@lru_cache(maxsize=4096)
+def _factors(function: sp.Expr) -> list[tuple[sp.Expr, int]]:
+    return factorise(function)[1]
+
+
+@lru_cache(maxsize=4096)
+def _coordinates(function: sp.Expr, denominator: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+    """Pairs of a scalar and a monomial over `denominator`, whose products add up to `function`."""
+    ring = Ring(function, denominator)
+    top, bottom = map(ring.expression, ring.quotient(function * denominator))
+    scale, below = split_constant(bottom)
+    terms = sp.sift(map(split_constant, sp.Add.make_args(top)), lambda term: term[1])
+    return [
+        (sp.Add(*(c for c, _ in like)) / scale, monomial / (below * denominator))
+        for monomial, like in terms.items()
+    ]

@@ -1,0 +1,127 @@
+"""The deterministic equivalent of a random scalar expression."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+
+from symbolic.equivalents.accuracy import Accuracy
+from symbolic.equivalents.calculus import Calculus
+from symbolic.equivalents.fixed_points import join_chains
+from symbolic.equivalents.growth import Growth, NoLeadingTerm
+from symbolic.equivalents.outside import OutsideCalculus
+from symbolic.equivalents.simplifying import Simplifier
+from symbolic.language.meaning_matrices import is_random
+from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, Role
+from symbolic.matrices.spectral import rewrite_nodes
+from symbolic.models.model import Measured, Model, Quantity, Step
+from symbolic.proving.polynomials import Intractable, is_zero
+
+_JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Equivalent:
+    """A formula whose ratio to the random expression tends to 1 where the `conditions` hold."""
+
+    expression: sp.Expr
+    conditions: tuple[sp.Basic, ...]
+    steps: tuple[Step, ...]
+
+    @property
+    def guarded(self) -> sp.Expr:
+        """The formula, undefined where the conditions fail."""
+        return sp.Piecewise((self.expression, sp.And(*self.conditions)))
+
+
+def equivalent(expression: sp.Expr, model: Model) -> Equivalent:
+    """Replace every random trace and bilinear form by its deterministic equivalent.
+
+    Convention: X'X is not divided by n, and `mean` and the noise are averaged out.
+    Domain: sums, products and continuous functions of traces of words in the designs, their
+    resolvents, deterministic matrices, the target and the noise. Else `OutsideCalculus`.
+    Source: the first-order equivalent of a sample covariance's resolvent, for block matrices.
+
+    >>> from symbolic.language.reading import read_expression
+    >>> from symbolic.models.ridge import ridge
+    >>> variance = read_expression("s2*tr(Sigma*X.T*X*(X.T*X + lam)^-2)", model=ridge())
+    >>> equivalent(variance, ridge()).expression == ridge().quantities["V_R"]
+    True
+    """
+    derivation = Derivation(model)
+    formula = derivation.formula(expression)
+    # A ridge that stays fixed as the problem grows has no order to count, yet has a formula.
+    with suppress(NoLeadingTerm):
+        Accuracy(Growth(model, _vanishes), derivation.formula).require(expression)
+    formula = join_chains(formula)
+    return Equivalent(
+        expression=formula,
+        conditions=derivation.conditions,
+        steps=(*derivation.steps(expression), Step("So the equivalent is", formula)),
+    )
+
+
+class Derivation:
+    """Equivalents of the parts of one expression, which share their fixed points."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._calculus, self._simplify = Calculus(model), Simplifier(model)
+        self._formulas: dict[sp.Expr, sp.Expr] = {}
+
+    @property
+    def conditions(self) -> tuple[sp.Basic, ...]:
+        return tuple(c for c in dict.fromkeys(self._calculus.conditions) if c is not sp.true)
+
+    def formula(self, expression: sp.Expr) -> sp.Expr:
+        """The equivalent, simplified. A deterministic expression keeps its form."""
+        if expression not in self._formulas:
+            replaced = self.replaced(expression)
+            is_derived = expression.has(MatrixAtom) and is_random(expression)
+            self._formulas[expression] = self._simplify(replaced) if is_derived else replaced
+        return self._formulas[expression]
+
+    def replaced(self, expression: sp.Expr) -> sp.Expr:
+        """The equivalent as the calculus gives it."""
+        _refuse_other_operations(expression)
+        named = rewrite_nodes(expression, Measured, lambda node: Quantity(*node.args))
+        plain = rewrite_nodes(self._model.expand(named), Mean, lambda node: node.args[0])
+        return rewrite_nodes(plain, MatrixTrace, lambda node: self._calculus.of_trace(*node.args))
+
+    def steps(self, expression: sp.Expr) -> list[Step]:
+        atoms = expression.atoms(MatrixAtom)
+        steps = []
+        if any(atom.role is Role.NOISE for atom in atoms):
+            steps.append(
+                Step("Average the noise: dot(noise, A*noise) ~ s2*tr(A), and odd terms drop")
+            )
+        for name in self._model.covariances:
+            if any(atom.name == name for atom in atoms):
+                text = (
+                    f"Replace {name}, whose m rows have covariance C, by ({name}.T*{name} + M)^-1 ~"
+                    " (e*C + M)^-1 with m/e = 1 + tr(C*(e*C + M)^-1), for a block-triangular M"
+                    " that holds the whole word. Here C ="
+                )
+                steps.append(Step(text, self._model.covariances[name]))
+        return steps
+
+
+def _refuse_other_operations(node: sp.Basic) -> None:
+    """Equivalence passes through continuous functions only."""
+    if not is_random(node):
+        return
+    if isinstance(node, OperatorNorm):
+        raise OutsideCalculus.because(node, "an extreme eigenvalue is not a trace")
+    is_function = isinstance(node, sp.Function) and not isinstance(node, _JUMPS)
+    kinds = (sp.Add, sp.Mul, sp.Pow, sp.Min, sp.Max, Mean, MatrixTrace, Measured)
+    if not (is_function or isinstance(node, kinds) or node.is_commutative is False):
+        raise OutsideCalculus.because(node, "it is not a continuous function of traces")
+    for part in node.args:
+        _refuse_other_operations(part)
+
+
+def _vanishes(expression: sp.Expr) -> bool:
+    try:
+        return is_zero(expression)
+    except Intractable:
+        return False

@@ -1,0 +1,186 @@
+"""The inverses that the calculus covers, and how a word is cut into them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sp
+
+from symbolic.equivalents.outside import OutsideCalculus
+from symbolic.equivalents.words import (
+    Word,
+    Words,
+    designs_in,
+    has_role,
+    inverted,
+    is_vector,
+    reverse,
+    total,
+)
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, Role
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Resolvent:
+    """(weight (L Y D Y' R + M))^-1, where Y is a design or its transpose and occurs nowhere else.
+
+    L, D and R are the words `left`, `middle` and `right`, and M is the sum `penalty`.
+    """
+
+    letter: MatrixInverse
+    weight: sp.Expr
+    left: Word
+    first: MatrixAtom
+    middle: Word
+    second: MatrixAtom
+    right: Word
+    penalty: Words
+
+    @property
+    def gram(self) -> Word:
+        return (*self.left, self.first, *self.middle, self.second, *self.right)
+
+    @property
+    def head(self) -> Word:
+        """L Y D, which the resolvent takes in when it follows."""
+        return (*self.left, self.first, *self.middle)
+
+    @property
+    def tail(self) -> Word:
+        """D Y' R, which the resolvent takes in when it precedes."""
+        return (*self.middle, self.second, *self.right)
+
+    @property
+    def has_scalar_penalty(self) -> bool:
+        return not any(self.penalty.terms)
+
+
+@lru_cache(maxsize=1024)
+def as_resolvent(letter: MatrixInverse, design: str) -> Resolvent:
+    """The parts of an inverse that holds the design."""
+    words = inverted(letter)
+    if any(is_vector(atom) for atom in letter.atoms(MatrixAtom)):
+        raise OutsideCalculus.because(letter, "a vector stands inside the inverse")
+    random = [(w, c) for w, c in words if any(design in designs_in(x) for x in w)]
+    word, weight = random[0]
+    places = [k for k, x in enumerate(word) if design in designs_in(x)]
+    ends = tuple(word[k] for k in places)
+    is_pair = len(ends) == 2 and has_role(ends[0], Role.DESIGN) and ends == reverse(ends)
+    if len(random) > 1 or not is_pair:
+        reason = f"an inverse may hold {design} in one term only, as in {design}.T*{design} + M"
+        raise OutsideCalculus.because(letter, reason)
+    first, second = places
+    return Resolvent(
+        letter=letter,
+        weight=weight,
+        left=word[:first],
+        first=word[first],
+        middle=word[first + 1 : second],
+        second=word[second],
+        right=word[second + 1 :],
+        penalty=Words((w, c / weight) for w, c in words if w != word),
+    )
+
+
+def positivity(resolvent: Resolvent) -> list[sp.Basic]:
+    """Conditions on scalars under which the resolvent is that of a positive matrix.
+
+    Only then has its fixed point one positive root. A scalar penalty also allows a product of
+    two positive matrices, which has the spectrum of a positive one.
+    """
+    around = Words.word(resolvent.right) * Words.word(resolvent.left)
+    balanced = resolvent.left == reverse(resolvent.right) or (
+        resolvent.has_scalar_penalty and all(_is_positive(word) for word, _ in around)
+    )
+    conditions = [coefficient >= 0 for _, coefficient in resolvent.penalty]
+    words = [resolvent.middle, *resolvent.penalty.terms]
+    if not (balanced and all(map(_is_positive, words))) or sp.false in conditions:
+        reason = "its terms are not all known to be positive semi-definite"
+        raise OutsideCalculus.because(resolvent.letter, reason)
+    return [condition for condition in conditions if condition is not sp.true]
+
+
+def _is_positive(word: Word) -> bool:
+    """Whether the word reads B' A B with a positive A, or B' B."""
+    if word != reverse(word):
+        return False
+    if len(word) % 2 == 0:
+        return True
+    centre = word[len(word) // 2]
+    if isinstance(centre, MatrixInverse):
+        return all(c.is_nonnegative and _is_positive(w) for w, c in inverted(centre))
+    if isinstance(centre, MatrixFunction):
+        function, matrix = centre.args
+        is_named = has_role(matrix, Role.COVARIANCE, Role.GIVEN)
+        return bool(function.is_nonnegative) and (
+            is_named or _is_positive((MatrixInverse(matrix),))
+        )
+    return has_role(centre, Role.GIVEN)
+
+
+@dataclass(frozen=True)
+class Corner:
+    """A resolvent with the neighbours it has taken in: one block of a 2 x 2 inverse."""
+
+    resolvent: Resolvent
+    has_tail: bool
+    has_head: bool
+
+
+# A letter free of the design, the design or its transpose, or a resolvent of it.
+Piece = sp.Expr | Corner
+
+
+def pieces(word: Word, design: str) -> list[Piece]:
+    """The word, with each resolvent joined to the factors of its own Gram matrix beside it.
+
+    G X' stays finite as the ridge tends to 0 where G does not, and so does its equivalent.
+    """
+    found: list[Piece] = []
+    place = 0
+    while place < len(word):
+        letter = word[place]
+        place += 1
+        if not (isinstance(letter, MatrixInverse) and design in designs_in(letter)):
+            found.append(letter)
+            continue
+        resolvent = as_resolvent(letter, design)
+        head, tail = resolvent.head, resolvent.tail
+        has_tail, has_head = tuple(found[-len(tail) :]) == tail, word[place:][: len(head)] == head
+        if has_tail:
+            del found[-len(tail) :]
+        # With both, the block would be the resolvent plus a constant; one side is enough.
+        has_head = has_head and not has_tail
+        place += len(head) * has_head
+        found.append(Corner(resolvent, has_tail, has_head))
+    return found
+
+
+def loose_designs(word: Word, design: str) -> int:
+    """How often the design stands in the word without a resolvent to take it in."""
+    return sum(isinstance(p, MatrixAtom) and p.name == design for p in pieces(word, design))
+
+
+def shortened(word: Word, design: str, *, always: bool = False) -> Words:
+    """The word, with (S + M)^-1 S written as 1 - (S + M)^-1 M, from either side.
+
+    Unless `always`, an S between two resolvents stays, because they take it in.
+    """
+    for place, letter in enumerate(word):
+        if not (isinstance(letter, MatrixInverse) and design in designs_in(letter)):
+            continue
+        resolvent = as_resolvent(letter, design)
+        gram, own = resolvent.gram, Words.word((letter,))
+        for start, product in (
+            (place, own * resolvent.penalty),
+            (place - len(gram), resolvent.penalty * own),
+        ):
+            stop = start + len(gram) + 1
+            if start < 0 or word[start:stop] not in ((letter, *gram), (*gram, letter)):
+                continue
+            before, after = word[:start], word[stop:]
+            spared = loose_designs(word, design) - loose_designs((*before, letter, *after), design)
+            if always or spared > 0:
+                middle = Words.word((), 1 / resolvent.weight) + product.times(sp.S.NegativeOne)
+                words = Words.word(before) * middle * Words.word(after)
+                return total(shortened(w, design, always=always).times(c) for w, c in words)
+    return Words.word(word)

@@ -1,0 +1,246 @@
+"""Shortens a derived equivalent to the form that a paper would print."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import combinations
+
+import sympy as sp
+
+from symbolic.equivalents.basis import TRACES, Atoms, framed, in_basis, outermost, substitute
+from symbolic.equivalents.fixed_points import ROOTS
+from symbolic.equivalents.words import split_constant
+from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.matrices.spectral import SpectralTrace
+from symbolic.models.model import Model
+from symbolic.models.parameters import n
+from symbolic.proving.polynomials import Intractable, Ring, factorise
+
+# A formula past these sizes stays as it was derived: no rewriting would make it readable.
+_MOST_TERMS = 250
+_MOST_ROOTS_IN_BASIS = 2
+_MOST_TERMS_PAIRED = 8
+
+
+class Simplifier:
+    """Rewrites formulas with the fixed-point equations and the relations between traces."""
+
+    def __init__(self, model: Model) -> None:
+        self._atoms = Atoms.of(model)
+        self._sizes = {parameter.symbol for parameter in model.parameters if parameter.is_size}
+
+    def __call__(self, expression: sp.Expr) -> sp.Expr:
+        if not expression.args or isinstance(expression, (*TRACES, *ROOTS)):
+            return expression
+        if not is_arithmetic(expression):
+            return expression.func(*map(self, expression.args))
+        inner = {node: self(node) for node in operands(expression)}
+        expression = substitute(expression, inner)
+        ridges = self.ridges(expression)
+        for symbol, value in ridges:
+            expression = substitute(expression, {symbol: value})
+        with suppress(Intractable):
+            expression = self._shortest(expression)
+        for symbol, value in reversed(ridges):
+            expression = _restore(expression, symbol, value)
+        return expression
+
+    def ridges(self, expression: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+        """Fixed-point equations solved for a factor of their ridge, in the order to apply them.
+
+        With lam = kappa (n - df1) put in, kappa/lam is no longer 0/0 at lam = 0.
+        """
+        solved: dict[sp.Expr, sp.Expr] = {}
+        for root in sorted(outermost(expression, ROOTS), key=_outer_first):
+            ridge = root.args[0]
+            for factor in sp.Mul.make_args(ridge):
+                is_free = factor.is_Symbol or isinstance(factor, ROOTS)
+                if is_free and factor not in self._sizes and factor not in solved:
+                    solved[factor] = root.penalty(root) * factor / ridge
+                    break
+        return list(solved.items())
+
+    def in_basis(self, expression: sp.Expr) -> sp.Expr:
+        """The expression in independent traces. The dimension is one of them: tr(I)."""
+        dimension = self._atoms.covariance.shape[0]
+        if any(not framed(node)[0].is_form for node in outermost(expression, TRACES)):
+            expression = substitute(expression, {dimension: SpectralTrace(1, dimension)})
+        traces = sp.sift(outermost(expression, TRACES), lambda node: framed(node)[0])
+        for nodes in traces.values():
+            expression = in_basis(expression, nodes, self._atoms)
+        return expression
+
+    def _shortest(self, expression: sp.Expr) -> sp.Expr:
+        terms = _terms(expression)
+        candidates = [self._by_forms(self._merged(terms))]
+        forms = [node for node in outermost(expression, TRACES) if framed(node)[0].is_form]
+        if len(forms) > 1 and self._suits_basis(expression):
+            with suppress(Intractable):
+                terms = _terms(in_basis(candidates[0], forms, self._atoms))
+                whole = self._by_forms(terms)
+                candidates.append(sp.Add(*self._merged(list(sp.Add.make_args(whole)))))
+        return min(candidates, key=_length)
+
+    def _suits_basis(self, expression: sp.Expr) -> bool:
+        return len(outermost(expression, ROOTS)) <= _MOST_ROOTS_IN_BASIS
+
+    def _by_forms(self, terms: list[sp.Expr]) -> sp.Expr:
+        """One term for each product of forms in the target, with its coefficient shortened."""
+        groups = sp.sift(terms, lambda term: sp.Mul(*filter(_holds_form, sp.Mul.make_args(term))))
+        return sp.Add(
+            *(
+                forms * self._coefficient(sp.Add(*(term / forms for term in like)))
+                for forms, like in groups.items()
+            )
+        )
+
+    def _coefficient(self, total: sp.Expr) -> sp.Expr:
+        candidates = [sp.factor_terms(total, clear=False) if total.is_Add else total]
+        with suppress(Intractable):
+            if len(outermost(total, TRACES)) <= 2 * _MOST_TERMS_PAIRED:
+                candidates.insert(0, self._factored(total))
+            if self._suits_basis(total):
+                candidates.insert(0, self._factored(self.in_basis(total)))
+        return min(candidates, key=_length)
+
+    def _factored(self, expression: sp.Expr) -> sp.Expr:
+        constant, factors = factorise(expression)
+        product = [constant]
+        for factor, power in factors:
+            terms = list(sp.Add.make_args(factor))
+            if len(terms) > _MOST_TERMS:
+                raise Intractable
+            factor = sp.Add(*self._merged(terms))
+            sign = _leading_sign(factor)
+            product += [sp.S(sign) ** power, (sign * factor) ** power]
+        return sp.Mul(*product)
+
+    def _merged(self, terms: list[sp.Expr]) -> list[sp.Expr]:
+        """The terms, with those joined that differ in one trace and add up to a simple one."""
+        while merger := next(self._mergers(terms), None):
+            used, joined = merger
+            terms = [*(term for term in terms if term not in used), joined]
+            terms = list(sp.Add.make_args(sp.Add(*terms)))
+        return terms
+
+    def _mergers(self, terms: list[sp.Expr]) -> Iterator[tuple[list[sp.Expr], sp.Expr]]:
+        groups: dict[tuple[object, ...], list[tuple[sp.Expr, sp.Expr]]] = {}
+        for term in terms:
+            scalars, others = sp.sift(sp.Mul.make_args(term), _is_plain_scalar, binary=True)
+            for node in {factor.as_base_exp()[0] for factor in others if _is_trace_power(factor)}:
+                frame, gaps = framed(node)
+                if len(gaps) == 1:
+                    member = (term, sp.Mul(*scalars) * gaps[0])
+                    groups.setdefault((frame, sp.Mul(*others) / node), []).append(member)
+        for (frame, cofactor), members in sorted(groups.items(), key=_largest_first):
+            for chosen in _subsets(members):
+                summand = _monomial(sp.Add(*(summand for _, summand in chosen)))
+                if summand is not None:
+                    constant, function = split_constant(summand)
+                    trace = frame.filled([function], self._atoms)
+                    yield [term for term, _ in chosen], constant * cofactor * trace
+
+
+def is_arithmetic(node: sp.Expr) -> bool:
+    return bool(node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer))
+
+
+def operands(node: sp.Expr) -> set[sp.Expr]:
+    """The largest parts that are not sums, products or whole powers."""
+    if is_arithmetic(node):
+        return set().union(*map(operands, node.args))
+    return {node}
+
+
+def _outer_first(root: sp.Expr) -> tuple[object, ...]:
+    """A root whose ridge is another root comes after it, and a plain ridge before a multiple."""
+    ridge = root.args[0]
+    return len(ridge.atoms(*ROOTS)), sp.count_ops(ridge), sp.default_sort_key(root)
+
+
+def _terms(expression: sp.Expr) -> list[sp.Expr]:
+    """The expression multiplied out, with each denominator kept whole."""
+    masks: dict[sp.Expr, sp.Expr] = {}
+
+    @cache
+    def masked(node: sp.Expr) -> sp.Expr:
+        if node.is_Pow and node.exp.is_Integer and node.exp < 0 and node.base.is_Add:
+            return masks.setdefault(node.base, sp.Dummy()) ** node.exp
+        return node.func(*map(masked, node.args)) if is_arithmetic(node) else node
+
+    hidden = masked(expression)
+    ring = Ring(hidden)
+    top, bottom = ring.quotient(hidden)
+    if len(top) > _MOST_TERMS:
+        raise Intractable
+    bases = {mask: base for base, mask in masks.items()}
+    below = ring.expression(bottom)
+    return [(term / below).xreplace(bases) for term in sp.Add.make_args(ring.expression(top))]
+
+
+def _restore(expression: sp.Expr, symbol: sp.Expr, value: sp.Expr) -> sp.Expr:
+    """Write kappa (n - df1) as lam again, wherever a product holds all of it."""
+    if isinstance(expression, (*TRACES, *ROOTS)) or not expression.args:
+        return expression
+    expression = expression.func(*(_restore(part, symbol, value) for part in expression.args))
+    needed = [factor for factor in sp.Mul.make_args(value) if _holds_trace_or_root(factor)]
+    while expression.is_Mul and all(_power_in(expression, factor) > 0 for factor in needed):
+        expression *= symbol / value
+    return expression
+
+
+def _power_in(product: sp.Expr, base: sp.Expr) -> int:
+    power = sp.S(product.as_powers_dict().get(base, 0))
+    return int(power) if power.is_Integer else 0
+
+
+def _holds_trace_or_root(factor: sp.Expr) -> bool:
+    return bool(outermost(factor, (*TRACES, *ROOTS)))
+
+
+def _holds_form(factor: sp.Expr) -> bool:
+    return any(framed(node)[0].is_form for node in outermost(factor, TRACES))
+
+
+def _is_trace_power(factor: sp.Expr) -> bool:
+    base, exponent = factor.as_base_exp()
+    return isinstance(base, TRACES) and bool(exponent.is_Integer and exponent > 0)
+
+
+def _is_plain_scalar(factor: sp.Expr) -> bool:
+    """A number or a power of a root: what may move into a trace when two are joined."""
+    return bool(factor.is_number) or isinstance(factor.as_base_exp()[0], ROOTS)
+
+
+def _largest_first(group: tuple[tuple[object, ...], list[tuple[sp.Expr, sp.Expr]]]) -> object:
+    return -len(group[1]), sp.default_sort_key([term for term, _ in group[1]])
+
+
+def _subsets(members: list[tuple[sp.Expr, sp.Expr]]) -> Iterator[Sequence[tuple[sp.Expr, sp.Expr]]]:
+    if len(members) > 2:
+        yield members
+    if len(members) <= _MOST_TERMS_PAIRED:
+        yield from combinations(members, 2)
+
+
+@lru_cache(maxsize=4096)
+def _monomial(summand: sp.Expr) -> sp.Expr | None:
+    """The summand in factors, if none of those above the line is a sum that holds the eigenvalue."""
+    constant, factors = factorise(summand)
+    if any(power > 0 and f.is_Add and EIGENVALUE in f.free_symbols for f, power in factors):
+        return None
+    return sp.Mul(constant, *(factor**power for factor, power in factors))
+
+
+def _leading_sign(factor: sp.Expr) -> int:
+    """-1 if the sum reads df2 - n: the term with the fewest traces should be the positive one."""
+    terms = sorted(sp.Add.make_args(factor), key=sp.default_sort_key)
+    first = min(terms, key=lambda term: (len(outermost(term, TRACES)), not term.has(n)))
+    return -1 if first.could_extract_minus_sign() else 1
+
+
+def _length(expression: sp.Expr) -> int:
+    """How long the formula is on the page, where a trace or a root is one name."""
+    if isinstance(expression, (*TRACES, *ROOTS)) or not expression.args:
+        return int(not expression.is_number)
+    return sum(map(_length, expression.args)) + expression.is_Add

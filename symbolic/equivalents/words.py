@@ -1,0 +1,233 @@
+"""Matrix expressions as sums of words, with scalar coefficients.
+
+A letter is a named matrix or vector, a function of a matrix, or the inverse of a sum of words.
+Neighbouring functions of the covariance commute, so they are always joined into one letter.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import sympy as sp
+
+from symbolic.equivalents.outside import OutsideCalculus
+from symbolic.matrices.nodes import (
+    EIGENVALUE,
+    MatrixAtom,
+    MatrixFunction,
+    MatrixInverse,
+    Role,
+    has_random_matrix,
+    transpose,
+)
+from symbolic.matrices.spectral import at_eigenvalue
+from symbolic.proving.polynomials import factorise
+
+Word = tuple[sp.Expr, ...]
+
+MOST_WORDS = 5_000
+MOST_LETTERS = 64
+
+
+class Words:
+    """A sum of words. It is false when it is zero.
+
+    >>> A, B = (MatrixAtom(name, Role.GIVEN, 3, 3) for name in "AB")
+    >>> (Words.of(A + B) * Words.of(A - B)).matrix
+    -A*B + A**2 + B*A - B**2
+    """
+
+    def __init__(self, terms: Iterable[tuple[Word, sp.Expr]] = ()) -> None:
+        collected: dict[Word, list[sp.Expr]] = {}
+        for word, coefficient in terms:
+            collected.setdefault(word, []).append(coefficient)
+        sums = ((word, sp.Add(*parts)) for word, parts in collected.items())
+        self.terms = {word: total for word, total in sums if total is not sp.S.Zero}
+
+    @staticmethod
+    def word(word: Word = (), coefficient: sp.Expr = sp.S.One) -> "Words":
+        return Words([(word, coefficient)])
+
+    @staticmethod
+    def of(matrix: sp.Expr) -> "Words":
+        return _expand(sp.S(matrix))
+
+    @property
+    def matrix(self) -> sp.Expr:
+        return sp.Add(*(coefficient * as_matrix(word) for word, coefficient in self))
+
+    @property
+    def is_diagonal(self) -> bool:
+        return all(is_diagonal(letter) for word in self.terms for letter in word)
+
+    @property
+    def entry(self) -> sp.Expr:
+        """A diagonal sum as a function of the eigenvalue."""
+        return sp.Add(*(c * (word[0].args[0] if word else 1) for word, c in self))
+
+    def __iter__(self) -> Iterator[tuple[Word, sp.Expr]]:
+        return iter(self.terms.items())
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __add__(self, other: "Words") -> "Words":
+        return Words([*self, *other])
+
+    def __mul__(self, other: "Words") -> "Words":
+        if len(self) * len(other) > MOST_WORDS:
+            raise OutsideCalculus.because(
+                self.matrix, f"its product has more than {MOST_WORDS} terms"
+            )
+        return Words(_join(u, v, a * b) for u, a in self for v, b in other)
+
+    def times(self, scalar: sp.Expr) -> "Words":
+        return Words((word, scalar * coefficient) for word, coefficient in self)
+
+    def inverse(self) -> "Words":
+        if self.is_diagonal:
+            return _of_diagonal(self, 1 / EIGENVALUE)
+        if len(self) == 1:
+            ((word, coefficient),) = self
+            if len(word) == 1 and isinstance(word[0], MatrixInverse):
+                return inverted(word[0]).times(1 / coefficient)
+            return Words.word((MatrixInverse(as_matrix(word)),), 1 / coefficient)
+        return _inverse_by_factors(self) or Words.word((MatrixInverse(self.matrix),))
+
+
+def total(parts: Iterable[Words]) -> Words:
+    return Words(term for part in parts for term in part)
+
+
+def as_matrix(word: Word) -> sp.Expr:
+    """The product of the letters, with the covariance under its own name."""
+    return sp.Mul(*(x.args[1] if is_diagonal(x) and x.args[0] == EIGENVALUE else x for x in word))
+
+
+def inverted(letter: MatrixInverse) -> Words:
+    """The sum whose inverse the letter is."""
+    return Words.of(letter.args[0])
+
+
+def has_role(letter: sp.Expr, *roles: Role) -> bool:
+    return isinstance(letter, MatrixAtom) and letter.role in roles
+
+
+def is_diagonal(letter: sp.Expr) -> bool:
+    return isinstance(letter, MatrixFunction) and has_role(letter.args[1], Role.COVARIANCE)
+
+
+def is_vector(letter: sp.Expr) -> bool:
+    return has_role(letter, Role.TARGET, Role.NOISE)
+
+
+@lru_cache(maxsize=4096)
+def designs_in(letter: sp.Expr) -> frozenset[str]:
+    return frozenset(a.name for a in letter.atoms(MatrixAtom) if a.role is Role.DESIGN)
+
+
+def rows(matrix: sp.Expr) -> sp.Expr:
+    if isinstance(matrix, MatrixAtom):
+        return matrix.shape[0]
+    return rows(next(part for part in matrix.args if not part.is_commutative))
+
+
+def reverse(word: Word) -> Word:
+    """The transposed word."""
+    return tuple(transpose(letter) for letter in reversed(word))
+
+
+def rotations(word: Word) -> list[Word]:
+    return [word[k:] + word[:k] for k in range(len(word))]
+
+
+def diagonal(function: sp.Expr, covariance: MatrixAtom) -> Words:
+    """A function of the covariance, with its constant factors taken out."""
+    constant, varying = split_constant(function)
+    return Words.word(() if varying == 1 else (MatrixFunction(varying, covariance),), constant)
+
+
+@lru_cache(maxsize=4096)
+def split_constant(function: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """The factors that are free of the eigenvalue, and the others."""
+    factors = sp.Mul.make_args(function)
+    varying, constant = sp.sift(factors, lambda f: EIGENVALUE in f.free_symbols, binary=True)
+    return sp.Mul(*constant), sp.Mul(*varying)
+
+
+def _join(first: Word, second: Word, coefficient: sp.Expr) -> tuple[Word, sp.Expr]:
+    if len(first) + len(second) > MOST_LETTERS:
+        raise OutsideCalculus.because(
+            as_matrix(first + second), f"it has more than {MOST_LETTERS} factors"
+        )
+    if not (first and second and is_diagonal(first[-1]) and is_diagonal(second[0])):
+        return first + second, coefficient
+    ((joined, constant),) = diagonal(first[-1].args[0] * second[0].args[0], second[0].args[1])
+    return first[:-1] + joined + second[1:], coefficient * constant
+
+
+@lru_cache(maxsize=4096)
+def _expand(matrix: sp.Expr) -> Words:
+    if matrix.is_commutative:
+        return Words.word((), matrix)
+    if isinstance(matrix, MatrixAtom):
+        is_covariance = matrix.role is Role.COVARIANCE
+        return diagonal(EIGENVALUE, matrix) if is_covariance else Words.word((matrix,))
+    if matrix.is_Add:
+        return total(map(_expand, matrix.args))
+    if matrix.is_Mul:
+        return _product(map(_expand, matrix.args))
+    if isinstance(matrix, MatrixInverse):
+        base, exponent = matrix.args[0].as_base_exp()
+        return _power(base, -exponent)
+    if matrix.is_Pow:
+        return _power(*matrix.args)
+    if isinstance(matrix, MatrixFunction):
+        return _function(*matrix.args)
+    raise OutsideCalculus.because(matrix, "it is not a sum, product or inverse of matrices")
+
+
+def _product(factors: Iterable[Words]) -> Words:
+    product = Words.word()
+    for factor in factors:
+        product = product * factor
+    return product
+
+
+def _power(base: sp.Expr, exponent: sp.Expr) -> Words:
+    if not exponent.is_Integer or abs(exponent) > MOST_LETTERS:
+        return _function(EIGENVALUE**exponent, base)
+    words = _expand(base) if exponent > 0 else _expand(base).inverse()
+    return _product([words] * abs(int(exponent)))
+
+
+def _function(function: sp.Expr, matrix: sp.Expr) -> Words:
+    words = _expand(matrix)
+    if words.is_diagonal:
+        return _of_diagonal(words, function)
+    letter = MatrixFunction(function, words.matrix)
+    if has_random_matrix(matrix):
+        reason = f"of a random matrix only inverses and whole powers up to {MOST_LETTERS} are known"
+        raise OutsideCalculus.because(letter, reason)
+    return Words.word((letter,))
+
+
+def _of_diagonal(words: Words, function: sp.Expr) -> Words:
+    """A function of a sum of functions of the covariance."""
+    value = at_eigenvalue(function, words.entry)
+    covariances = [word[0].args[1] for word, _ in words if word]
+    return diagonal(value, covariances[0]) if covariances else Words.word((), value)
+
+
+def _inverse_by_factors(words: Words) -> Words:
+    """The inverse of a polynomial in one Gram matrix, factor by factor; zero for anything else."""
+    gram = max(words.terms, key=len)[:2]
+    degrees = {word: len(word) // 2 for word, _ in words}
+    is_gram = len(gram) == 2 and has_role(gram[0], Role.DESIGN) and gram == reverse(gram)
+    if not is_gram or max(degrees.values()) < 2 or any(w != gram * k for w, k in degrees.items()):
+        return Words()
+    variable = sp.Dummy("gram")
+    constant, factors = factorise(sp.Add(*(c * variable ** degrees[w] for w, c in words)))
+    if any(sp.degree(factor, variable) > 1 for factor, _ in factors):
+        return Words()
+    matrix = {variable: as_matrix(gram)}
+    return _product(_power(f.xreplace(matrix), sp.S(-k)) for f, k in factors).times(1 / constant)
