@@ -110,7 +110,7 @@ def _sum_of_powers(loss: Array, logs: list[Array], confidence: float) -> Solutio
     response, centred = loss / np.median(loss), np.array([log - log.mean() for log in logs])
 
     def terms(parameters: Array) -> Array:
-        return np.exp(parameters[0:-1:2, None] - parameters[1::2, None] * centred)
+        return np.asarray(np.exp(parameters[0:-1:2, None] - parameters[1::2, None] * centred))
 
     def residuals(parameters: Array) -> Array:
         return np.asarray(np.log((terms(parameters).sum(axis=0) + parameters[-1]) / response))

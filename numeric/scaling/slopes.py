@@ -21,11 +21,11 @@ from symbolic.scaling.cases import OutOfReach
 from symbolic.statements import RateKind
 
 # Corrections to a power law are small powers themselves, so the points lie very far out.
-DECADES = (15, 30, 45)
-DIGITS = 12
-_BITS = (48, 256)
-# A slope below this is rounding: DIGITS digits over 15 decades.
-_FLAT = 1e-12
+DECADES = (10, 20, 30)
+DIGITS = 9
+_BITS = (48, 128, 384)
+# A slope below this is rounding: DIGITS digits over 10 decades.
+_FLAT = 1e-10
 # A factor log(t)^(1/10) still has a slope ten times this at the last point.
 _NEARLY_FLAT = 1e-4
 
@@ -62,7 +62,7 @@ class Trend:
         settles = abs(last) < _FLAT or abs(last) < min(_NEARLY_FLAT, abs(earlier) / 4)
         steady = abs(last) > max(_NEARLY_FLAT, abs(earlier) / 2) and earlier * last > 0
         *_, before, gap = (abs(logarithm) for logarithm in self.logarithms)
-        reaches_one = self.signs[-1] > 0 and (gap < 1e3 * _FLAT or gap < min(1e-3, before / 4))
+        reaches_one = self.signs[-1] > 0 and (gap < 1e2 * _FLAT or gap < min(1e-3, before / 4))
         return {
             "Theta": settles,
             "~": settles and reaches_one,

@@ -120,7 +120,7 @@ def features_caution(request: Request) -> str | None:
     ridge = float(request.variants["lam"].min())
     if math.isinf(width):
         return threshold_caution(samples, eigenvalues, ridge)
-    # Given the longer factor of Z, the shorter is a design whose covariance has about this spectrum.
+    # Given Z's longer factor, the shorter is a design whose covariance has about this spectrum.
     rows, columns = sorted((samples, int(width)))
     return threshold_caution(rows, eigenvalues[:columns] * (columns / width), ridge)
 

@@ -5,6 +5,7 @@ The bias is the error of a fit to the labels' signal alone; the variance is what
 labels, and any further noise, add to it.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -87,7 +88,7 @@ def _features(
         return population.inputs[rows]
     width = request.size("p")
     weights = population.feature_map.draw_weights(rng, width)
-    return population.feature_map.features(population.inputs[rows], weights) / np.sqrt(width)
+    return population.feature_map.features(population.inputs[rows], weights) / math.sqrt(width)
 
 
 def _cost(population: Population, request: Request) -> Cost:

@@ -1,7 +1,8 @@
 """Signs of exponents that depend on parameters, and the split into cases that settles them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import TypeVar
 
 import sympy as sp
@@ -11,9 +12,16 @@ from symbolic.proving.exact import prove_exactly
 from symbolic.statements import Comparison, Operator, Problem
 
 Result = TypeVar("Result")
+Conditions = tuple[sp.Rel, ...]
 
 _OPERATORS: dict[int, Operator] = {1: ">", -1: "<", 0: "=="}
 _DENIALS: dict[int, Operator] = {1: "<=", -1: ">=", 0: "!="}
+_UNIONS: dict[frozenset[str], str | None] = {
+    frozenset({">", "=="}): ">=",
+    frozenset({"<", "=="}): "<=",
+    frozenset({">=", "<"}): None,
+    frozenset({"<=", ">"}): None,
+}
 _SECONDS_A_SIGN = 1.0
 
 
@@ -32,7 +40,7 @@ class Case:
 
     assumptions: tuple[sp.Basic, ...]
     budget: Budget
-    conditions: tuple[sp.Basic, ...] = ()
+    conditions: Conditions = ()
     _signs: dict[sp.Expr, int] = field(default_factory=dict)
 
     @property
@@ -87,8 +95,10 @@ class Case:
                 sign = -sign
             elif not self._proves(factor, ">"):
                 kept.append(factor)
-        constant, rest = sp.Mul(*kept).as_coeff_Add()
-        return sp.Rel(rest, -constant, _OPERATORS[sign], evaluate=False)
+        terms = sp.Add.make_args(sp.Mul(*kept))
+        right = -sp.Add(*(term for term in terms if term.could_extract_minus_sign()))
+        scale, left = (sp.Add(*terms) + right).as_content_primitive()
+        return sp.Rel(left, right / scale, _OPERATORS[sign], evaluate=False)
 
 
 def in_every_case(
@@ -108,3 +118,32 @@ def in_every_case(
     except _Undetermined as split:
         for sign in split.signs:
             yield from in_every_case(work, case.narrowed(split.expression, sign))
+
+
+def merged(parts: Iterable[tuple[Conditions, Result]]) -> list[tuple[Conditions, Result]]:
+    """The same partition, with neighbouring parts that have one result joined.
+
+    >>> r = sp.Symbol("r")
+    >>> merged([((r > 1,), "flat"), ((r < 1,), "steep"), ((sp.Eq(r, 1),), "flat")])
+    [((r >= 1,), 'flat'), ((r < 1,), 'steep')]
+    """
+    listed = list(parts)
+    for (i, (first, result)), (j, (second, other)) in combinations(enumerate(listed), 2):
+        if result == other and (union := _union(first, second)) is not None:
+            return merged([*listed[:i], (union, result), *listed[i + 1 : j], *listed[j + 1 :]])
+    return listed
+
+
+def _union(first: Conditions, second: Conditions) -> Conditions | None:
+    differing = set(first) ^ set(second)
+    operators = frozenset(condition.rel_op for condition in differing)
+    if len(first) != len(second) or len(differing) != 2 or operators not in _UNIONS:
+        return None
+    if len({condition.args for condition in differing}) > 1:
+        return None
+    operator = _UNIONS[operators]
+    return tuple(
+        sp.Rel(*condition.args, operator, evaluate=False) if condition in differing else condition
+        for condition in first
+        if operator or condition not in differing
+    )

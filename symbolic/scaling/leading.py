@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 
 import sympy as sp
 
@@ -63,7 +63,7 @@ def add(terms: Sequence[Leading], case: Case) -> Leading:
     >>> add([Leading(sp.S(2), sp.S(1)), ONE], Case(assumptions=(), budget=Budget.of(1)))
     Leading(coefficient=2, power=1, logs=0)
     """
-    top = max(terms, key=cmp_to_key(lambda a, b: compare_orders(a, b, case)))
+    top = max(terms, key=cmp_to_key(partial(compare_orders, case=case)))
     tied = (term.coefficient for term in terms if compare_orders(term, top, case) == 0)
     return Leading(sp.Add(*tied), top.power, top.logs)
 
