@@ -64,7 +64,11 @@ def regimes_of(expression: sp.Expr, spectrum: Spectrum, domain: Case) -> tuple[R
         for case, found in in_every_case(derive, domain)
     )
     return tuple(
-        Regime(where=tuple(map(expression_text, conditions)), order=order, exponent=exponent)
+        Regime(
+            where=tuple(map(expression_text, domain.essential(conditions))),
+            order=order,
+            exponent=exponent,
+        )
         for conditions, (order, exponent) in parts
     )
 

@@ -1,7 +1,7 @@
 """Signs of exponents that depend on parameters, and the split into cases that settles them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import TypeVar
 
@@ -78,6 +78,16 @@ class Case:
             statement=Comparison(expression, sp.S.Zero, operator), assumptions=self.domain
         )
         return prove_exactly(problem, self.budget.at_most(_SECONDS_A_SIGN)).proved
+
+    def essential(self, conditions: Conditions) -> Conditions:
+        """The conditions, without those that the later ones imply in this case."""
+        return tuple(
+            condition
+            for index, condition in enumerate(conditions)
+            if not replace(self, conditions=conditions[index + 1 :])._proves(
+                condition.lhs - condition.rhs, condition.rel_op
+            )
+        )
 
     def narrowed(self, expression: sp.Expr, sign: int) -> "Case":
         return Case(
