@@ -1,7 +1,7 @@
-"""Rules that let `enclose` evaluate sums over a spectrum and the fixed point of ridge regression."""
+"""Rules with which `enclose` evaluates sums over a spectrum and the ridge's fixed point."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -17,7 +17,9 @@ from numeric.spectra.functions import (
     compile_function,
     exact_values,
     mentions,
+    outer_roots,
     real_function,
+    with_roots,
 )
 from numeric.spectra.spectrum import Setting
 from symbolic.matrices.nodes import EIGENVALUE
@@ -97,7 +99,7 @@ class _SpectralNodes:
         ):
             return of.sharp(node.dimension) * of(node.summand)
         spectrum = self.spectrum(node.dimension, of)
-        vanished = {root: sp.S.Zero for root in _roots(node.summand) if of(root).is_zero()}
+        vanished = {root: sp.S.Zero for root in outer_roots(node.summand) if of(root).is_zero()}
         if not vanished:
             return spectrum.total(_summand(node.summand, of), weighted=weighted)
         if any(self._loses_rank(root, of) for root in vanished):
@@ -200,27 +202,12 @@ def _is_positive(shape: sp.Expr, of: Encloser) -> bool:
     return bool(signed(shape).is_positive)
 
 
-@lru_cache(maxsize=1 << 10)
-def _roots(summand: sp.Basic) -> frozenset[EffectiveRidge]:
-    """The fixed points in a summand, but not those within a nested sum or fixed point."""
-    if isinstance(summand, EffectiveRidge):
-        return frozenset([summand])
-    if isinstance(summand, SpectralSum):
-        return frozenset()
-    return frozenset().union(*map(_roots, summand.args))
-
-
-def _substituted(summand: sp.Expr, roots: dict[sp.Expr, sp.Expr]) -> sp.Expr:
-    shielded = {node: node for node in summand.atoms(SpectralSum, EffectiveRidge)}
-    return summand.xreplace(shielded | roots)
-
-
 def _total_at_zero_ridge(
     node: SpectralSum, vanished: dict[sp.Expr, sp.Expr], spectrum: BallSpectrum, of: Encloser
 ) -> arb:
     """A sum whose root is exactly 0. A zero eigenvalue gives its limit as the root falls to 0."""
-    summand = _substituted(node.summand, vanished)
-    at_zero = cache(lambda: of(_substituted(at_eigenvalue(node.summand, sp.S.Zero), vanished)))
+    summand = with_roots(node.summand, vanished)
+    at_zero = cache(lambda: of(with_roots(at_eigenvalue(node.summand, sp.S.Zero), vanished)))
     weighted = isinstance(node, TargetForm)
     if not weighted and not mentions(summand, EIGENVALUE) and spectrum.count and spectrum.rank:
         # Counting keeps df2 exact, so that n - df2 is exactly 0 at the threshold.

@@ -11,6 +11,7 @@ from flint import acb, arb, arb_series
 from numeric.precision.enclosure import Encloser
 from numeric.spectra.envelopes import Envelope
 from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
 # Maps an arb, acb, arb_series or Envelope to the same kind, or to an arb if it is constant.
 # A finite result for a complex argument certifies that the function is analytic there.
@@ -27,6 +28,22 @@ def mentions(node: sp.Basic, variable: sp.Symbol) -> bool:
     if variable == EIGENVALUE and isinstance(node, EigenvalueBinder):
         return False
     return node == variable or any(mentions(part, variable) for part in node.args)
+
+
+@lru_cache(maxsize=1 << 10)
+def outer_roots(summand: sp.Basic) -> frozenset[EffectiveRidge]:
+    """The fixed points in a summand, but not those within a nested sum or fixed point."""
+    if isinstance(summand, EffectiveRidge):
+        return frozenset([summand])
+    if isinstance(summand, SpectralSum):
+        return frozenset()
+    return frozenset().union(*map(outer_roots, summand.args))
+
+
+def with_roots(summand: sp.Expr, roots: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+    """The summand with values for its outer fixed points."""
+    shielded = {node: node for node in summand.atoms(SpectralSum, EffectiveRidge)}
+    return summand.xreplace(shielded | roots)
 
 
 def exact_values(of: Encloser) -> dict[sp.Symbol, sp.Expr]:

@@ -59,7 +59,7 @@ class Spectrum:
         if not (count.is_Integer and count > 0):
             multiple = "whole number" if self.copies == 1 else f"multiple of {self.copies}"
             raise InputError(
-                f"d = {dimension} is the number of eigenvalues, so it must be a positive {multiple}.",
+                f"d = {dimension} counts eigenvalues, so it must be a positive {multiple}.",
                 "Round it, or use model isotropic, where d may be any positive number.",
             )
         return int(count)

@@ -7,7 +7,7 @@ from flint import ctx
 from numeric.precision.enclosure import Encloser, Undefined, Unsupported
 from numeric.spectra.ball_sums import BallSpectrum
 from numeric.spectra.enclosures import spectral_rules
-from numeric.spectra.spectrum import INDEX, Setting, Spectrum
+from numeric.spectra.spectrum import Setting, Spectrum
 from symbolic.errors import InputError
 from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.models.parameters import d
@@ -25,6 +25,7 @@ def validate(setting: Setting) -> None:
 
     The target need not be square-summable: a sum over it that diverges is refused when asked for.
 
+    >>> from numeric.spectra.spectrum import INDEX
     >>> harmonic = Spectrum(eigenvalues=1 / INDEX, target=sp.S.One, label="1/k")
     >>> validate(Setting(values={d: sp.Integer(100)}, spectrum=harmonic))
     >>> validate(Setting(values={d: sp.oo}, spectrum=harmonic))  # doctest: +ELLIPSIS

@@ -1,0 +1,1 @@
+"""Formulas over a spectrum in floating point, for all points of a sweep at once."""
