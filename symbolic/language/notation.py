@@ -1,5 +1,6 @@
 """What a text's notation depends on, and the names of Greek letters."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -8,10 +9,12 @@ class Notation:
     """`model_names` are the names that the claim's model defines (none without a model).
 
     `macros` is LaTeX that holds the user's definitions, such as a paper's preamble.
+    `abbreviations` are the names that the user defines; no usual notation overrides them.
     """
 
     model_names: frozenset[str] = frozenset()
     macros: str = ""
+    abbreviations: frozenset[str] = frozenset()
 
 
 STANDARD = Notation()
@@ -21,7 +24,7 @@ _SMALL = (
     "upsilon phi chi psi omega"
 )
 _CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-_VARIANT = "varepsilon vartheta varkappa varpi varrho varsigma varphi ell"
+_VARIANT = "vartheta varpi varrho varsigma varphi ell"
 
 # Each is both a name in plain text and, after a backslash, a LaTeX command.
 GREEK = frozenset(f"{_SMALL} {_CAPITAL} {_VARIANT}".split())
@@ -35,4 +38,23 @@ GREEK_CHARACTERS = {
 # An accent or a font that makes a letter another symbol is a suffix of its name: \hat\beta is
 # beta_hat, and \mathcal{L} is L_cal.
 ACCENTS = ("hat", "tilde", "bar", "check", "breve", "dot", "ddot", "vec")
-FONTS = {r"\mathcal": "cal", r"\mathsf": "sf", r"\boldsymbol": "bf"}
+FONTS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak", r"\mathbb": "bb"}
+
+# LaTeX inside plain text: between $ or $$ signs, \( \), \[ \], or a whole environment.
+_MATH = r"(?:\\text\{[^{}]*\}|[^$])*+"
+LATEX_SPAN = (
+    rf"\$\${_MATH}\$\$|\${_MATH}\$|\\\(.*?\\\)|\\\[.*?(?<!\\)\\\]"
+    r"|\\begin\{.*\\end\{[a-z]+\*?\}"
+)
+
+# Other spellings of a name in plain text.
+SPELLINGS = {
+    **dict.fromkeys(("inf", "infty", "infinity", "Infinity"), "oo"),
+    "varepsilon": "epsilon",
+}
+
+
+def is_name(text: str) -> bool:
+    """Whether the text, as it stands, is read as a symbol of that name."""
+    is_reserved = text in ("and", "or", "as", "pi", "oo", *SPELLINGS)
+    return text.isidentifier() and bool(re.fullmatch(r"[^\W\d_]\w*", text)) and not is_reserved

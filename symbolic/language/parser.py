@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -11,8 +11,9 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from symbolic.errors import InputError
+from symbolic.language.latex.formulas import LatexReader
 from symbolic.language.limits import MAX_BRACKETS, MAX_DEPTH, MAX_LENGTH
-from symbolic.language.notation import STANDARD, Notation
+from symbolic.language.notation import LATEX_SPAN, SPELLINGS, STANDARD, Notation
 from symbolic.language.pasted import respell
 from symbolic.language.source import Place
 from symbolic.language.tree import (
@@ -27,10 +28,11 @@ from symbolic.language.tree import (
     depth,
     infix,
 )
+from symbolic.language.usual import usual_name, usual_power
 
-__all__ = ["Notation", "is_name", "parse"]
+__all__ = ["Notation", "parse"]
 
-_INFINITY = ("inf", "infty", "infinity", "Infinity")
+_NOISE_LEVEL = call("sqrt", Name("s2"))
 _OPERAND_STARTS = ("NAME", "NUMBER", "LATEX", "ROOT", "_OPEN", "LSQB")
 _CHARACTER_FIXES = {
     "\\": "Put LaTeX between $ signs.",
@@ -63,16 +65,10 @@ def parse(text: str, *, notation: Notation = STANDARD) -> Node:
     return node
 
 
-def is_name(text: str) -> bool:
-    """Whether the text, as it stands, is read as a symbol of that name."""
-    reserved = ("and", "or", "as", "pi", "oo", *_INFINITY)
-    return bool(re.fullmatch(r"[^\W\d_]\w*", text)) and text not in reserved
-
-
 @cache
 def _grammar() -> Lark:
     grammar = files(__package__).joinpath("plain.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic")
+    return Lark(f"{grammar}\nLATEX: /{LATEX_SPAN}/s", parser="lalr", lexer="basic")
 
 
 class _Reader(Transformer_NonRecursive[Token, Node]):
@@ -99,6 +95,13 @@ class _Reader(Transformer_NonRecursive[Token, Node]):
     def _place(self, at: Token | int) -> Place:
         offset = at if isinstance(at, int) else at.start_pos or 0
         return Place(self._typed, self._respelled.offsets[offset])
+
+    def _span(self, token: Token) -> tuple[int, int]:
+        return self._place(token).offset, self._place((token.end_pos or 0) - 1).offset + 1
+
+    @cached_property
+    def _latex(self) -> LatexReader:
+        return LatexReader(self._typed, self._notation)
 
     def _check_brackets(self) -> None:
         opened: list[Token] = []
@@ -148,7 +151,10 @@ class _Reader(Transformer_NonRecursive[Token, Node]):
 
     def asymptotic(self, parts: list[Any]) -> Node:
         relation, keyword, variable, point = parts
-        return self._place(keyword).asymptotic(relation, self.name([variable]), point)
+        return self._place(keyword).asymptotic(relation, variable, point)
+
+    def latex_asymptotic(self, parts: list[Any]) -> Node:
+        return self._latex.tending(parts[0], *self._span(parts[2]))
 
     def disjunction(self, parts: list[Any]) -> Node:
         operands, operators = self._alternating(parts, Place.condition)
@@ -170,7 +176,10 @@ class _Reader(Transformer_NonRecursive[Token, Node]):
         return Negate(value) if sign == "-" else value
 
     def power(self, parts: list[Any]) -> Node:
-        return Power(*self._alternating(parts)[0])
+        base, exponent = self._alternating(parts)[0]
+        if base == _NOISE_LEVEL:
+            return usual_power(base, exponent, self._notation)
+        return Power(base, exponent)
 
     def root(self, parts: list[Any]) -> Node:
         return call("sqrt", self._place(parts[0]).value(parts[1]))
@@ -191,10 +200,14 @@ class _Reader(Transformer_NonRecursive[Token, Node]):
                 f"'{name[:20]}' is not a name.",
                 "Start a name with a letter, and go on with letters, digits and _.",
             )
-        return Name("oo" if name in _INFINITY else name)
+        # Pasted from a page, a name means what it would in LaTeX: in a model, λ_* is kappa.
+        start, end = self._span(parts[0])
+        if self._typed[start:end] != name:
+            return usual_name(name, self._notation)
+        return Name(SPELLINGS.get(name, name))
 
     def call(self, parts: list[Any]) -> Node:
         return self._place(parts[0]).call(str(parts[0]), parts[1:])
 
     def latex(self, parts: list[Token]) -> Node:
-        raise self._place(parts[0]).error("LaTeX is not read yet.")
+        return self._latex.read(*self._span(parts[0]))

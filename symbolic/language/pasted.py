@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from symbolic.language.notation import GREEK_CHARACTERS
+from symbolic.language.notation import GREEK_CHARACTERS, LATEX_SPAN
 
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏˣᵈᵖᵐᵗ", "0123456789+-()nikxdpmt", strict=True))
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜₓ", "0123456789aehijklmnoprstx", strict=True))
@@ -23,7 +23,7 @@ _SIGNS = {
     **{"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "′": "_prime", "⋆": "_star"},
 }
 _PIECE = re.compile(
-    r"(?P<latex>\$\$[^$]*\$\$|\$[^$]*\$|\\\(.*?\\\)|\\\[.*?(?<!\\)\\\])"
+    f"(?P<latex>{LATEX_SPAN})"
     rf"|(?P<raised>[{''.join(SUPERSCRIPTS)}]+)|(?P<lowered>[{''.join(SUBSCRIPTS)}]+)"
     r"|(?P<star>(?<=[^\W_])_\*)|.",
     re.DOTALL,
@@ -40,16 +40,9 @@ class Respelled:
 
 def plain_letter(character: str) -> str:
     """The ordinary form of a styled character: 𝑥 is x, and the micro sign is μ."""
-    if character == "ℓ":
-        return character
     ordinary = unicodedata.normalize("NFKC", character)
-    return (
-        ordinary
-        if len(ordinary) == 1
-        and not character.isdigit()
-        and (unicodedata.decomposition(character).split(" ")[0] not in ("<super>", "<sub>"))
-        else character
-    )
+    is_script = unicodedata.decomposition(character).startswith(("<super>", "<sub>"))
+    return character if character == "ℓ" or is_script or len(ordinary) != 1 else ordinary
 
 
 def respell(text: str) -> Respelled:

@@ -164,6 +164,22 @@ def names(node: Node) -> set[str]:
     return {part.name for part in walk(node) if isinstance(part, Name)}
 
 
+def free_names(node: Node) -> set[str]:
+    """The names on whose values the node depends: not the k of `sum(k, k, 1, n)`."""
+    found: set[str] = set()
+    pending = [(node, frozenset[str]())]
+    while pending:
+        part, bound = pending.pop()
+        if isinstance(part, Name) and part.name not in bound:
+            found.add(part.name)
+        elif isinstance(part, Call) and part.function in BINDERS and part.function != "diff":
+            body, variable, *ends = part.arguments
+            pending += [(body, bound | names(variable)), *((end, bound) for end in ends)]
+        else:
+            pending += [(child, bound) for child in children(part)]
+    return found
+
+
 def depth(node: Node) -> int:
     """The number of levels in the tree. Safe on a tree too deep for recursion."""
     level, count = [node], 0

@@ -9,7 +9,7 @@ from types import MappingProxyType
 import sympy as sp
 
 from symbolic.errors import InputError
-from symbolic.language.parser import is_name
+from symbolic.language.notation import is_name
 from symbolic.language.tree import (
     Chain,
     Logic,

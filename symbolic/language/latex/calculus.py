@@ -1,0 +1,312 @@
+"""Sums, products, integrals, limits, derivatives and values at a point, in LaTeX."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from symbolic.language.latex import conditions
+from symbolic.language.latex.cursor import Cursor
+from symbolic.language.latex.symbols import take_glyph
+from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling, split
+from symbolic.language.latex.vocabulary import ANY_RELATION, DIFFERENTIAL, ENDS_A_TERM
+from symbolic.language.source import Place
+from symbolic.language.tree import (
+    Call,
+    Chain,
+    Infix,
+    Name,
+    Negate,
+    Node,
+    Number,
+    call,
+    free_names,
+    is_product,
+    join,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.values import Reader
+
+_OVER_A_RANGE = {r"\sum": "sum", r"\prod": "product"}
+
+
+def operator(reader: "Reader") -> Node | None:
+    """An operator with its operand, if one comes next. The operand ends at + or -."""
+    place = reader.place()
+    if command := reader.accept(*_OVER_A_RANGE):
+        return _over_range(reader, _OVER_A_RANGE[command], place)
+    if reader.accept(r"\int"):
+        return _integral(reader, place)
+    if reader.accept(r"\lim"):
+        return _limit(reader, place)
+    if reader.accept(r"\partial"):
+        return _partial(reader, place)
+    if reader.at(r"\left."):
+        return _at_point(reader, reader.value(reader.take().inside))
+    return _derivative(reader) if reader.at(r"\frac") else None
+
+
+def variable_of(reader: "Reader", tokens: Tokens) -> Name:
+    return reader.place(tokens[0] if tokens else None).variable(reader.value(tokens))
+
+
+def open_variables(term: Node) -> set[str]:
+    """The variables of the sums and limits with which a term ends."""
+    found = set()
+    while True:
+        match term:
+            case Negate():
+                term = term.operand
+            case Infix() if is_product(term):
+                term = term.operands[-1]
+            case Call("sum" | "product" | "limit", (body, Name(variable), *_)):
+                found.add(variable)
+                term = body
+            case _:
+                return found
+
+
+def released(tokens: Tokens, term: Node) -> set[str]:
+    """The variables that a reader of the page might think still bound after this term."""
+    is_open = any(token.text in (*_OVER_A_RANGE, r"\lim") for token in tokens)
+    return open_variables(term) if is_open else set()
+
+
+def _operand(reader: "Reader", variables: Sequence[Name]) -> Node:
+    since = len(reader.formula.mentions)
+    body = reader.term()
+    for variable in variables:
+        reader.check_indices(since, variable.name)
+    return body
+
+
+def _over_range(reader: "Reader", function: str, place: Place) -> Node:
+    variables, first, last = _range(reader, *reader.scripts(), place)
+    node = _operand(reader, variables)
+    for variable in reversed(variables):
+        node = call(function, node, variable, first, last)
+    return node
+
+
+def _range(
+    reader: "Reader", below: Tokens | None, above: Tokens | None, place: Place
+) -> tuple[list[Name], Node, Node]:
+    if below and above and len(sides := split(below, "=")) == 2:
+        variables = [variable_of(reader, part) for part in split(sides[0], ",")]
+        return variables, reader.value(sides[1]), reader.value(above)
+    if below and not above and any(token.text in ANY_RELATION for token in below):
+        match conditions.condition_of(reader, below):
+            case Chain((Name() as variable, first), (">=",)):
+                return [variable], first, Name("oo")
+            case Chain((Name() as variable, first), (">",)):
+                return [variable], _shifted(first, 1), Name("oo")
+            case Chain(
+                (first, Name() as variable, last), ("<" | "<=" as left, "<" | "<=" as right)
+            ):
+                return [variable], _shifted(first, left == "<"), _shifted(last, -(right == "<"))
+    raise place.error(
+        "The range is missing or unclear.", r"Write _{k=1}^{n}, _{k \ge 1} or _{1 \le k \le n}."
+    )
+
+
+def _shifted(bound: Node, step: int) -> Node:
+    """The first whole number past a strict bound, which need not be whole itself."""
+    if not step:
+        return bound
+    if isinstance(bound, Number) and bound.value.denominator == 1:
+        return whole(int(bound.value) + step)
+    if step > 0:
+        return join("+", call("floor", bound), whole(1))
+    return join("-", call("ceil", bound), whole(1))
+
+
+def _limit(reader: "Reader", place: Place) -> Node:
+    below, above = reader.scripts()
+    if below is None or above is not None:
+        raise place.error("A limit needs its variable and its point.", r"Write \lim_{x \to a}.")
+    approach = conditions.approach(reader, below)
+    return approach.limit_of(_operand(reader, [approach.variable]))
+
+
+def _integral(reader: "Reader", place: Place) -> Node:
+    below, above = reader.scripts()
+    if below is None or above is None:
+        raise place.error("An integral needs both of its ends.", r"Write \int_a^b f \, dx.")
+    ends = reader.value(below), reader.value(above)
+    integrand, differential = _take_integrand(reader, place)
+    variable, since = variable_of(reader, differential), len(reader.formula.mentions)
+    body = reader.value(integrand) if integrand else whole(1)
+    reader.check_indices(since, variable.name)
+    return call("integrate", body, variable, *ends)
+
+
+def _take_d(cursor: Cursor) -> str:
+    r"""Take a d, \mathrm{d} or \partial, and say how it is set; the empty text if none is next."""
+    if cursor.accept(r"\partial"):
+        return "partial"
+    start, glyph = cursor.index, take_glyph(cursor)
+    if glyph and glyph.name == "d":
+        return glyph.typeface
+    cursor.index = start
+    return ""
+
+
+def _take_variable(cursor: Cursor) -> Tokens:
+    start = cursor.index
+    if take_glyph(cursor) and cursor.accept("_"):
+        cursor.argument()
+    return cursor.tokens[start : cursor.index]
+
+
+def _differentials(reader: "Reader", tokens: Tokens) -> list[tuple[int, int, Tokens]]:
+    """Where each dx starts and ends, and its x. The d may also be a dimension, so the
+    surest signs of a differential are tried first: an upright d, then a space before it."""
+    cursor, found = reader.over(tokens), []
+    while not cursor.at(""):
+        start, gap = cursor.index, cursor.peek().gap
+        is_script = cursor.peek(-1).text in ("^", "_")
+        typeface = "" if is_script else _take_d(cursor)
+        if typeface not in ("", "partial") and (variable := _take_variable(cursor)):
+            if not cursor.at("^"):
+                rank = 0 if typeface == "upright" else 1 if gap is Gap.SPACE else 2
+                found.append((rank, (start, cursor.index, variable)))
+        else:
+            cursor.index = start + 1
+    wanted = 1 + sum(token.text == r"\int" for token in tokens)
+    choices = ([span for rank, span in found if rank <= worst] for worst in range(3))
+    return next((spans for spans in choices if len(spans) >= wanted), [s for _, s in found])
+
+
+def _take_integrand(reader: "Reader", place: Place) -> tuple[Tokens, Tokens]:
+    """The tokens of the integrand and of the variable."""
+    rest = reader.tokens[reader.index :]
+    stops = (i for i, token in enumerate(rest) if token.text in ANY_RELATION)
+    scope = rest[: next(stops, len(rest))]
+    if moved := _differential_in_numerator(reader, scope):
+        reader.index += 3
+        return moved
+    spans = _differentials(reader, scope)
+    integrals = [index for index, token in enumerate(scope) if token.text == r"\int"]
+    if len(spans) > len(integrals) + 1:
+        raise place.error("It is unclear which d is the differential.", r"Write \mathrm{d}x.")
+    for count, (start, end, variable) in enumerate(spans):
+        if count == sum(index < start for index in integrals):
+            reader.index += end
+            if start == 0 and reader.at_factor():
+                break
+            return scope[:start], variable
+    raise place.error("The integrand must be followed by its differential.", r"End it with \, dx.")
+
+
+def _differential_in_numerator(reader: "Reader", scope: Tokens) -> tuple[Tokens, Tokens] | None:
+    r"""\int \frac{x \, dx}{1 + x}"""
+    if [token.text for token in scope[:3]] != [r"\frac", "{", "{"]:
+        return None
+    if scope[3:] and (scope[3].text not in ENDS_A_TERM or _has_spare_differential(reader, scope)):
+        return None
+    top = scope[1].inside
+    for start, end, variable in _differentials(reader, top)[-1:]:
+        if end == len(top):
+            numerator = replace(scope[1], inside=top[:start] or (Token("1", top[0].offset),))
+            return (scope[0], numerator, scope[2]), variable
+    return None
+
+
+def _has_spare_differential(reader: "Reader", scope: Tokens) -> bool:
+    return len(_differentials(reader, scope)) > sum(token.text == r"\int" for token in scope)
+
+
+def _partial(reader: "Reader", place: Place) -> Node:
+    below, above = reader.scripts()
+    if below is None:
+        raise place.error("A derivative needs its variable.", r"Write \partial_x f.")
+    order = [reader.value(above)] if above else []
+    return _differentiated(reader, (), [(variable_of(reader, below), *order)])
+
+
+def _derivative(reader: "Reader") -> Node | None:
+    r"""\frac{d}{dx} f or \frac{\partial^2 f}{\partial x \partial y}; None for a plain fraction."""
+    start, place = reader.index, reader.place()
+    reader.take()
+    top, bottom = reader.over(reader.argument()), reader.over(reader.argument())
+    typeface = _take_d(top)
+    total = top.argument() if typeface and top.accept("^") else None
+    steps = _take_steps(bottom, typeface) if typeface and not top.at("_") else []
+    numerator = top.tokens[top.index :]
+    is_whole = bool(steps) and bottom.at("") and not any(t.text in ENDS_A_TERM for t in numerator)
+    if is_whole:
+        if len(steps) == 1 and total is None and _is_noise_variance(reader, *steps[0]):
+            return _differentiated(reader, numerator, [(Name("s2"),)])
+        if _orders_agree(total, [order for _, order in steps]):
+            variables = [
+                (variable_of(reader, variable), *([reader.value(order)] if order else []))
+                for variable, order in reversed(steps)
+            ]
+            return _differentiated(reader, numerator, variables)
+    if typeface in ("partial", "upright"):
+        raise place.error(
+            "This derivative cannot be read.", r"Write \frac{d^2 f}{dx^2} or \frac{d}{dx}(f + g)."
+        )
+    reader.index = start
+    return None
+
+
+def _take_steps(bottom: Cursor, typeface: str) -> list[tuple[Tokens, Tokens | None]]:
+    steps = []
+    while not bottom.at(""):
+        if _take_d(bottom) != typeface or not (variable := _take_variable(bottom)):
+            return []
+        steps.append((variable, bottom.argument() if bottom.accept("^") else None))
+    return steps
+
+
+def _is_noise_variance(reader: "Reader", variable: Tokens, power: Tokens | None) -> bool:
+    is_square = spelling(variable) == r"\sigma" and spelling(power or ()) == "2"
+    return is_square and "s2" in reader.notation.model_names
+
+
+def _orders_agree(total: Tokens | None, orders: list[Tokens | None]) -> bool:
+    above, *below = (spelling(order) if order else "1" for order in (total, *orders))
+    if len(below) == 1:
+        return above == below[0]
+    are_small = all(order in tuple("123456789") for order in below)
+    return are_small and above == str(sum(map(int, below)))
+
+
+def _differentiated(reader: "Reader", numerator: Tokens, steps: Sequence[Sequence[Node]]) -> Node:
+    since = len(reader.formula.mentions)
+    node = reader.value(numerator) if numerator else reader.operand()
+    for step in steps:
+        for name in free_names(step[0]):
+            reader.check_indices(since, name)
+        node = call("diff", node, *step)
+    return node
+
+
+def at_evaluation(reader: "Reader") -> bool:
+    r"""Whether a bar such as \big|_{x = 0} comes next."""
+    is_bar = reader.at("|") and reader.peek(1).text == "_"
+    return is_bar and any(token.text == "=" for token in reader.peek(2).inside)
+
+
+def evaluated(reader: "Reader", term: Node, earlier: Sequence[Node]) -> Node:
+    """The term, at the point that a bar after it names."""
+    if not at_evaluation(reader):
+        return term
+    place = reader.place(reader.take())
+    node = _at_point(reader, term)
+    if any(free_names(node.arguments[1]) & free_names(other) for other in earlier):
+        raise place.error(
+            "It is unclear how many terms this bar applies to.", r"Write \left. ... \right|."
+        )
+    return node
+
+
+def _at_point(reader: "Reader", body: Node) -> Call:
+    place = reader.place()
+    below, above = reader.scripts()
+    sides = split(below or (), "=")
+    if len(sides) != 2 or above is not None:
+        raise place.error("The bar needs one point.", r"Write \left. f \right|_{x = a}.")
+    return call("at", body, variable_of(reader, sides[0]), reader.value(sides[1]))

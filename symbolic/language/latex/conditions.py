@@ -1,0 +1,174 @@
+"""Relations in LaTeX: chains, intervals, `and` and `or`, cases, and what a variable tends to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from symbolic.language.latex.rows import without_punctuation
+from symbolic.language.latex.tokens import Token, Tokens, spelling, split
+from symbolic.language.latex.vocabulary import (
+    ANY_RELATION,
+    ARROWS,
+    LATTICE,
+    RATE_RELATIONS,
+    RELATIONS,
+)
+from symbolic.language.tree import Chain, Logic, Name, Negate, Node, call, whole
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.values import Reader
+
+_INFINITE = (Name("oo"), Negate(Name("oo")))
+
+
+@dataclass(frozen=True)
+class Approach:
+    variable: Name
+    point: Node
+    from_left: bool
+
+    def limit_of(self, body: Node) -> Node:
+        """The language's limits are from the right, so one from the left is reflected."""
+        if not self.from_left:
+            return call("limit", body, self.variable, self.point)
+        reflected = call("at", body, self.variable, Negate(self.variable))
+        point = self.point if self.point == whole(0) else Negate(self.point)
+        return call("limit", reflected, self.variable, point)
+
+
+def is_approach(tokens: Tokens) -> bool:
+    return any(token.text in ARROWS for token in tokens)
+
+
+def approach(reader: "Reader", tokens: Tokens) -> Approach:
+    r"""Read x \to a, where a may be marked with the side it is approached from."""
+    inner = reader.over(tokens)
+    variable = inner.place().variable(inner.sum())
+    arrow = inner.accept(*ARROWS)
+    if not arrow:
+        raise inner.place().error("An arrow is missing.", r"Write, say, n \to \infty.")
+    rest, side = tokens[inner.index :], ""
+    if rest and spelling(rest[-1:]).strip("{}") in ("+", "-"):
+        side, rest = spelling(rest[-1:]).strip("{}"), rest[:-1]
+        rest = rest[:-1] if rest and rest[-1].text in ("^", "_") else rest
+    point = reader.value(rest)
+    from_left = (side == "-" or arrow == r"\uparrow") and point not in _INFINITE
+    return Approach(variable, point, from_left)
+
+
+def has_relation(tokens: Tokens) -> bool:
+    return any(
+        token.text in ANY_RELATION or (token.text in ("(", "{") and _is_lone(token, tokens))
+        for token in tokens
+    )
+
+
+def _is_lone(group: Token, tokens: Tokens) -> bool:
+    """Whether the group is a relation in brackets, and not the subscript of an operator."""
+    return (group.text == "(" or len(tokens) == 1) and has_relation(group.inside)
+
+
+def condition_of(reader: "Reader", tokens: Tokens) -> Node:
+    return reader.place(tokens[0] if tokens else None).condition(statement_of(reader, tokens))
+
+
+def statement_of(reader: "Reader", tokens: Tokens) -> Node:
+    """The tokens as a condition if they hold a relation, and else as a value."""
+    if not has_relation(tokens):
+        return reader.value(tokens)
+    return _joined(reader, tokens, "or", r"\vee", _conjunction)
+
+
+def _conjunction(reader: "Reader", tokens: Tokens) -> Node:
+    return _joined(reader, tokens, "and", r"\wedge", _relation)
+
+
+def _joined(
+    reader: "Reader",
+    tokens: Tokens,
+    operator: str,
+    sign: str,
+    read: Callable[["Reader", Tokens], Node],
+) -> Node:
+    parts = []
+    for part in split(tokens, "\\" + operator):
+        # Between values the same sign is a minimum or a maximum.
+        pieces = split(part, sign)
+        parts += pieces if all(map(has_relation, pieces)) else [part]
+    operands = [read(reader, without_punctuation(part)) for part in parts]
+    return Logic(operator, tuple(operands)) if len(operands) > 1 else operands[0]
+
+
+def _relation(reader: "Reader", tokens: Tokens) -> Node:
+    if len(tokens) == 1 and tokens[0].text + tokens[0].closing in ("()", "{}"):
+        return condition_of(reader, tokens[0].inside)
+    inner = reader.over(tokens)
+    subjects = [inner.sum()]
+    while isinstance(subjects[-1], Name) and inner.accept(","):
+        subjects.append(inner.place().variable(inner.sum()))  # a, b > 0
+    start, relations = inner.index, []
+    for subject in subjects:
+        inner.index = start
+        relations.append(_chain(inner, subject))
+        inner.finish()
+    return Logic("and", tuple(relations)) if len(relations) > 1 else relations[0]
+
+
+def _chain(reader: "Reader", first: Node) -> Node:
+    if reader.accept(r"\in"):
+        return _interval(reader, first)
+    operands, operators = [first], []
+    while relation := reader.accept(*RELATIONS):
+        operators.append(RELATIONS[relation])
+        operands.append(reader.sum())
+    if relation := reader.accept(*RATE_RELATIONS):
+        operators.append("==")
+        operands.append(call(RATE_RELATIONS[relation], reader.sum()))
+        if reader.at(*ANY_RELATION):
+            raise reader.place().error(
+                f"A chain cannot go on after {relation}.", "State the next step as its own claim."
+            )
+    if not operators:
+        reader.finish()
+        raise reader.place().error("A relation is missing.", "Write a condition such as x > 0.")
+    if len(operators) > 1 and any(token.text in LATTICE for token in reader.tokens):
+        raise reader.place().error(
+            r"In a chain, \wedge and \vee could join values or conditions.", "Add brackets."
+        )
+    return Chain(tuple(operands), tuple(operators))
+
+
+def _interval(reader: "Reader", member: Node) -> Node:
+    group = reader.take()
+    ends = reader.values(group.inside) if group.text in ("(", "[", r"\{") else []
+    if group.text == r"\{":
+        equations = tuple(Chain((member, value), ("==",)) for value in ends)
+        return Logic("or", equations) if len(equations) > 1 else equations[0]
+    if len(ends) != 2 or ends == list(reversed(_INFINITE)):
+        raise reader.place(group).error(
+            r"After \in, give an interval such as (0, 1].",
+            "Symbols are real unless they are listed as integers.",
+        )
+    left, right = "<" + "=" * (group.text == "["), "<" + "=" * (group.closing == "]")
+    if ends[1] == Name("oo"):
+        return Chain((ends[0], member), (left,))
+    if ends[0] == Negate(Name("oo")):
+        return Chain((member, ends[1]), (right,))
+    return Chain((ends[0], member, ends[1]), (left, right))
+
+
+def cases(reader: "Reader", group: Token) -> Node:
+    rows = [row for row in map(without_punctuation, split(group.inside, "\\\\")) if row]
+    arguments: list[Node] = []
+    for row in rows:
+        cells = [without_punctuation(cell) for cell in split(row, "&") if cell]
+        if len(cells) != 2 or len(arguments) % 2:
+            raise reader.place(row[0]).error(
+                "A row of cases is a value, & and a condition.", "Put 'otherwise' in the last row."
+            )
+        value, condition = cells
+        arguments.append(reader.value(value))
+        if spelling(condition) != r"\otherwise":
+            is_worded = spelling(condition[:1]) == r"\if"
+            arguments.append(condition_of(reader, condition[is_worded:]))
+    return reader.place(group).call("cases", arguments)

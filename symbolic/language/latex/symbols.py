@@ -1,0 +1,151 @@
+"""Letters with their fonts, accents and subscripts, as names: \\hat\\beta_1 is `beta_hat_1`."""
+
+import re
+from dataclasses import dataclass, replace
+
+from symbolic.language.latex.cursor import Cursor, Mention
+from symbolic.language.latex.tokens import Tokens, spelling, split
+from symbolic.language.latex.vocabulary import TYPEFACES
+from symbolic.language.notation import ACCENTS, FONTS, GREEK, is_name
+from symbolic.language.source import Place
+from symbolic.language.tree import Name, Node
+from symbolic.language.usual import usual_name
+
+_ACCENT_COMMANDS = {"\\" + accent for accent in ACCENTS}
+_IN_SUBSCRIPT = {
+    **{"*": "star", r"\star": "star", r"\infty": "oo", "+": "plus", "-": "minus"},
+    **{r"\min": "min", r"\max": "max", "'": "_prime"},
+}
+_RAISED_MARKS = {"*": "star", r"\star": "star", r"\prime": "prime"}
+# A word in a font. A letter that pdflatex cannot set is printed as its code, as in [E9].
+_WORD = re.compile(r"[^\W\d_](?:[^\W_]|\\_)*")
+_CODE = re.compile(r"\[([0-9A-F]{2,5})\]")
+
+
+@dataclass(frozen=True)
+class Glyph:
+    """A letter or a word, the suffixes that make it a name of its own, and how it is set."""
+
+    stem: str
+    suffixes: tuple[str, ...] = ()
+    indices: frozenset[str] = frozenset()
+    typeface: str = "italic"
+
+    @property
+    def name(self) -> str:
+        return "_".join((self.stem, *self.suffixes))
+
+    def marked(self, *suffixes: str) -> "Glyph":
+        return replace(self, suffixes=(*self.suffixes, *suffixes))
+
+
+def take_glyph(cursor: Cursor) -> Glyph | None:
+    """The letter or word that comes next, with fonts and accents. None, not moving, otherwise."""
+    start, commands = cursor.index, []
+    while cursor.at(*TYPEFACES, *FONTS, *_ACCENT_COMMANDS):
+        commands.append(cursor.take().text)
+    token, glyph = cursor.take(), None
+    if token.is_letter:
+        glyph = Glyph(token.text)
+    elif token.text[1:] in GREEK:
+        glyph = Glyph(token.text[1:])
+    elif token.text == "{":
+        is_word = bool(commands) and TYPEFACES.get(commands[-1], "bold") != "bold"
+        glyph = (_word(token.inside) if is_word else None) or _whole_glyph(
+            cursor.over(token.inside)
+        )
+    if glyph is None:
+        cursor.index = start
+        return None
+    for command in reversed(commands):
+        glyph = _styled(glyph, command, cursor)
+    return glyph
+
+
+def _word(tokens: Tokens) -> Glyph | None:
+    word = _CODE.sub(lambda code: chr(int(code[1], 16)), spelling(tokens))
+    return Glyph(word.replace("\\", "")) if _WORD.fullmatch(word) else None
+
+
+def _whole_glyph(cursor: Cursor) -> Glyph | None:
+    glyph = take_glyph(cursor)
+    if glyph and cursor.accept("_"):
+        glyph = with_subscript(glyph, cursor.argument(), cursor)
+    return glyph if cursor.at("") else None
+
+
+def _styled(glyph: Glyph, command: str, cursor: Cursor) -> Glyph:
+    if command in TYPEFACES:
+        return replace(glyph, typeface=TYPEFACES[command])
+    if command == r"\mathcal" and glyph.stem in cursor.notation.model_names & {"R", "N", "B", "V"}:
+        return glyph
+    # \hat{\beta_1} and \hat\beta_1 are one name, so an accent goes before the subscripts.
+    marks = [s for s in glyph.suffixes if s in (*ACCENTS, *FONTS.values())]
+    others = [s for s in glyph.suffixes if s not in marks]
+    return replace(glyph, suffixes=(*marks, FONTS.get(command, command[1:]), *others))
+
+
+def with_subscript(glyph: Glyph, subscript: Tokens, cursor: Cursor) -> Glyph:
+    """Commas part the suffixes: B_{R,\\lambda} is `B_R_lambda`."""
+    indices = set(glyph.indices)
+    for tokens in split(subscript, ","):
+        part, suffix = cursor.over(tokens), ""
+        while not part.at("") or not suffix:
+            if part.peek().is_digit or part.at(*_IN_SUBSCRIPT):
+                text = part.take().text
+                suffix += _IN_SUBSCRIPT.get(text, text)
+            elif part.at(*TYPEFACES) and spelling(part.peek(1).inside).isalnum():
+                part.take()
+                suffix += spelling(part.take().inside)
+            elif inner := take_glyph(part):
+                if part.accept("_"):
+                    inner = with_subscript(inner, part.argument(), part)
+                indices |= {inner.name, *inner.indices}
+                suffix += inner.name
+            else:
+                raise part.place().error(
+                    "A subscript is part of a name, and this cannot be.",
+                    "Keep to letters, digits, commas, *, + and -.",
+                )
+        glyph = glyph.marked(suffix)
+    return replace(glyph, indices=frozenset(indices))
+
+
+def take_decorations(glyph: Glyph, cursor: Cursor) -> tuple[Glyph, Tokens | None]:
+    """The glyph with its subscript, primes and star, and the superscript that is left over."""
+    primes = _take_primes(cursor)
+    subscript, superscript = cursor.scripts()
+    if superscript is None and cursor.at("'"):
+        primes += _take_primes(cursor)
+        superscript = cursor.argument() if cursor.accept("^") else None
+    if subscript:
+        glyph = with_subscript(glyph, subscript, cursor)
+    glyph, raised = glyph.marked(*primes), list(superscript or ())
+    while raised and raised[0].text in _RAISED_MARKS:
+        glyph = glyph.marked(_RAISED_MARKS[raised.pop(0).text])
+    return glyph, tuple(raised) or None
+
+
+def _take_primes(cursor: Cursor) -> tuple[str, ...]:
+    count = 0
+    while cursor.accept("'"):
+        count += 1
+    return ("prime",) * count
+
+
+def meaning(glyph: Glyph, cursor: Cursor, place: Place) -> Node:
+    """What the symbol stands for: itself, or in a model what the usual notation means by it."""
+    name, notation = glyph.name, cursor.notation
+    if name != "pi" and not is_name(name):
+        raise place.error(f"'{name[:20]}' cannot be a name.", "Choose another.")
+    node = usual_name(name, notation)
+    if node == Name(name) and name not in notation.model_names:
+        if cursor.formula.typefaces.setdefault(name, glyph.typeface) != glyph.typeface:
+            raise place.error(
+                f"{name} appears in two fonts, which would be read as one symbol.",
+                "Use one font, or two letters.",
+            )
+        cursor.formula.mentions.append(Mention(name, glyph.indices, place))
+    elif name in ("I_n", "I_p"):
+        cursor.formula.mentions.append(Mention(name, frozenset(), place))
+    return node

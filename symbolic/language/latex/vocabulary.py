@@ -1,0 +1,80 @@
+"""The commands that the grammar knows, by the part that they play."""
+
+# Different commands for one sign.
+SYNONYMS = {
+    **dict.fromkeys((r"\leq", r"\leqslant", r"\leqq"), r"\le"),
+    **dict.fromkeys((r"\geq", r"\geqslant", r"\geqq"), r"\ge"),
+    **dict.fromkeys((r"\coloneqq", r"\eqqcolon", r"\triangleq", r"\equiv"), "="),
+    **dict.fromkeys((r"\rightarrow", r"\longrightarrow"), r"\to"),
+    **dict.fromkeys((r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac"), r"\frac"),
+    **dict.fromkeys((r"\dbinom", r"\tbinom"), r"\binom"),
+    **dict.fromkeys((r"\textrm", r"\textnormal", r"\textup", r"\textit", r"\mbox"), r"\text"),
+    **{r"\neq": r"\ne", r"\lt": "<", r"\gt": ">", r"\ast": "*", r"\div": "/"},
+    **{r"\vert": "|", r"\Vert": r"\|", r"\lbrace": r"\{", r"\rbrace": r"\}"},
+    **{r"\lbrack": "[", r"\rbrack": "]", r"\intercal": r"\top"},
+    **{r"\searrow": r"\downarrow", r"\nearrow": r"\uparrow", r"\stackrel": r"\overset"},
+    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar"},
+    **{r"\varepsilon": r"\epsilon", r"\land": r"\and", r"\lor": r"\or"},
+    **{r"\mathds": r"\mathbb", r"\mathbbm": r"\mathbb"},
+}
+DIGRAPHS = {":=": "=", "=:": "=", "==": "=", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne"}
+
+RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", r"\sim": "~"}
+RATE_RELATIONS = {r"\lesssim": "O", r"\gtrsim": "Omega", r"\asymp": "Theta"}
+ARROWS = (r"\to", r"\downarrow", r"\uparrow")
+ANY_RELATION = frozenset({*RELATIONS, *RATE_RELATIONS, *ARROWS, r"\in", r"\xrightarrow"})
+SIGNS = ("+", "-")
+TIMES = (r"\cdot", r"\times", "*")
+LATTICE = {r"\wedge": "min", r"\vee": "max"}
+OPERATORS = frozenset({*ANY_RELATION, *SIGNS, *TIMES, "/"})
+
+# Words inside \text{...}, and the tokens that they become.
+KEYWORDS = {
+    **{"as": r"\as", "and": r"\and", "or": r"\or"},
+    **dict.fromkeys(("if", "for", "when"), r"\if"),
+    **dict.fromkeys(("otherwise", "else"), r"\otherwise"),
+}
+DIFFERENTIAL = r"\differential"
+ENDS_A_TERM = frozenset(
+    {*OPERATORS, *LATTICE, *KEYWORDS.values(), DIFFERENTIAL, "", ",", "&", "\\\\", r"\over"}
+)
+
+# Fonts that leave a letter the same symbol, and the family that each belongs to.
+TYPEFACES = {
+    **dict.fromkeys((r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\textbf"), "bold"),
+    **dict.fromkeys((r"\mathrm", r"\text", r"\operatorname"), "upright"),
+    **dict.fromkeys((r"\mathsf", r"\textsf"), "sans"),
+    **{r"\mathit": "italic", r"\mathtt": "typewriter"},
+}
+FONT_SWITCHES = {
+    **{r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathsf"},
+    **{r"\it": r"\mathit", r"\cal": r"\mathcal"},
+}
+
+FUNCTION_COMMANDS = frozenset(
+    "\\" + name
+    for name in (
+        *("exp", "log", "ln", "min", "max", "sin", "cos", "tan", "cot", "sec", "csc"),
+        *("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "coth"),
+    )
+)
+
+# Why a common command has no place in a claim, and what to write in its stead.
+FIXES = {
+    **dict.fromkeys(
+        (r"\approx", r"\simeq", r"\propto", r"\ll", r"\gg"),
+        r"It has no exact meaning: write f \sim g or f = o(g) with \text{ as } n \to \infty.",
+    ),
+    **dict.fromkeys(
+        (r"\dots", r"\ldots", r"\cdots", r"\dotsb"), r"Write the terms with \sum or \prod."
+    ),
+    **dict.fromkeys((r"\pm", r"\mp"), "State one claim for each sign."),
+    **dict.fromkeys(
+        (r"\forall", r"\if", r"\implies", r"\Rightarrow"), "Give the conditions as assumptions."
+    ),
+    **dict.fromkeys((r"\sup", r"\inf"), "State the bound for every value of the variable."),
+    ",": r"Join conditions with \text{ and }, or give them as assumptions.",
+    "%": "A comment must end with its line.",
+    "&": "Align at relations, one formula to a row.",
+    DIFFERENTIAL: "Put the integrand before it.",
+}
