@@ -44,7 +44,7 @@ def examples_for(network: Network, x: ArrayLike, y: ArrayLike, loss: Loss | None
     rows = len(inputs)
     if targets.shape not in ((rows,), (rows, 1), (rows, outputs)):
         raise InputError(
-            f"The shape is {targets.shape}, but X has {rows} rows and the network {outputs} outputs.",
+            f"The shape is {targets.shape}, for {rows} rows of X and {outputs} outputs.",
             "Give one class label, or one row of targets, for each example.",
             "y",
         )

@@ -36,6 +36,7 @@ class NeuronExperiment:
     steps: int
     seed: int
     errors: tuple[NeuronErrors, ...]
+    caveat: str = "An illustration, not a verdict: it does not show the rate eps^-d."
 
 
 def arc_cosine_kernel(left: Array, right: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from scipy.stats import kendalltau
@@ -12,7 +13,6 @@ from numeric.networks.losses import Examples
 from numeric.networks.training import initial_network, squared_loss, train
 
 CLASSES = 10
-IMAGES = 1797
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +31,8 @@ class RankCorrelation:
     """Kendall's tau of a measure, over all trained networks, with the test loss and its gap."""
 
     measure: str
-    with_test_loss: float
-    with_gap: float
+    with_test_loss: float | None
+    with_gap: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +43,11 @@ class WidthExperiment:
     seed: int
     networks: tuple[TrainedNetwork, ...]
     correlations: tuple[RankCorrelation, ...]
+    caveat: str = "An illustration on one small data set, not a verdict."
 
-    def medians(self, value: Callable[[TrainedNetwork], float]) -> dict[int, float]:
-        """For each width, the median of a value over its networks."""
+    def medians(self, field: str) -> dict[int, float]:
+        """For each width, the median of a field such as "measures.l1_path_norm"."""
+        value = attrgetter(field)
         return {
             width: float(np.median([value(n) for n in self.networks if n.width == width]))
             for width in sorted({network.width for network in self.networks})
@@ -110,7 +112,11 @@ def rank_correlation(name: str, networks: Sequence[TrainedNetwork]) -> RankCorre
     losses = [network.test_loss for network in networks]
     gaps = [network.test_loss - network.train_loss for network in networks]
     return RankCorrelation(
-        measure=name,
-        with_test_loss=float(kendalltau(values, losses).statistic),
-        with_gap=float(kendalltau(values, gaps).statistic),
+        measure=name, with_test_loss=_tau(values, losses), with_gap=_tau(values, gaps)
     )
+
+
+def _tau(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """Kendall's tau, or None if one of the two is constant."""
+    tau = float(kendalltau(first, second).statistic)
+    return None if np.isnan(tau) else tau

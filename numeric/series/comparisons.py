@@ -127,7 +127,7 @@ class Comparer:
     def _refutation(
         self, certifier: Certifier, failure: Fails, ends: tuple[End, ...]
     ) -> Iterator[Check]:
-        """The refutation, if the claim itself, without envelopes, fails at a point of the domain."""
+        """The refutation, if the claim itself is seen to fail at a point of the domain."""
         variable, bits = certifier.variable, bits_for(failure.value)
         for length in _WITNESS_LENGTHS if any(e.value is sp.oo for e in ends) else (1,):
             point = {e.variable: e.value if e.value.is_finite else sp.S(length) for e in ends}

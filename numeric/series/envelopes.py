@@ -127,7 +127,7 @@ class Envelopes:
         leading, slack = shape.formula.xreplace({INDEX: first}), self._slack(shape, first)
         if shape.logs == 0:
             return integral + leading / 2 - slack * shape.power * leading / (8 * first)
-        self._require_positive(-shape.power * sp.log(first) - shape.logs)
+        self._require_positive(-shape.power * sp.log(first.xreplace(self._floors)) - shape.logs)
         return integral + slack * leading
 
 

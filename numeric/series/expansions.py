@@ -126,8 +126,8 @@ class Expansion:
         f^(n)(u) / n! is `coefficient(n)` at u = 0, and `stretch(u, n)` times that elsewhere.
         """
         between = _relative_values(self.parts, ONE, self.start).union(0)
-        if not between.is_finite():
-            raise Unsupported(f"a small term still rises after {self.start}")
+        if not abs(between) < 1:
+            raise Unsupported(f"a decaying term is not yet small at {self.start}")
         order = EXACT_TERMS + 1
         total = self._single(coefficient(order) * Coefficient(stretch(between, order)))
         for n in reversed(range(order)):

@@ -17,16 +17,17 @@ from numeric.precision.enclosure import Encloser, Rules, Unsupported
 from numeric.series.terms import INDEX, Splitter, Term
 
 _FIRST_HEAD = 16
-_LONGEST_HEAD = 2**18
+_MOST_TERMS_A_BIT = 8
 _HIGHEST_ORDER = 512
 
 
 def enclose_series(series: sp.Sum, of: Encloser) -> arb:
     (index, low, high), *inner = series.limits
-    plain = not inner and high is sp.oo and low.is_Integer and abs(low) < _FIRST_HEAD
-    if plain and all(of(symbol) >= 1 for symbol in series.free_symbols):
+    plain = not inner and high is sp.oo and all(of(symbol) >= 1 for symbol in series.free_symbols)
+    if plain and (first := of.sharp(low)).is_integer() and first > -_FIRST_HEAD:
+        summand = series.function.xreplace({index: INDEX})
         with suppress(Unsupported):
-            return _head_and_tail(series.function.xreplace({index: INDEX}), int(low), of)
+            return _head_and_tail(summand, int(first.unique_fmpz()), of)
     return enclose_binder(series, of)
 
 
@@ -39,17 +40,20 @@ def _split(summand: sp.Expr, order: int) -> tuple[Term, ...]:
 
 
 def _head_and_tail(summand: sp.Expr, first: int, of: Encloser) -> arb:
-    head, start, order = arb(0), _FIRST_HEAD, 1
-    while start <= min(_LONGEST_HEAD, 16 * of.bits) and order <= _HIGHEST_ORDER:
+    head, count, order = arb(0), _FIRST_HEAD, 1
+    while count <= _MOST_TERMS_A_BIT * of.bits and order <= _HIGHEST_ORDER:
+        start = first + count
         sizes = {term: _tail_size(term, start, of) for term in _split(summand, order)}
         head += sum(of.at({INDEX: j})(summand) for j in range(first, start))
+        if not head.is_finite():
+            return head
         negligible = head.abs_upper() / arb(2) ** of.bits
         large = [term for term, size in sizes.items() if not size <= negligible]
         if all(term.weight == 1 and term.rate == 0 for term in large):
             bounded = (balls.around_zero(sizes[term]) for term in sizes if term not in large)
             return head + sum(_zeta_tail(term, start, of) for term in large) + sum(bounded)
         order *= 2 if any(term.weight != 1 for term in large) else 1
-        first, start = start, 2 * start
+        first, count = start, 2 * count
     raise Unsupported("the series converges too slowly")
 
 

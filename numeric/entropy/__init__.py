@@ -1,0 +1,1 @@
+"""The calculator for the metric-entropy bound, and its figure."""
