@@ -1,0 +1,121 @@
+"""One comparison at one point: does it hold, and by what margin?"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import sympy as sp
+from flint import arb, ctx
+
+from numeric.precision.digits import truth
+from numeric.precision.enclosure import Encloser, Undefined, Unsupported
+from symbolic.proving.constraints import SIGNS_OF
+from symbolic.statements import Comparison, Point
+
+# A tie at the last of these hides no gap above about 1e-380 of the sides.
+BITS = (128, 1280)
+# Quadrature and long sums cost far more for each bit.
+BITS_WITH_BINDERS = (64, 192)
+_BITS_WHEN_LOST = 8192
+_GOOD_BITS = 24
+_LEAST_DIGITS = 10
+
+
+class Finding(Enum):
+    HOLDS = auto()
+    TIE = auto()
+    FAILS = auto()
+    UNDEFINED = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """`margin` is negative where the comparison fails; `relative` is that against its terms.
+
+    In a tie the sides agree to `digits` digits; otherwise those are the working digits.
+    """
+
+    point: Point
+    finding: Finding
+    margin: arb = arb(0)  # noqa: RUF009
+    relative: arb = arb(0)  # noqa: RUF009
+    digits: int = 0
+
+
+def has_binders(comparison: Comparison) -> bool:
+    return comparison.has(sp.Sum, sp.Product, sp.Integral)
+
+
+def try_at(comparison: Comparison, point: Point, precisions: tuple[int, ...] = BITS) -> Trial:
+    """Raise the precision until the comparison is decided at the point, or the list ends.
+
+    >>> x = sp.Symbol("x")
+    >>> try_at(Comparison(sp.log(1 + sp.exp(x)), x, "=="), {x: sp.Integer(700)}).finding.name
+    'FAILS'
+    """
+    try:
+        for bits in precisions:
+            trial = _at_precision(comparison, point, bits, last=bits == precisions[-1])
+            if trial.finding in (Finding.HOLDS, Finding.FAILS):
+                return trial
+        if trial.finding is Finding.UNKNOWN and precisions == BITS:
+            trial = _at_precision(comparison, point, _BITS_WHEN_LOST, last=True)
+        if trial.finding is Finding.TIE and 0 not in SIGNS_OF[comparison.operator]:
+            exact = truth(comparison, point, max_bits=precisions[-1])
+            finding = {True: Finding.HOLDS, False: Finding.FAILS, None: Finding.UNKNOWN}[exact]
+            return Trial(point=point, finding=finding, digits=trial.digits)
+    except Undefined:
+        return Trial(point=point, finding=Finding.UNDEFINED)
+    except Unsupported:
+        return Trial(point=point, finding=Finding.UNKNOWN)
+    return trial
+
+
+def _at_precision(comparison: Comparison, point: Point, bits: int, *, last: bool) -> Trial:
+    left, right, allowed = comparison.left, comparison.right, SIGNS_OF[comparison.operator]
+    with ctx.workprec(bits):
+        at = Encloser(point, bits=bits)
+        signs = at.signs(left, right)
+        if signs is None:
+            return Trial(point=point, finding=Finding.UNKNOWN)
+        gap = at(left) - at(right)
+        scale = sum(abs(at(term)) for side in (left, right) for term in _terms(side, comparison))
+        digits = bits * 3 // 10
+        if signs.isdisjoint(allowed):
+            finding = Finding.FAILS
+        elif signs == {0}:
+            return Trial(point=point, finding=Finding.HOLDS, digits=digits)
+        elif signs <= allowed and (
+            last or not gap.is_finite() or gap.rel_accuracy_bits() > _GOOD_BITS
+        ):
+            finding = Finding.HOLDS
+        else:
+            digits = min(digits, _agreement(gap, scale))
+            finding = Finding.TIE if digits >= _LEAST_DIGITS else Finding.UNKNOWN
+            return Trial(point=point, finding=finding, digits=digits)
+        if not gap.is_finite():
+            return Trial(
+                point=point, finding=finding, margin=arb(1), relative=arb(1), digits=digits
+            )
+        margin = abs(gap.mid()) * (-1 if finding is Finding.FAILS else 1)
+        relative = margin / scale.mid() if scale.mid() > 0 else margin
+        return Trial(
+            point=point,
+            finding=finding,
+            margin=margin.mid(),
+            relative=relative.mid(),
+            digits=digits,
+        )
+
+
+def _terms(side: sp.Expr, comparison: Comparison) -> tuple[sp.Expr, ...]:
+    """What a gap is measured against: the sides, or the terms of a side compared with 0."""
+    return sp.Add.make_args(side) if 0 in (comparison.left, comparison.right) else (side,)
+
+
+def _agreement(gap: arb, scale: arb) -> int:
+    """The digits to which a gap is zero: relative to the scale, unless that may be zero too."""
+    ratio = gap.abs_upper() / (scale.lower() if scale > 0 else 1)
+    if not (ratio.is_finite() and ratio > 0):
+        return 0
+    return int(min(max(-float(ratio.log_base(10)), 0), 10**6))
