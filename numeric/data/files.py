@@ -19,6 +19,7 @@ from symbolic.errors import InputError
 # The layout is read from this many lines, or from fewer if they are long.
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 200_000
+_SUMMARY = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _FORMATS = "Save it as CSV, text, .npy or .npz."
 
 
@@ -133,7 +134,9 @@ def _spelled_numbers(cells: list[str], mark: str, first_text: dict[int, str]) ->
 
 
 def _fitted(cells: list[str], width: int, place: str) -> list[str]:
-    """Exactly `width` cells: a short row ends in empty ones, a long one may not hold more."""
+    """The `width` cells of a row of data: a short row ends in empty ones."""
+    if _SUMMARY.fullmatch(cells[0].strip()):
+        raise InputError(f"The row '{cells[0]}' sums up the others.", "Delete it.", place)
     extra = "".join(cells[width:]).strip()
     if extra and not is_comment(extra):
         raise InputError(

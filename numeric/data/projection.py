@@ -69,8 +69,9 @@ def _by_kernel(block: Block, columns: int, labels: Array, progress: Progress | N
         gram += features @ features.T
     eigenvalues, vectors = _positive_part(gram / count)
     overlaps = labels @ vectors
+    signal = labels if len(eigenvalues) == count else vectors @ overlaps
     return Projection(
-        eigenvalues=eigenvalues, coefficients=overlaps / np.sqrt(count), signal=vectors @ overlaps
+        eigenvalues=eigenvalues, coefficients=overlaps / np.sqrt(count), signal=signal
     )
 
 

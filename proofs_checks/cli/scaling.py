@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from proofs_checks.cli.options import RUN, SETUP, Shared, with_options
-from proofs_checks.cli.output import console, print_json, print_note, printable, progress_bar
+from proofs_checks.cli.output import print_json, print_note, progress_bar
+from proofs_checks.cli.tables import print_table
 
 if TYPE_CHECKING:
     from proofs_checks.api.scaling import Scaling
@@ -49,12 +50,14 @@ def command(
 
 
 def _print_table(found: "Scaling") -> None:
-    from rich.table import Table
-
     rows = []
     for text, regimes in found.regimes.items():
         for regime in regimes:
-            row = {"": text, "as n -> oo": regime.order, "where": " and ".join(regime.where)}
+            row = {
+                "quantity": text,
+                "as n -> oo": regime.order,
+                "where": " and ".join(regime.where),
+            }
             if text in found.slopes:
                 row["slope at n = 1e30"] = f"{found.slopes[text]:z.8f}"
             if slope := found.simulated.get(text):
@@ -62,7 +65,4 @@ def _print_table(found: "Scaling") -> None:
                 row["theory there"] = f"{slope.predicted:z.3f}"
             rows.append(row)
     titles = list(dict.fromkeys(title for row in rows for title in row if row[title]))
-    table = Table(*titles, box=None)
-    for row in rows:
-        table.add_row(*(printable(row.get(title, "")) for title in titles))
-    console().print(table)
+    print_table(titles, ([row.get(title, "") for title in titles] for row in rows))

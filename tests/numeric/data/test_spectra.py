@@ -21,7 +21,7 @@ def saved(tmp_path, text, name="values.csv", encoding="utf-8"):
 
 SPELLINGS = {
     "bare": "1500.25\n2.5\n0.125\n0.03",
-    "header, BOM, CRLF, blank rows": "\ufeffeig\r\n1500.25\r\n\r\n2.5\r\n  \r\n0.125\r\n0.03\r\n\r\n",
+    "BOM, CRLF, blank rows": "\ufeffeig\r\n1500.25\r\n\r\n2.5\r\n  \r\n0.125\r\n0.03\r\n\r\n",
     "any order": "0.125\n1500.25\n0.03\n2.5\n",
     "semicolons": "k;Wert\n1;1.500,25\n2;2,5\n;\n3;0,125\n4;3E-2\n",
     "decimal commas with a header": "Eigenwert\n1500,25\n2,5\n0,125\n0,03\n",
