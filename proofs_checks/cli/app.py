@@ -16,6 +16,12 @@ COMMANDS = {
     "check": "check",
     "list": "listing",
     "eval": "evaluate",
+    "simulate": "simulate",
+    "scaling": "scaling",
+    "fit": "fit",
+    "entropy": "entropy",
+    "capacity": "capacity",
+    "experiment": "experiment",
 }
 # A formula may begin with a minus sign, which must not be taken for an option.
 _TAKE_FORMULAS = ("check", "derive", "eval", "simulate", "curve")

@@ -1,7 +1,7 @@
 """A setup made ready for use: its model built, its texts read, its spectrum loaded."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -9,13 +9,14 @@ import sympy as sp
 from proofs_checks.claims.setup import Setup
 from symbolic.errors import InputError
 from symbolic.language.reading import Context, parse_in
-from symbolic.language.tree import Node, whole
+from symbolic.language.tree import Node, names, whole
 from symbolic.models.model import Model
 from symbolic.printing.text import to_text
 
 if TYPE_CHECKING:
+    from numeric.precision.enclosure import Rules
     from numeric.simulation.experiment import Experiment
-    from numeric.spectra.spectrum import Array, Setting, Spectrum
+    from numeric.spectra.spectrum import Setting, Spectrum
 
 Progress = Callable[[int, int], None]
 
@@ -34,7 +35,8 @@ class Study:
     experiment: "Experiment | None" = None
     spectrum: "Spectrum | None" = None
     open_parts: tuple[str, ...] = ()
-    matrices: "Mapping[str, Array]" = field(default_factory=dict)
+    spectrum_names: frozenset[str] = frozenset()
+    fill: "Callable[[Setting], Setting]" = lambda setting: setting
     residual: float | None = None
     notes: tuple[str, ...] = ()
 
@@ -46,6 +48,16 @@ class Study:
         if self.model is None:
             raise InputError("This needs a model.", "Name one, as in --model ridge.", "model")
         return self.model
+
+    def complete(self, setting: "Setting") -> "Setting":
+        """The setting with the design, and the declared matrices at its dimension."""
+        return self.fill(replace(setting, design=self.setup.design))
+
+    def rules(self, setting: "Setting") -> "Rules":
+        """How to enclose the theory's sums, traces and fixed points in a setting."""
+        from numeric.spectra.enclosures import spectral_rules
+
+        return spectral_rules(setting)
 
     def conditions(self) -> tuple[str, ...]:
         """The lets, assumptions, integers and spectrum as they were read."""
@@ -91,9 +103,7 @@ class Study:
                 f"No value is given for {', '.join(missing)}.",
                 f"Give each one with let, as in --let {missing[0]}=1.",
             )
-        setting = Setting(
-            values=values, spectrum=self.spectrum, design=self.setup.design, matrices=self.matrices
-        )
+        setting = self.complete(Setting(values=values, spectrum=self.spectrum))
         if not any(value.free_symbols for value in values.values()) and not moved:
             validate(setting)
         return setting
@@ -112,7 +122,7 @@ def open_study(
     trees = []
     for number, text in enumerate(texts, start=1):
         try:
-            trees.append(parse_in(text, model, setup.macros))
+            trees.append(parse_in(text, model, setup.macros, setup.let))
         except InputError as error:
             raise error.inside(place if len(texts) == 1 else f"{place} {number}") from None
     context = Context.of(
@@ -172,6 +182,7 @@ def _with_spectrum(study: Study) -> Study:
                 tree = parse_in(part, study.model, study.setup.macros)
                 parts[role] = study.context.in_terms_of(tree, INDEX)
                 given[role] = to_text(tree)
+                study = replace(study, spectrum_names=study.spectrum_names | names(tree))
             except InputError as error:
                 raise error.inside(role) from None
     # An open part is marked by a placeholder, which each setting replaces.

@@ -34,10 +34,13 @@ def _located(place: str) -> Iterator[None]:
         raise error.inside(place) from None
 
 
-def parse_in(text: str, model: Model | None, macros: str = "") -> Node:
+def parse_in(
+    text: str, model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+) -> Node:
     """The tree of a text. Inside a model the usual notation applies and `lambda` is `lam`."""
+    notation = Notation(macros=macros, abbreviations=frozenset(abbreviations))
     if model is None:
-        return parse(text, notation=Notation(macros=macros))
+        return parse(text, notation=notation)
     known = frozenset((*(p.name for p in model.parameters), *model.quantities, *model.matrices))
 
     def rename(node: Node) -> Node:
@@ -45,7 +48,7 @@ def parse_in(text: str, model: Model | None, macros: str = "") -> Node:
             return replace(node, variable="lam")
         return Name("lam") if node == Name("lambda") else node
 
-    tree = parse(text, notation=Notation(model_names=known, macros=macros))
+    tree = parse(text, notation=replace(notation, model_names=known))
     return transform(tree, rename) if "lam" in known else tree
 
 
@@ -73,11 +76,11 @@ class Context:
                 name = _name(key, model, macros)
                 if name in definitions:
                     raise InputError(f"{name} is defined twice.", "Keep one definition.")
-                definitions[name] = parse_in(text, model, macros)
+                definitions[name] = parse_in(text, model, macros, let or ())
         assumed = []
         for number, text in enumerate(assume, start=1):
             with _located(f"assumption {number}"):
-                assumed.append(parse_in(text, model, macros))
+                assumed.append(parse_in(text, model, macros, let or ()))
         with _located("integers"):
             declared = {_name(text, model, macros) for text in integers}
         trees = [*subjects, *definitions.values(), *assumed]
@@ -155,14 +158,16 @@ class Context:
         whole = frozenset(s for s in model.symbols if s.name in self.scope.integers)
         return Question(model=model, problem=problem, fixed=fixed, integers=whole - set(fixed))
 
-    def refuse_unused_lets(self, subjects: Iterable[Node]) -> None:
+    def refuse_unused_lets(self, subjects: Iterable[Node], also_used: Iterable[str] = ()) -> None:
         """In a model, a let that nothing uses is most likely a mistyped parameter."""
         model = self.scope.model
         if model is None:
             return
         parameters = [parameter.name for parameter in model.parameters]
         used = {name for tree in (*subjects, *self.assumed) for name in names(tree)}
-        for name in self.scope.definitions.keys() - self.scope.reached_from((*used, *parameters)):
+        for name in self.scope.definitions.keys() - self.scope.reached_from(
+            (*used, *also_used, *parameters)
+        ):
             if not names(self.scope.definitions[name]) - {"oo"}:
                 raise InputError(
                     f"'{name}' is not a parameter of model {model.name}, and nothing uses it.",

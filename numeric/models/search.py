@@ -1,0 +1,190 @@
+"""The precision layer for formulas over a spectrum: enclose both sides in many settings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import sympy as sp
+from flint import ctx
+
+from numeric.models.settings import Settings
+from numeric.precision.digits import digits, truth
+from numeric.precision.enclosure import Encloser, Rules
+from numeric.precision.errors import Undefined, Unsupported
+from numeric.proving import findings
+from numeric.spectra.spectrum import Setting
+from symbolic.budget import Budget, Effort
+from symbolic.errors import InputError
+from symbolic.evidence import Check, Layer, Verdict
+from symbolic.models.lowering import everything_in
+from symbolic.statements import Comparison, Problem
+
+_METHOD = "enclosures in many settings"
+_POINTS = {Effort.QUICK: 12, Effort.NORMAL: 45, Effort.THOROUGH: 300}
+_POINTS_BESIDE_A_PROOF = 9
+_SECONDS = {Effort.QUICK: 1.0, Effort.NORMAL: 3.0, Effort.THOROUGH: 30.0}
+_BITS = 256
+# Sides that overlap agree only if the enclosure is this narrow, relative to their size or to 1.
+_AGREED_DIGITS = 45
+_SIDE_DIGITS = (15, 40, 70)
+
+
+class _Outcome(Enum):
+    HOLDS = auto()
+    TIES = auto()
+    FAILS = auto()
+    UNDEFINED = auto()
+    UNCLEAR = auto()
+
+
+@dataclass(frozen=True)
+class _Trial:
+    outcome: _Outcome
+    setting: Setting | None = None
+    reason: str = ""
+
+
+def search(
+    problem: Problem,
+    settings: Settings,
+    budget: Budget,
+    *,
+    provisos: Sequence[sp.Basic] = (),
+    brief: bool = False,
+) -> Check:
+    """Try a comparison in concrete settings. It says nothing where a proviso fails.
+
+    If the settings are finitely many and it certainly holds in each, that is a proof.
+    """
+    needed = sp.Tuple(everything_in(problem), *provisos)
+    listed = None if brief else settings.listed(needed)
+    if listed is None:
+        budget = budget.at_most(_SECONDS[budget.effort])
+    candidates: Iterable[Setting | None] = listed or settings.searched(needed, budget)
+    most = _POINTS_BESIDE_A_PROOF if brief else _POINTS[budget.effort]
+    trials: list[_Trial] = []
+    exhausted = listed is not None
+    for setting in candidates:
+        trials.append(_try(problem, provisos, setting, settings))
+        if trials[-1].outcome is _Outcome.FAILS and setting is not None:
+            return _refuted(problem, setting, settings.rules(setting))
+        if budget.spent or (listed is None and len(trials) >= most):
+            exhausted = False
+            break
+    if exhausted and not trials:
+        raise InputError(
+            "The assumptions contradict each other or the lets: no point meets them all.",
+            "Correct or remove one of them.",
+        )
+    return _survived(trials, exhausted=exhausted, guarded=bool(provisos))
+
+
+def _try(
+    problem: Problem, provisos: Sequence[sp.Basic], setting: Setting | None, settings: Settings
+) -> _Trial:
+    if setting is None:
+        return _Trial(_Outcome.UNCLEAR)
+    rules, point = settings.rules(setting), setting.values
+
+    def holds(condition: sp.Basic) -> bool | None:
+        return truth(condition, point, rules=rules, max_bits=_BITS)
+
+    try:
+        for obligation in problem.obligations:
+            if not (obligation.bound or obligation.near):
+                met = holds(sp.Or(*(~given for given in obligation.given), obligation.condition))
+                if not met:
+                    outcome = _Outcome.UNCLEAR if met is None else _Outcome.UNDEFINED
+                    return _Trial(outcome, setting, obligation.reason)
+        if not all(map(holds, provisos)):
+            return _Trial(_Outcome.UNCLEAR, setting, "the limit was not found there")
+        return _Trial(_compare(problem, setting, rules), setting)
+    except Undefined as error:
+        return _Trial(_Outcome.UNCLEAR if provisos else _Outcome.UNDEFINED, setting, str(error))
+    except Unsupported as error:
+        return _Trial(_Outcome.UNCLEAR, setting, str(error))
+
+
+def _compare(problem: Problem, setting: Setting, rules: Rules) -> _Outcome:
+    statement = problem.statement
+    if not isinstance(statement, Comparison):
+        return _Outcome.UNCLEAR
+    relation = sp.Rel(statement.left, statement.right, statement.operator, evaluate=False)
+    for bits in (_BITS, 4 * _BITS):
+        with ctx.workprec(bits):
+            of = Encloser(setting.values, bits=bits, rules=rules)
+            if (holds := of.holds(relation)) is not None:
+                return _Outcome.HOLDS if holds else _Outcome.FAILS
+            left, right = of(statement.left), of(statement.right)
+            scale = left.abs_lower().max(right.abs_lower())
+            narrow = (left - right).rad() * 10**_AGREED_DIGITS < (scale if scale > 0 else 1)
+        if narrow and statement.operator in ("==", "<=", ">="):
+            return _Outcome.TIES
+    return _Outcome.UNCLEAR
+
+
+def witness_of(setting: Setting) -> dict[str, str]:
+    witness = findings.point_text(setting.values)
+    if setting.spectrum is not None:
+        witness["spectrum"], _, target = setting.spectrum.label.partition(", target ")
+        witness |= {"target": target} if target else {}
+    return witness
+
+
+def _place(setting: Setting) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in witness_of(setting).items())
+
+
+def _refuted(problem: Problem, setting: Setting, rules: Rules) -> Check:
+    left = right = None
+    for count in _SIDE_DIGITS:
+        try:
+            sides = (problem.statement.left, problem.statement.right)
+            left, right = (digits(side, setting.values, count, rules=rules) for side in sides)
+        except InputError:
+            break
+        if left != right:
+            break
+    return Check(
+        layer=Layer.PRECISION,
+        verdict=Verdict.REFUTED,
+        method="enclosure at a witness",
+        detail=f"It fails at {_place(setting)}.",
+        witness=witness_of(setting),
+        left=left,
+        right=right,
+    )
+
+
+def _survived(trials: Sequence[_Trial], *, exhausted: bool, guarded: bool) -> Check:
+    check = Check(layer=Layer.PRECISION, verdict=Verdict.UNDECIDED, method=_METHOD)
+    for trial in trials:
+        if trial.outcome is _Outcome.UNDEFINED and trial.setting is not None:
+            detail = (
+                f"The claim has no value at {_place(trial.setting)}: {trial.reason}."
+                " Exclude that by an assumption."
+            )
+            return replace(check, detail=detail, undefined_at=witness_of(trial.setting))
+    unclear = [trial for trial in trials if trial.outcome is _Outcome.UNCLEAR]
+    passed = len(trials) - len(unclear)
+    if not trials:
+        return replace(
+            check,
+            detail="No setting was found that meets the assumptions. Fix some values with let.",
+        )
+    if len(unclear) * 4 > passed or (unclear and guarded):
+        first = unclear[0]
+        place = f" at {_place(first.setting)}" if first.setting else ""
+        why = first.reason or "they may be equal"
+        return replace(check, detail=f"The sides could not be compared{place}: {why}.")
+    if exhausted and all(trial.outcome is _Outcome.HOLDS for trial in trials):
+        detail = f"It holds at each of the {passed} points of its domain." if passed > 1 else ""
+        return replace(
+            check, verdict=Verdict.PROVED, method="enclosures", detail=detail, points=passed
+        )
+    detail = (
+        f"It held in {passed} setting{'s' * (passed > 1)}, to at least {_AGREED_DIGITS} digits."
+    )
+    return replace(
+        check, verdict=Verdict.SUPPORTED, detail=detail, points=passed, digits=_AGREED_DIGITS
+    )

@@ -1,0 +1,163 @@
+"""Check one claim from start to end. This runs in a worker, which reports as it goes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from proofs_checks.claims.claim import Claim, Run
+from proofs_checks.claims.results import Finding
+from proofs_checks.engine.layers import scalar_checks
+from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.verdicts import finding_of, finding_of_steps, including
+from symbolic.budget import Budget, Effort
+from symbolic.errors import InputError
+from symbolic.evidence import Check, Layer, Verdict
+from symbolic.language.meaning_matrices import is_random
+from symbolic.language.meaning_statements import Link
+from symbolic.language.tree import Asymptotic, Call, Chain, Node, names, walk
+from symbolic.matrices.nodes import Mean
+from symbolic.printing.text import to_text
+from symbolic.statements import Comparison
+
+# Processor seconds that the methods of one relation share.
+_SECONDS = {Effort.QUICK: 8.0, Effort.NORMAL: 30.0, Effort.THOROUGH: 200.0}
+# Methods wind up at this share of the time limit, before the worker has to be ended.
+_SHARE_OF_TIMEOUT = 0.8
+_CONTINUES = re.compile(r"(\s*\$*\s*&?\s*)(?=[=<>≤≥≠~]|!=|\\(?:[lg]eq?(?:slant)?|neq?|sim)\b)")
+_PREVIOUS = "0"
+
+
+def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
+    """The fields of the claim's `Result`, again each time that more is known."""
+    study = _open(claim, run.seed)
+    links = [link for tree in study.trees for link in study.context.links(tree)]
+    study.context.refuse_unused_lets(study.trees, study.spectrum_names)
+    read_as = "\n".join(map(to_text, study.trees))
+    unchecked = "It was not reached."
+    steps = [
+        Finding(read_as=to_text(ln.tree), verdict=Verdict.UNDECIDED, detail=unchecked)
+        for ln in links
+    ]
+    notes = (*study.notes, *_notes(study, links))
+
+    def so_far(*more_hints: str) -> dict[str, Any]:
+        whole = finding_of_steps(read_as, steps)
+        hints = (*(hint for check in whole.checks for hint in check.hints), *more_hints)
+        return vars(whole) | {
+            "conditions": study.conditions(),
+            "steps": tuple(steps) if len(steps) > 1 else (),
+            "hints": tuple(dict.fromkeys(hints)),
+            "notes": notes,
+            "trees": study.trees,
+        }
+
+    yield so_far()
+    total = Budget.of(
+        run.timeout * _SHARE_OF_TIMEOUT,
+        seed=run.seed,
+        effort=run.effort,
+        claims=run.claims * len(links),
+    )
+    for index, link in enumerate(links):
+        fair_share = total.remaining / min(2, len(links) - index)
+        checks: tuple[Check, ...] = ()
+        for check in _checks(link, study, total.at_most(min(_SECONDS[run.effort], fair_share))):
+            checks = including(checks, check)
+            steps[index] = finding_of(to_text(link.tree), checks, is_limit_law=_is_limit_law(link))
+            yield so_far()
+        if not checks:
+            steps[index] = finding_of(to_text(link.tree), ())
+    yield so_far()
+    failed = [
+        (link, step)
+        for link, step in zip(links, steps, strict=True)
+        if step.verdict is Verdict.REFUTED
+    ]
+    if failed and run.hints and claim.expect != "refuted":
+        from proofs_checks.engine.hints import hints_for
+
+        yield so_far(*hints_for(*failed[0], study, total))
+
+
+def _open(claim: Claim, seed: int) -> Study:
+    """Read the steps. One that begins with a relation continues the step before it."""
+    continued = [bool(index and _CONTINUES.match(text)) for index, text in enumerate(claim.steps)]
+    texts = [
+        _CONTINUES.sub(rf"\g<1>{_PREVIOUS} ", text, count=1) if continues else text
+        for text, continues in zip(claim.steps, continued, strict=True)
+    ]
+    study = open_study(texts, claim.setup, place="claim" if len(texts) == 1 else "step", seed=seed)
+    trees = list(study.trees)
+    for index in (index for index, continues in enumerate(continued) if continues):
+        trees[index] = _continuing(trees[index - 1], trees[index], index + 1)
+    # A first line may be a bare expression from which the second continues.
+    kept = [
+        tree
+        for tree, continues in zip(trees, [*continued[1:], False], strict=True)
+        if isinstance(tree, Chain | Asymptotic) or not continues
+    ]
+    return replace(study, trees=tuple(kept))
+
+
+def _continuing(before: Node, step: Node, number: int) -> Node:
+    if isinstance(step, Asymptotic):
+        relation = _continuing(before, step.relation, number)
+        return replace(step, relation=relation) if isinstance(relation, Chain) else step
+    before = before.relation if isinstance(before, Asymptotic) else before
+    if not isinstance(step, Chain):
+        raise InputError(
+            "This cannot continue the step before.", "Write both sides.", f"step {number}"
+        )
+    last = before.operands[-1] if isinstance(before, Chain) else before
+    return replace(step, operands=(last, *step.operands[1:]))
+
+
+def _checks(link: Link, study: Study, budget: Budget) -> Iterator[Check]:
+    try:
+        if study.model is None:
+            yield from scalar_checks(link.problem, budget)
+        else:
+            from proofs_checks.engine.model_layers import model_checks
+
+            yield from model_checks(study.context.question(link.problem), study, budget)
+    except InputError:
+        raise
+    except Exception as error:  # A library's failure must not become a verdict, or stop a file.
+        yield Check(
+            layer=Layer.SYMBOLIC,
+            verdict=Verdict.UNDECIDED,
+            method="none",
+            detail=f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim.",
+        )
+
+
+def _is_limit_law(link: Link) -> bool:
+    statement = link.problem.statement
+    is_exact = isinstance(statement, Comparison) and not statement.has(Mean)
+    return not is_exact and is_random(sp.Tuple(statement.left, statement.right))
+
+
+def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
+    """What a user may not expect about the way that the claim was read."""
+    scope, model = study.context.scope, study.model
+    if model is None:
+        return
+    constrained = scope.reached_from(name for tree in study.context.assumed for name in names(tree))
+    known = {*constrained, *(parameter.name for parameter in model.parameters), "size"}
+    free = {symbol.name for link in links for symbol in link.problem.statement.free_symbols}
+    for name in sorted(free - known):
+        yield f"{name} is not a name of model {model.name}, so it stands for every real number."
+    calls = (part for tree in study.trees for part in walk(tree) if isinstance(part, Call))
+    for call in (call for call in calls if call.function in ("diff", "limit")):
+        (moving,) = names(call.arguments[1])
+        for symbol in study.context.fixed:
+            if scope.parameter(moving) and moving in scope.reached_from([symbol.name]) - {
+                symbol.name
+            }:
+                yield (
+                    f"{call.function} in {moving} acts before let fixes {symbol.name}. To move both,"
+                    f" write at(f, {symbol.name}, {to_text(scope.definitions[symbol.name])}) inside it."
+                )

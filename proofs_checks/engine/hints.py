@@ -1,0 +1,2 @@
+def hints_for(*a):
+    return ()

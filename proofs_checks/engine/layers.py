@@ -1,0 +1,34 @@
+"""Which methods a problem goes to. Each yields checks; a later one of a layer is the better."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from symbolic.budget import Budget
+from symbolic.evidence import Check, Verdict
+from symbolic.statements import Problem, Rate
+
+_DECISIVE = (Verdict.PROVED, Verdict.REFUTED)
+
+
+def scalar_checks(problem: Problem, budget: Budget) -> Iterator[Check]:
+    """The symbolic and precision layers, for a problem in real numbers alone."""
+    from numeric.series import ladder as series
+
+    if series.handles(problem):
+        found = list(series.decide(problem, budget))
+        yield from found
+        if any(check.verdict in _DECISIVE for check in found):
+            return
+    statement = problem.statement
+    if isinstance(statement, Rate) or statement.has(sp.Limit, sp.Sum, sp.Product, sp.Integral):
+        from numeric.analysis.ladder import decide
+    else:
+        from numeric.proving.ladder import decide
+    yield from decide(problem, budget)
+
+
+def relying(checks: Iterator[Check], arguments: tuple[str, ...]) -> Iterator[Check]:
+    for check in checks:
+        yield replace(check, relies_on=(*check.relies_on, *arguments))

@@ -1,0 +1,92 @@
+"""From a question about a model to a problem about the model's formulas."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from symbolic.language.definedness import obligations_of
+from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
+from symbolic.models.model import Quantity
+from symbolic.models.question import Question
+from symbolic.statements import Problem, Rate
+
+# sympy would write out 2^d in full, so a larger value in an exponent stays behind a symbol.
+_LARGEST_EXPONENT = 1000
+
+
+def in_formulas(question: Question) -> Problem:
+    """The problem with the theory's formulas and the fixed values put in."""
+    model, problem = question.model, question.problem
+    sides = sp.Tuple(problem.statement.left, problem.statement.right)
+    # The formulas have conditions of their own, such as n != d at lam = 0.
+    needed = [
+        o
+        for q in sides.atoms(Quantity)
+        if _is_free(q, sides)
+        for o in obligations_of(model.expand(q))
+    ]
+    if isinstance(problem.statement, Rate):
+        needed = [o for o in needed if problem.statement.variable not in o.condition.free_symbols]
+    problem = replace(problem, obligations=(*problem.obligations, *needed)).map(model.expand)
+    powers = sp.Tuple(problem.statement.left, problem.statement.right).atoms(sp.Pow)
+    in_exponents = sp.Tuple(*(power.exp for power in powers)).free_symbols
+    large = {
+        symbol: value
+        for symbol, value in question.fixed.items()
+        if symbol in in_exponents and value.is_Rational and value > _LARGEST_EXPONENT
+    }
+    values = {symbol: value for symbol, value in question.fixed.items() if symbol not in large}
+    kept = tuple(sp.Eq(symbol, value) for symbol, value in large.items())
+    whole = {s: sp.Symbol(s.name, positive=True, integer=True) for s in question.integers}
+    problem = problem.map(lambda part: part.xreplace(values).xreplace(whole))
+    if isinstance(problem.statement, Rate):
+        variable = problem.statement.variable.xreplace(whole)
+        problem = replace(problem, statement=replace(problem.statement, variable=variable))
+    return without_idle_conditions(
+        replace(problem, assumptions=(*problem.assumptions, *kept)), question
+    )
+
+
+def _is_free(quantity: Quantity, sides: sp.Basic) -> bool:
+    """Whether the quantity stands outside every sum, limit and case that could restrict it."""
+    inside_cases = any(cases.has(quantity) for cases in sides.atoms(sp.Piecewise))
+    return quantity.free_symbols <= sides.free_symbols and not inside_cases
+
+
+def without_idle_conditions(problem: Problem, question: Question) -> Problem:
+    """Drop the domain of each parameter that nothing else mentions, so no witness lists it."""
+    own = {p.admits(p.symbol): p.symbol for p in question.model.parameters}
+    others = tuple(a for a in problem.assumptions if a not in own)
+    used = replace(problem, assumptions=others).symbols
+    return replace(
+        problem, assumptions=(*others, *(a for a in problem.assumptions if own.get(a) in used))
+    )
+
+
+def closed_form(root: EffectiveRidge) -> sp.Expr:
+    """The fixed point in radicals, if all eigenvalues are equal and p is infinite.
+
+    It is the larger root of a quadratic; the other is negative, or 0 at lam = 0 with d > n.
+
+    >>> closed_form(EffectiveRidge(1, 1, sp.oo, 1, 1))
+    1/2 + sqrt(5)/2
+    """
+    lam, n, p, d, eigenvalue = root.args
+    if p is not sp.oo or EIGENVALUE in eigenvalue.free_symbols:
+        return root
+    excess = lam + eigenvalue * (d - n)
+    return (excess + sp.sqrt(excess**2 + 4 * n * lam * eigenvalue)) / (2 * n)
+
+
+def in_radicals(problem: Problem) -> Problem | None:
+    """The problem with no spectral sum or fixed point left, if closed forms allow."""
+    explicit = problem.map(lambda part: rewrite_nodes(part, EffectiveRidge, closed_form))
+    return None if everything_in(explicit).has(EigenvalueBinder) else explicit
+
+
+def everything_in(problem: Problem) -> sp.Tuple:
+    conditions = (part for o in problem.obligations for part in (o.condition, *o.given))
+    return sp.Tuple(
+        problem.statement.left, problem.statement.right, *problem.assumptions, *conditions
+    )
