@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import sympy as sp
 
-from numeric.fast.arithmetic import UNKNOWN, Floats, Paired, Rounded
+from numeric.fast.arithmetic import EPSILON, UNKNOWN, Floats, Paired, Rounded
 from numeric.fast.fixed_point import Equation, Solution
 from numeric.fast.formulas import Formulas
 from numeric.fast.tables import TARGET, TRACE, Table, table_of
@@ -69,9 +69,8 @@ class Batch:
             total = total.or_better(self._by_complement(node.summand, table, total))
         if (zeros := table.zero_weights[:, row]).any():
             at_zero = self._formulas(at_eigenvalue(node.summand, sp.S.Zero))
-            weight = Paired.of(Rounded.exactly(zeros) * Rounded.exactly(1))
-            exact = Paired.exactly(zeros) if row == TRACE else weight
-            total = (total + exact * at_zero).where(zeros > 0, total)
+            weight = Paired.of(Rounded(zeros, zeros * 8 * EPSILON * (row == TARGET)))
+            total = (total + weight * at_zero).where(zeros > 0, total)
         for root in outer_roots(node.summand):
             if node == root.degrees_of_freedom(root):
                 total = total.or_better(self._solution(root).freedom)
@@ -119,7 +118,7 @@ class Batch:
         ).solve()
 
     def _covariance(self, dimension: sp.Expr, shape: sp.Expr) -> tuple[Table, Rounded, Paired]:
-        """The table and values of shape(Sigma), and its rank. A value that is not positive is nan."""
+        """The table, the values of shape(Sigma) (nan unless positive), and its rank."""
         if mentions(shape, EIGENVALUE):
             table = self._table(dimension)
             rank = Paired.exactly(table.rank)

@@ -14,7 +14,16 @@ import numpy as np
 
 from numeric.fast.arithmetic import EPSILON, Rounded
 from numeric.fast.compression import relative_error, uncompressed
-from numeric.fast.tables import LEFT_OUT, PANEL, POINTS, TO_COEFFICIENTS, Table, joined, table_of
+from numeric.fast.tables import (
+    LEFT_OUT,
+    PANEL,
+    POINTS,
+    TAIL_SPACING,
+    TO_COEFFICIENTS,
+    Table,
+    joined,
+    table_of,
+)
 from numeric.spectra.spectrum import Array
 
 # Eigenvalues and squared coefficients at real indices.
@@ -27,7 +36,7 @@ _DIFFERENCES = 10
 _DEPTH = 140
 # An infinite spectrum is cut off between these values of log k. By the first, a shift of the
 # index no longer shows in a float.
-_FIRST_CUT, _LAST_CUT = 44, 160
+_FIRST_CUT, _LAST_CUT = 48, 160
 _MAX_PANELS = 2000
 _INTEGRALS = np.array([0 if j % 2 else 2 / (1 - j * j) for j in range(PANEL)])
 
@@ -94,7 +103,7 @@ def _weighted(terms: Terms, indices: Array, rule: Array, check: Array) -> Table:
 
 
 def _tail(terms: Terms, end: float) -> Table:
-    indices = np.exp(end - np.arange(PANEL)[::-1])
+    indices = np.exp(end - TAIL_SPACING * np.arange(PANEL)[::-1].clip(max=2))
     densities = _weighted(terms, indices, indices, np.zeros(PANEL))
     return replace(densities, weights=0 * densities.weights, tail=densities.weights[..., -3:])
 

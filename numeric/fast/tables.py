@@ -18,7 +18,9 @@ TO_COEFFICIENTS = np.linalg.inv(chebvander(POINTS, PANEL - 1)).T
 LEFT_OUT = TO_COEFFICIENTS[:, -1] + TO_COEFFICIENTS[:, -2] / 8
 
 TRACE, TARGET = 0, 1
+TAIL_SPACING = 4
 _NEGLIGIBLE_TAIL = 1e-200
+_NEGLIGIBLE_SHARE = 1e-40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +30,7 @@ class Table:
     Every array has a first axis of length 1, or one entry for each point of a sweep. Within a
     panel, values times `checks` sum to the error of its rule. The errors of nodes and weights
     are relative. Zero eigenvalues are kept apart, as `zero_weights`. For d = oo the last three
-    nodes lie one apart in log k, and `tail` holds the weight per unit of log k at each.
+    nodes lie `TAIL_SPACING` apart in log k, and `tail` holds the weight per unit of log k at each.
     """
 
     eigenvalues: Array  # (points, nodes)
@@ -64,10 +66,13 @@ class Table:
         if not self.tail[:, row].any():
             return Rounded.exactly(0)
         first, second, last = (values[:, -3:] * self.tail[:, row]).T
-        earlier, slope = np.log(first / second), np.log(second / last)
+        earlier, slope = np.log([first / second, second / last]) / TAIL_SPACING
         tail = np.where(slope > 0, last / slope, np.nan)
-        error = abs(tail) * (abs(slope - earlier) + 256 * EPSILON) / slope
-        ended = abs(last) < _NEGLIGIBLE_TAIL
+        error = abs(tail) * (abs(slope - earlier) + 64 * EPSILON) / slope
+        # Eigenvalues that have underflowed are all held at one value, so they show no slope.
+        underflowed = self.eigenvalue_errors[:, -1] >= 1
+        share = abs(last / (values * self.weights[:, row]).sum(axis=-1))
+        ended = (abs(last) < _NEGLIGIBLE_TAIL) | (underflowed & (share < _NEGLIGIBLE_SHARE))
         return Rounded(np.where(ended, 0, tail), np.where(ended, 0, error))
 
 

@@ -101,7 +101,7 @@ def _evaluate(kind: type[Number], formula: sp.Expr, indices: Array) -> Rounded:
 
 
 def _repaired(column: Rounded, spectrum: Spectrum, name: str) -> Rounded:
-    """Terms that floats cannot give come from balls, which also name an undefined or negative one."""
+    """Balls give the terms that floats cannot, and name an undefined or negative one."""
     accurate = (relative_error(column) <= _TERM_TOLERANCE) & np.isfinite(column.value)
     doubtful = ~(accurate | (column.value == _SMALLEST)) | (column.value < 0)
     if name == "eigenvalues" and not isinstance(spectrum.eigenvalues, np.ndarray):
