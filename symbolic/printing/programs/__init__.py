@@ -1,0 +1,1 @@
+"""Generated programs: their statements, numerical routines and target languages."""
