@@ -49,17 +49,16 @@ class Integrand:
 
     def integral(self, low: arb, high: arb, *, logarithmic: bool = False) -> arb:
         """The integral between finite ends, which are positive if `logarithmic`."""
-        failures: list[Exception] = []
 
         def value(z: acb, holomorphic: bool) -> acb:
             x = z.exp() if logarithmic else z
             try:
                 result = self.complex(x) if holomorphic else acb(self.real(x.real))
-            except (Undefined, NotImplementedError) as failure:
+            except Undefined:
                 # Being undefined at one point does no harm to an integral.
-                if not x.is_exact():
-                    failures.append(failure)
-                return acb(0) if failures else NOT_HOLOMORPHIC
+                if x.is_exact():
+                    return NOT_HOLOMORPHIC
+                raise
             return result * x if logarithmic else result
 
         if logarithmic:
@@ -67,26 +66,40 @@ class Integrand:
         nodes = (low + (high - low) * (i + 0.5) / _SAMPLES for i in range(_SAMPLES))
         sizes = (value(acb(node), False).real for node in nodes)
         size = max((s.abs_lower() for s in sizes if s.is_finite()), default=arb(0))
-        total = contour_integral(value, low, high, size * (high - low), self.of.bits)
-        if failures:
-            raise failures[0]
-        return total.real
+        return contour_integral(value, low, high, size * (high - low), self.of.bits).real
 
 
 def contour_integral(
     function: Callable[[acb, bool], acb], low: arb, high: arb, size: arb, bits: int
 ) -> acb:
     """Arb's integrator, aiming at `bits` correct bits of a result of about `size`."""
-    goal = arb(2) ** -bits
-    return acb.integral(
-        function,
-        low,
-        high,
-        rel_tol=goal,
-        abs_tol=(size * goal).abs_upper(),
-        eval_limit=100 * bits + bits**2 // 4,
-        use_heap=True,
-    )
+    failures: list[BaseException] = []
+
+    def shielded(z: acb, holomorphic: bool) -> acb:
+        """No exception may cross the C code. After one, zeros let the integrator finish."""
+        try:
+            return acb(0) if failures else function(z, holomorphic)
+        except BaseException as failure:
+            failures.append(failure)
+            return acb(0)
+
+    goal, work = arb(2) ** -bits, 100 * bits + bits**2 // 4
+    try:
+        total = acb.integral(
+            shielded,
+            low,
+            high,
+            rel_tol=goal,
+            abs_tol=(size * goal).abs_upper(),
+            eval_limit=work,
+            use_heap=True,
+        )
+    except SystemError as error:
+        # A signal's handler raised between two calls.
+        raise error.__cause__ or error from None
+    if failures:
+        raise failures[0]
+    return total
 
 
 def integrate(body: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr, of: Encloser) -> arb:

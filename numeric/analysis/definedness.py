@@ -1,0 +1,81 @@
+"""Obligations inside limits and totals, in one case of the parameters."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy as sp
+
+from numeric.analysis.confirmation import points_in
+from numeric.proving.ladder import proves
+from numeric.proving.obligations import Gap, first_gap
+from numeric.proving.prover import Prover
+from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.elimination import BINDERS, Eliminator
+from symbolic.analysis.paths import approaching
+from symbolic.proving.domain import Domain
+from symbolic.statements import Obligation, Problem
+
+_SECONDS_EACH = 1.0
+# What holds this close to the point holds eventually.
+_NEARNESS = 10**6
+
+
+def open_gap(problem: Problem, case: Case, eliminator: Eliminator) -> Gap | None:
+    """An obligation that is broken or unproved in this case, if there is one. It may split."""
+    plain = []
+    for obligation in problem.obligations:
+        if obligation.near or obligation.bound or obligation.condition.has(*BINDERS):
+            with suppress(Unknown):
+                if _holds(obligation.map(case.specialise), case, eliminator):
+                    continue
+                if obligation.near:
+                    return Gap(obligation, next(iter(points_in(case, 1, problem.sizes)), None))
+        if obligation.near:
+            return Gap(obligation)
+        plain.append(obligation)
+    domain = Domain.of(case.conditions, case.parameters)
+    return first_gap(plain, domain, Prover(), case.budget, sizes=problem.sizes)
+
+
+def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
+    close = []
+    for variable, point in obligation.near:
+        case = approaching(case, variable, point)
+        distance = 1 / (sp.sign(point) * variable) if point.is_infinite else variable - point
+        close.append(distance * _NEARNESS < 1)
+    for symbol in obligation.bound:
+        case = case.within(symbol)
+    condition = obligation.condition
+    if not obligation.bound:
+        condition = sp.Or(condition, *(~given for given in obligation.given))
+    elif obligation.given:
+        case = replace(case, conditions=(*case.conditions, *obligation.given))
+    if case.knows(condition):
+        return True
+    condition = eliminator.finite(condition, case)
+    if obligation.almost_everywhere:
+        condition = _but_for_points(condition, obligation.bound)
+    with suppress(Unknown):
+        return case.holds(condition)
+    if proves(condition, (*case.conditions, *close), case.budget.at_most(_SECONDS_EACH)):
+        return True
+    raise Unknown(obligation.reason)
+
+
+def _but_for_points(condition: sp.Basic, bound: tuple[sp.Symbol, ...]) -> sp.Basic:
+    """The condition, but for the roots of a polynomial in an integral's variable."""
+
+    def rarely_zero(quantity: sp.Expr) -> bool:
+        if quantity.is_Mul or isinstance(quantity, sp.Abs):
+            return all(part.is_number or rarely_zero(part) for part in quantity.args)
+        if quantity.is_Pow:
+            return rarely_zero(quantity.base)
+        polynomials = (quantity.as_poly(x) for x in bound if not x.is_integer and quantity.has(x))
+        return any(p is not None and p.LC().is_number for p in polynomials)
+
+    def weaken(relation: sp.Rel) -> sp.Basic:
+        if not rarely_zero(relation.lhs - relation.rhs):
+            return relation
+        return sp.true if relation.rel_op == "!=" else relation.weak
+
+    return condition.replace(lambda node: node.is_Relational, weaken)

@@ -1,0 +1,144 @@
+"""Put the outcomes of all cases into the words of a `Check`."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from numeric.analysis.outcomes import Analysis, Outcome
+from numeric.analysis.trends import DIGITS
+from numeric.precision.digits import digits
+from numeric.precision.enclosure import Undefined, Unsupported
+from numeric.proving import findings
+from symbolic.analysis.alarm import attempt
+from symbolic.analysis.cases import Case
+from symbolic.errors import InputError
+from symbolic.evidence import Check, Layer, Verdict
+from symbolic.proving.constraints import Proof, brief
+from symbolic.statements import Point
+
+EXPANSION, CLOSED_FORM = "asymptotic expansion", "closed form"
+FAR_ALONG = "enclosures along the limit"
+_MOST_HINTS = 6
+_SIDE_DIGITS = 15
+
+
+def region_text(case: Case) -> str:
+    """The splits that made the case, as in "a > b and g == 1"."""
+
+    def solved(relation: sp.Rel) -> str:
+        number, rest = sp.expand(relation.lhs).as_coeff_Add()
+        if all(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):
+            return f"{brief(-rest)} {relation.reversed.rel_op} {brief(number)}"
+        below = sp.Add(*(t for t in sp.Add.make_args(rest) if t.could_extract_minus_sign()))
+        return f"{brief(rest - below)} {relation.rel_op} {brief(-below - number)}"
+
+    return " and ".join(map(solved, case.splits))
+
+
+def facts_text(case: Case, analysis: Analysis) -> str:
+    facts, region = "; ".join(analysis.reduced.facts), region_text(case)
+    return f"For {region}: {facts}." if region else f"In fact {facts}."
+
+
+def hints(outcomes: list[Outcome]) -> tuple[str, ...]:
+    """What is really the case where the claim fails, and where it does hold."""
+    found = []
+    for outcome in outcomes:
+        if outcome.verdict is Verdict.PROVED and outcome.case.splits and not _gap(outcome):
+            found.append(f"It holds for {region_text(outcome.case)}.")
+        elif outcome.analysis and outcome.analysis.reduced.facts and outcome.points:
+            found.append(facts_text(outcome.case, outcome.analysis))
+    return tuple(dict.fromkeys(found))[:_MOST_HINTS]
+
+
+def _place(witness: Point) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in findings.point_text(witness).items())
+    return f" at {values}" if values else ""
+
+
+def _gap(outcome: Outcome) -> bool:
+    return outcome.analysis is not None and outcome.analysis.gap is not None
+
+
+def method(outcomes: list[Outcome]) -> str:
+    records = [outcome.analysis.record for outcome in outcomes if outcome.analysis]
+    used = [EXPANSION] if any(record.asymptotes for record in records) else []
+    if any(not node.has(sp.Limit) for record in records for node in record.values):
+        used.append(CLOSED_FORM)
+    used += (proof.method for outcome in outcomes for proof in outcome.proofs)
+    return ", ".join(dict.fromkeys(used)) or "convergence test"
+
+
+def refuted(outcome: Outcome, analysis: Analysis, outcomes: list[Outcome]) -> list[Check]:
+    witness = outcome.witness or {}
+    left, right = (_side_text(side, witness) for side in analysis.reduced.sides)
+    symbolic = Check(
+        layer=Layer.SYMBOLIC,
+        verdict=Verdict.REFUTED,
+        method=method([outcome]),
+        detail=f"It fails{_place(witness)}. {facts_text(outcome.case, analysis)}",
+        witness=findings.point_text(witness),
+        left=left,
+        right=right,
+        hints=hints([other for other in outcomes if other is not outcome]),
+    )
+    how = FAR_ALONG if analysis.record.asymptotes else "enclosure at a witness"
+    detail = f"Enclosures of the original expressions confirm this{_place(witness)}."
+    return [symbolic, replace(symbolic, layer=Layer.PRECISION, method=how, detail=detail, hints=())]
+
+
+def _side_text(side: sp.Expr | None, witness: Point) -> str | None:
+    if side is None:
+        return None
+    if not side.free_symbols <= witness.keys():
+        return attempt(lambda: brief(side.xreplace(witness)), 1)
+    try:
+        text = attempt(lambda: digits(side, witness, _SIDE_DIGITS), 1)
+    except (InputError, Undefined, Unsupported):
+        return None
+    return text and (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text)
+
+
+def proved(outcomes: list[Outcome]) -> Check:
+    steps: list[str] = []
+    borrowed: list[sp.Expr] = []
+    for outcome in outcomes:
+        if outcome.case.splits:
+            steps.append(f"Case {region_text(outcome.case)}:")
+        if outcome.analysis:
+            indent = "  " if outcome.case.splits else ""
+            lines = (*outcome.analysis.reduced.facts, *(s for p in outcome.proofs for s in p.steps))
+            steps += (indent + line for line in lines)
+            borrowed += outcome.analysis.record.borrowed
+    relies_on = tuple(
+        f"sympy's value of {brief(node)}, which enclosures confirmed at sample points."
+        for node in dict.fromkeys(borrowed)
+    )
+    check = findings.proved(Proof(method(outcomes), tuple(steps)), Layer.SYMBOLIC)
+    return replace(check, relies_on=relies_on)
+
+
+def unproved(outcomes: list[Outcome]) -> Check:
+    stuck = next(o for o in outcomes if o.verdict is not Verdict.PROVED)
+    region = region_text(stuck.case)
+    detail = f"Where {region}: {stuck.reason}" if region else stuck.reason
+    return replace(
+        findings.undecided(Layer.SYMBOLIC, "expansions and closed forms", detail),
+        hints=hints(outcomes),
+    )
+
+
+def far_along(outcomes: list[Outcome]) -> Check:
+    """The precision layer's finding on a limit or a rate."""
+    points = sum(outcome.points for outcome in outcomes)
+    if not points or any(outcome.verdict is Verdict.UNDECIDED for outcome in outcomes):
+        detail = "Values far along the limit did not settle the claim."
+        return findings.undecided(Layer.PRECISION, FAR_ALONG, detail)
+    return Check(
+        layer=Layer.PRECISION,
+        verdict=Verdict.SUPPORTED,
+        method=FAR_ALONG,
+        detail=f"Values far along agree with it at {points} point{'s' * (points > 1)}.",
+        points=points,
+        digits=DIGITS if all(outcome.analysis is None for outcome in outcomes) else None,
+    )

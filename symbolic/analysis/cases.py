@@ -1,0 +1,244 @@
+"""Regions of the parameters in which every sign that a computation asks for is known.
+
+A computation asks its `Case` for signs. When one is not constant, `explore` starts the
+computation again in each of the regions where it is.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+import sympy as sp
+
+from symbolic.budget import Budget
+from symbolic.language.definedness import obligations_of
+from symbolic.proving.constraints import ANY, NONZERO, SIGNS_OF, ZERO, Constraint, Signs, brief
+from symbolic.proving.domain import Domain
+from symbolic.proving.exact import Algebra, without_equations
+from symbolic.proving.polynomials import Intractable, factorise
+
+T = TypeVar("T")
+
+MAX_CASES = 60
+_SOLVER_SECONDS = 0.15
+
+
+class Unknown(Exception):
+    """The methods do not reach this expression. The message says which part."""
+
+
+class Split(Exception):
+    """The sign of `quantity` varies: each of `parts` is a set of signs to treat separately."""
+
+    def __init__(self, quantity: sp.Expr, parts: Iterable[Signs]) -> None:
+        self.quantity, self.parts = quantity, tuple(parts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """The points that meet `conditions`, of which `splits` were added by `explore`.
+
+    Only `parameters` may be split on. A sign that involves a symbol of `moving` is the one it
+    has eventually, as told by that symbol's function.
+    """
+
+    conditions: tuple[sp.Basic, ...]
+    parameters: frozenset[sp.Symbol]
+    budget: Budget
+    splits: tuple[sp.Basic, ...] = ()
+    local: frozenset[sp.Symbol] = frozenset()
+    moving: Mapping[sp.Symbol, Callable[[sp.Expr], int]] = field(default_factory=dict)
+    _signs: dict[sp.Expr, Signs] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _solved(self) -> tuple[Constraint, Algebra, Mapping[sp.Symbol, sp.Expr]]:
+        domain = Domain.of(self.conditions, self.parameters | self.local)
+        return without_equations(Constraint(sp.S.Zero, ANY), domain)
+
+    @property
+    def _algebra(self) -> Algebra:
+        return self._solved[1]
+
+    @property
+    def is_empty(self) -> bool:
+        return self._algebra.is_empty(self.budget, _SOLVER_SECONDS)
+
+    def specialise(self, expression: sp.Basic) -> sp.Basic:
+        """The expression without the parameters that this case's equations fix."""
+        special = expression.xreplace(self._solved[2])
+        if special.has(sp.zoo, sp.nan):
+            raise Unknown("an expression that has no value here")
+        return special
+
+    def narrowed(self, relation: sp.Basic) -> "Case":
+        conditions, splits = (*self.conditions, relation), (*self.splits, relation)
+        return replace(self, conditions=conditions, splits=splits)
+
+    def within(self, symbol: sp.Symbol, *conditions: sp.Basic) -> "Case":
+        """The case as seen from inside a sum or an integral over `symbol`."""
+        conditions = (*self.conditions, *conditions)
+        return replace(self, conditions=conditions, local=self.local | {symbol})
+
+    def signs(self, quantity: sp.Expr) -> Signs:
+        """The signs that were not ruled out."""
+        if quantity not in self._signs:
+            if self.budget.spent:
+                raise Unknown("more than the time allowed")
+            self._signs[quantity] = self._find_signs(self.specialise(quantity))
+        return self._signs[quantity]
+
+    def _find_signs(self, quantity: sp.Expr) -> Signs:
+        found = self._algebra.domain.signs(quantity)
+        if len(found) > 1 and quantity.has(sp.Sum, sp.Integral):
+            found &= self._algebra.domain.signs(quantity.xreplace(self._signed_totals(quantity)))
+        if len(found) > 1 and 0 in found and self.vanishes(quantity):
+            return ZERO
+        if len(found) > 1:
+            found &= self._algebra.signs(self._algebra.normal(quantity))
+        for sign in sorted(found):
+            goal = Constraint(quantity, ANY - {sign}).upright()
+            if (
+                len(found) > 1
+                and self._algebra.by_solver(goal, self.budget, _SOLVER_SECONDS).proved
+            ):
+                found -= {sign}
+        return found
+
+    def _signed_totals(self, quantity: sp.Expr) -> dict[sp.Expr, sp.Expr]:
+        """A sum or integral of positive terms, over a range that is not empty, is positive."""
+        stand_ins = {}
+        for total in quantity.atoms(sp.Sum, sp.Integral):
+            (variable, low, high), *others = total.limits
+            whole = isinstance(total, sp.Sum)
+            if not others and self.knows(sp.Rel(high, low, ">=" if whole else ">")):
+                signs = self.inside(variable, low, high, closed=whole).signs(total.function)
+                if signs in ({1}, {-1}):
+                    stand_ins[total] = min(signs) * sp.Dummy(positive=True)
+        return stand_ins
+
+    def inside(self, variable: sp.Symbol, low: sp.Expr, high: sp.Expr, *, closed: bool) -> "Case":
+        operator = "<=" if closed else "<"
+        ends = ((low, variable), (variable, high))
+        finite = (pair for pair in ends if not any(end.is_infinite for end in pair))
+        return self.within(variable, *(sp.Rel(*pair, operator) for pair in finite))
+
+    def vanishes(self, quantity: sp.Expr) -> bool:
+        """Whether normal forms show that the quantity is zero wherever it is defined."""
+        goal = Constraint(self.specialise(quantity), ZERO)
+        return self._algebra.by_normal_form(goal) is not None
+
+    def _settle(self, quantity: sp.Expr, *parts: Signs) -> Signs:
+        """The one of `parts` that holds the sign."""
+        signs = self.signs(quantity)
+        possible = [part for part in parts if part & signs]
+        if len(possible) == 1:
+            return possible[0]
+        symbols = quantity.free_symbols
+        if possible and symbols and symbols <= self.parameters:
+            raise Split(quantity, (part & signs for part in possible))
+        for symbol, eventual_sign in reversed(list(self.moving.items())):
+            if symbol in symbols and symbols <= self.parameters | set(self.moving):
+                return next(part for part in parts if eventual_sign(quantity) in part)
+        raise Unknown(f"the sign of {brief(quantity)}")
+
+    def sign(self, quantity: sp.Expr) -> int:
+        if quantity.is_Rational or quantity in (sp.oo, -sp.oo):
+            return int(sp.sign(quantity))
+        return min(self._settle(quantity, *(frozenset({sign}) for sign in (1, -1, 0))))
+
+    def is_zero(self, quantity: sp.Expr) -> bool:
+        return quantity == 0 or self._settle(quantity, NONZERO, ZERO) == ZERO
+
+    def holds(self, condition: sp.Basic) -> bool:
+        """Whether the condition is true throughout the case, rather than false throughout."""
+        if isinstance(condition, sp.And | sp.Or):
+            if self.knows(condition):
+                return True
+            parts = sorted(
+                condition.args, key=lambda part: (part.has(sp.floor), sp.count_ops(part))
+            )
+            return (all if isinstance(condition, sp.And) else any)(map(self.holds, parts))
+        if condition.is_Relational:
+            claim = Constraint.of(condition)
+            return self._settle(claim.expr, claim.signs, ANY - claim.signs) == claim.signs
+        if condition in (sp.true, sp.false):
+            return bool(condition)
+        return self.holds(condition.to_nnf())
+
+    def knows(self, condition: sp.Basic) -> bool:
+        """Whether the condition is proved, without splitting."""
+        if isinstance(condition, sp.And | sp.Or):
+            return (all if isinstance(condition, sp.And) else any)(map(self.knows, condition.args))
+        if condition.is_Relational and not condition.has(sp.oo, -sp.oo):
+            return self.signs(condition.lhs - condition.rhs) <= SIGNS_OF[condition.rel_op]
+        return condition is sp.true
+
+    def is_defined(self, expression: sp.Expr) -> bool:
+        """Whether the expression has a value at every point. It may split on parameters."""
+        for obligation in obligations_of(expression):
+            case = self
+            for symbol in obligation.bound:
+                case = case.within(symbol)
+            if obligation.given:
+                case = replace(case, conditions=(*case.conditions, *obligation.given))
+            try:
+                if obligation.near or not case.holds(obligation.condition):
+                    return False
+            except Unknown:
+                return False
+        return True
+
+    def power(self, positive: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+        """A power of a positive quantity, taken factor by factor: sqrt((g - 1)^2) is g - 1."""
+        if exponent.is_Integer or positive.is_Rational:
+            return positive**exponent
+        result, rest = sp.S.One, sp.S.One
+        for factor in sp.Mul.make_args(tidy(positive)):
+            base, count = factor.as_base_exp()
+            exact_root = count.is_even and (count * exponent).is_Integer
+            signs = {self.sign(base)} if exact_root else self.signs(base)
+            if signs == {1} or (signs == {-1} and count.is_Integer):
+                result *= (min(signs) * base) ** (count * exponent)
+                rest *= min(signs) ** count
+            else:
+                rest *= factor
+        return result * rest**exponent
+
+
+def tidy(expression: sp.Expr) -> sp.Expr:
+    """The expression as a product of powers of irreducible factors, so that zero shows."""
+    if expression.is_Atom:
+        return expression
+    with suppress(Intractable):
+        constant, factors = factorise(expression)
+        return sp.Mul(constant, *(factor**count for factor, count in factors))
+    return expression
+
+
+def explore(root: Case, work: Callable[[Case], T]) -> Iterator[tuple[Case, T | Unknown]]:
+    """Cases that cover `root`, each with the result of `work` there, or why there is none.
+
+    >>> a = sp.Symbol("a", positive=True)
+    >>> root = Case(conditions=(), parameters=frozenset({a}), budget=Budget.of(5))
+    >>> [(case.splits, sign) for case, sign in explore(root, lambda case: case.sign(a - 1))]
+    [((a - 1 > 0,), 1), ((a - 1 < 0,), -1), ((Eq(a - 1, 0),), 0)]
+    """
+    pending, started = [root], 0
+    while pending:
+        case, started = pending.pop(), started + 1
+        try:
+            if started > MAX_CASES:
+                raise Unknown("too many cases")
+            result: T | Unknown = work(case)
+        except Unknown as obstacle:
+            result = obstacle
+        except Split as split:
+            relations = [Constraint(split.quantity, signs).relation for signs in split.parts]
+            if set(relations).isdisjoint(case.splits):
+                children = (case.narrowed(relation) for relation in reversed(relations))
+                pending += (child for child in children if not child.is_empty)
+                continue
+            result = Unknown(f"the sign of {brief(split.quantity)}")
+        yield case, result

@@ -1,0 +1,224 @@
+"""Replace limits, sums, products and integrals by their values, in one case of the parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
+
+import sympy as sp
+
+from symbolic.analysis.accumulation import Total
+from symbolic.analysis.cases import Case, Unknown, tidy
+from symbolic.analysis.expansion import Expander, deepening
+from symbolic.analysis.integration import (
+    closed_integral,
+    one_branch,
+    smooth_pieces,
+    with_known_signs,
+)
+from symbolic.analysis.paths import Path, approaching, limit_along
+from symbolic.analysis.series import Series
+from symbolic.analysis.summation import UNROLLED_TERMS, closed_sum, suggestion
+from symbolic.proving.constraints import brief
+
+TOTALS = (sp.Sum, sp.Product, sp.Integral)
+BINDERS = (sp.Limit, *TOTALS)
+# Stands for oo until the whole side is known, since sympy would say that oo - oo + x is nan.
+_INFINITY = sp.Dummy("oo", positive=True)
+_LIBRARY_SECONDS = 2.5
+
+
+@dataclass(frozen=True)
+class Asymptote:
+    """Along `path`, `expression` behaves as `series`: a fact for enclosures to check."""
+
+    expression: sp.Expr
+    path: Path
+    series: Series
+
+    def leading(self, time: sp.Expr, simplify: Callable[[sp.Expr], sp.Expr]) -> sp.Expr | None:
+        """The first term at `time`; None if only an O-term is known."""
+        if not self.series.terms:
+            return sp.S.Zero if self.series.error is None else None
+        coefficient, monomial = self.series.terms[0]
+        # Through a positive symbol, (1/x)^(-1/2) becomes sqrt(x).
+        positive, inverted = sp.Dummy(positive=True), time.is_Pow
+        growth = monomial.at(1 / positive if inverted else positive)
+        growth = growth.xreplace({positive: 1 / time if inverted else time})
+        return simplify(coefficient.xreplace({self.path.time: time})) * growth
+
+    @staticmethod
+    def of(original: sp.Expr, path: Path, series: Series, of: Expander) -> "Asymptote":
+        kept = dropwhile(lambda term: of.case.signs(term[0]) == {0}, series.terms)
+        terms = tuple((coefficient.xreplace(of.waves), monomial) for coefficient, monomial in kept)
+        return Asymptote(original, path, Series(terms, series.error))
+
+
+class NoLimit(Unknown):
+    """Two sequences that approach the point give different limits."""
+
+    def __init__(self, node: sp.Expr, values: tuple[sp.Expr, sp.Expr]) -> None:
+        super().__init__(f"{brief(node)}, which oscillates")
+        self.node, self.values = node, values
+
+
+@dataclass
+class Eliminator:
+    """Keeps a record of what it used, for the proof's steps and for an independent check.
+
+    An answer that rests on sympy alone is used only if `confirm` passes it, and is `borrowed`.
+    `unsettled` totals were left as they are without being shown to converge.
+    """
+
+    confirm: Callable[[sp.Expr, sp.Expr, Case], bool] | None
+    values: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
+    asymptotes: list[Asymptote] = field(default_factory=list)
+    borrowed: list[sp.Expr] = field(default_factory=list)
+    unsettled: list[sp.Expr] = field(default_factory=list)
+    _infinite: set[sp.Expr] = field(default_factory=set)
+
+    def side(self, expression: sp.Expr, case: Case) -> sp.Expr:
+        """The value of one side of a claim, which may be infinite."""
+        self._infinite = set()
+        value = self.eliminate(case.specialise(expression), case)
+        if not value.has(_INFINITY):
+            return value
+        if len(self._infinite) > 1 or value.count(_INFINITY) > 1:
+            raise Unknown("several infinite parts")
+        return limit_along(value, Path.to(_INFINITY, sp.oo), case)
+
+    def finite(self, expression: sp.Expr, case: Case) -> sp.Expr:
+        value = self.eliminate(expression, case)
+        if value.has(_INFINITY):
+            raise Unknown(f"an infinite part inside {brief(expression)}")
+        return value
+
+    def eliminate(self, node: sp.Basic, case: Case) -> sp.Basic:
+        if not node.has(*BINDERS):
+            return node
+        if isinstance(node, sp.Piecewise):
+            if not isinstance(chosen := one_branch(node, case), sp.Piecewise):
+                return self.eliminate(chosen, case)
+            self.unsettled.append(node)
+            return node
+        if not isinstance(node, BINDERS):
+            return node.func(*(self.eliminate(part, case) for part in node.args))
+        value = self._limit(node, case) if isinstance(node, sp.Limit) else self._total(node, case)
+        if value != node and node.free_symbols <= case.parameters:
+            self.values[node] = value
+        if value.is_infinite:
+            self._infinite.add(node)
+            return sp.sign(value) * _INFINITY
+        return value
+
+    def _limit(self, node: sp.Limit, case: Case) -> sp.Expr:
+        original, variable, point = node.args[:3]
+        point = self.finite(point, case)
+        body = self.finite(original, approaching(case, variable, point))
+        whole = Path.to(variable, point)
+
+        def along(path: Path) -> sp.Expr:
+            def read(of: Expander) -> sp.Expr:
+                series = of(path.along(body))
+                value = of.destination(series)
+                if node.free_symbols <= case.parameters:
+                    checked = body if original.has(sp.Limit) else original
+                    self.asymptotes.append(Asymptote.of(checked, path, series, of))
+                return value
+
+            return self.tidied(deepening(path.time, case, read), case)
+
+        try:
+            first, *others = map(along, whole.residues(body))
+        except Unknown:
+            probes = list(map(along, whole.probes(body)))
+            _refuse_two_limits(node, probes, case)
+            raise
+        _refuse_two_limits(node, [first, *others], case)
+        return first
+
+    def tidied(self, coefficient: sp.Expr, case: Case) -> sp.Expr:
+        """A coefficient of an expansion, whose sums and integrals are known to converge."""
+        unsettled, values = list(self.unsettled), dict(self.values)
+        value = self.finite(coefficient, case)
+        self.unsettled, self.values = unsettled, values
+        return value if value.is_infinite else tidy(value)
+
+    def _total(self, node: sp.Expr, case: Case) -> sp.Expr:
+        total = Total.of(node)
+        total = replace(total, low=self.finite(total.low, case), high=self.finite(total.high, case))
+        try:
+            if not total.discrete:
+                return self._integral(total, case)
+            return self._repeated(total, node.func, case)
+        except NoLimit:
+            raise
+        except Unknown:
+            # Finite sums converge, whatever else is unknown about them.
+            if node.has(sp.oo, -sp.oo, sp.Integral, sp.Limit):
+                self.unsettled.append(node)
+            return node
+
+    def _repeated(self, total: Total, kind: type, case: Case) -> sp.Expr:
+        count = total.high - total.low + 1
+        if count.is_Integer and count <= UNROLLED_TERMS:
+            terms = (self.finite(total.term(total.low + k), case) for k in range(count))
+            return (sp.Add if kind is sp.Sum else sp.Mul)(*terms)
+        if not count.is_infinite and not case.holds(count >= 0):
+            return sp.S.Zero if kind is sp.Sum else sp.S.One
+        total = replace(total, body=self.finite(total.body, total.inside(case)))
+        if kind is sp.Product:
+            if count.is_infinite:
+                raise Unknown("an infinite product")
+            whole = sp.Product(total.body, (total.index, total.low, total.high))
+            return whole if total.body.has(total.index) else total.body**count
+        if sign := total.divergence(case):
+            return sign * sp.oo
+        value = closed_sum(total, case)
+        return self._from_library(total, case) if value is None else value
+
+    def _integral(self, total: Total, case: Case) -> sp.Expr:
+        if total.low == total.high:
+            return sp.S.Zero
+        if not (order := case.sign(total.high - total.low)):
+            return sp.S.Zero
+        if order < 0:
+            return -self._integral(replace(total, low=total.high, high=total.low), case)
+        total = replace(total, body=self.finite(total.body, total.inside(case)))
+        pieces = list(smooth_pieces(total, case))
+        signs = {piece.divergence(case) for piece in pieces} - {0}
+        if len(signs) > 1:
+            raise Unknown("an integral that diverges in both directions")
+        if signs:
+            return signs.pop() * sp.oo
+        values = ((piece, closed_integral(piece, case)) for piece in pieces)
+        return sp.Add(*(self._from_library(p, case) if v is None else v for p, v in values))
+
+    def _from_library(self, total: Total, case: Case) -> sp.Expr:
+        """sympy's own value of a convergent total if enclosures confirm it, else the total."""
+        if not total.node.free_symbols <= case.parameters or total.body.has(*BINDERS):
+            return total.node
+        if self.confirm is None or (total.discrete and total.high is not sp.oo):
+            return total.node
+        node, back = with_known_signs(total.node, case)
+        guess = suggestion(node.doit, case, _LIBRARY_SECONDS)
+        value = None if guess is None else _real_branch(guess.xreplace(back), case)
+        if value is None or not case.is_defined(value) or not self.confirm(total.node, value, case):
+            return total.node
+        self.borrowed.append(total.node)
+        return value
+
+
+def _real_branch(value: sp.Expr, case: Case) -> sp.Expr | None:
+    """sympy's answer in this case, if it is in terms of the language's functions."""
+    if isinstance(value, sp.Piecewise):
+        plain = [(v, c) for v, c in value.args if not c.has(sp.arg, sp.re, sp.im, sp.I)]
+        value = next((v for v, c in plain if case.knows(c)), sp.nan)
+    unusual = (sp.hyper, sp.meijerg, sp.exp_polar, sp.polylog, sp.lerchphi, sp.Piecewise)
+    return None if value.has(*BINDERS, *unusual, sp.I, sp.nan, sp.oo, sp.zoo) else value
+
+
+def _refuse_two_limits(node: sp.Expr, limits: list[sp.Expr], case: Case) -> None:
+    for other in limits[1:]:
+        infinite = other.is_infinite or limits[0].is_infinite
+        if other != limits[0] and (infinite or not case.is_zero(other - limits[0])):
+            raise NoLimit(node, (limits[0], other))

@@ -1,0 +1,136 @@
+"""Reduce a claim about limits, rates or totals to plain comparisons, in one case."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import permutations
+
+import sympy as sp
+
+from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.elimination import Asymptote, Eliminator, NoLimit
+from symbolic.analysis.expansion import Expander, deepening
+from symbolic.analysis.paths import Path, approaching
+from symbolic.analysis.series import Series, Shallow
+from symbolic.proving.constraints import SIGNS_OF, brief
+from symbolic.statements import Comparison, Rate
+
+FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
+# The trends of left/right that each kind allows: 1 grows, 0 stays, -1 vanishes.
+_TRENDS = {"~": {0}, "Theta": {0}, "O": {0, -1}, "o": {-1}, "Omega": {0, 1}}
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """In its case the statement holds exactly where all `claims` do.
+
+    `facts` say in words what was found, and `sides` what the two sides really are.
+    """
+
+    claims: tuple[Comparison, ...]
+    facts: tuple[str, ...]
+    sides: tuple[sp.Expr | None, sp.Expr | None] = (None, None)
+
+
+def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator) -> Reduced:
+    try:
+        left, right = (eliminator.side(side, case) for side in (comparison.left, comparison.right))
+    except NoLimit as failure:
+        if comparison.operator != "==" or failure.node not in (comparison.left, comparison.right):
+            raise
+        values = " and to ".join(map(brief, failure.values))
+        return Reduced((FALSE,), (f"{brief(failure.node)} does not exist: parts tend to {values}",))
+    facts = tuple(f"{brief(node)} = {brief(value)}" for node, value in eliminator.values.items())
+    if left.is_infinite or right.is_infinite:
+        ranks = [sp.sign(side) if side.is_infinite else 0 for side in (left, right)]
+        holds = int(sp.sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
+        return Reduced(() if holds else (FALSE,), facts, (left, right))
+    plain = _in_basic_gammas(sp.Tuple(left, right), case)
+    return Reduced((Comparison(*plain, comparison.operator),), facts, (left, right))
+
+
+def _in_basic_gammas(expression: sp.Basic, case: Case) -> sp.Basic:
+    """Apply the reflection formula where it is certainly not at a pole."""
+    for first, second in permutations(sorted(expression.atoms(sp.gamma), key=sp.count_ops), 2):
+        u, total = first.args[0], sp.cancel(first.args[0] + second.args[0])
+        if total.is_Integer and any(case.knows((u > k) & (u < k + 1)) for k in range(3)):
+            mirror = sp.pi / (sp.sin(sp.expand(sp.pi * u)) * first) * sp.rf(1 - u, total - 1)
+            return _in_basic_gammas(expression.xreplace({second: mirror}), case)
+    return expression
+
+
+def reduce_rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
+    rate = Rate(
+        *map(case.specialise, (rate.left, rate.right)),
+        rate.kind,
+        rate.variable,
+        case.specialise(rate.point),
+    )
+    near = approaching(case, rate.variable, rate.point)
+    sides = sp.Tuple(*(eliminator.finite(side, near) for side in (rate.left, rate.right)))
+    whole = Path.to(rate.variable, rate.point)
+
+    def along(path: Path) -> Reduced:
+        return deepening(path.time, case, lambda of: _on_path(rate, sides, path, of, eliminator))
+
+    try:
+        parts = [along(path) for path in whole.residues(sides)]
+    except Unknown:
+        # A rate that fails along one sequence fails; one that holds there says nothing.
+        for path in whole.probes(sides):
+            with suppress(Unknown):
+                part = along(path)
+                if any(c == FALSE or case.knows(sp.Ne(c.left, c.right)) for c in part.claims):
+                    return Reduced((FALSE,), part.facts)
+        raise
+    claims = tuple(dict.fromkeys(claim for part in parts for claim in part.claims))
+    facts = tuple(fact for part in parts for fact in part.facts)
+    return Reduced(claims, facts, parts[0].sides if len(parts) == 1 else (None, None))
+
+
+def _on_path(
+    rate: Rate, sides: sp.Tuple, path: Path, of: Expander, eliminator: Eliminator
+) -> Reduced:
+    left, right = (of(path.along(side)) for side in sides)
+    ratio = of.multiply(left, of.power(right, sp.S.NegativeOne))
+    claims: tuple[Comparison, ...] = (FALSE,)
+    if _trend_is(ratio, _TRENDS[rate.kind], of):
+        claims = ()
+        if rate.kind == "~":
+            limit = eliminator.tidied(of.destination(ratio), of.case)
+            claims = (Comparison(*_in_basic_gammas(sp.Tuple(limit, 1), of.case), "=="),)
+    originals = (
+        s if o.has(sp.Limit) else o for o, s in zip((rate.left, rate.right), sides, strict=True)
+    )
+    found = [Asymptote.of(o, path, s, of) for o, s in zip(originals, (left, right), strict=True)]
+    eliminator.asymptotes += found
+    direct = Path.to(rate.variable, rate.point)
+    is_direct = path.position.xreplace({path.time: direct.time}) == direct.position
+    time = direct.time_at(rate.variable) if is_direct else sp.Symbol("m")
+    leading = [a.leading(time, lambda c: eliminator.tidied(c, of.case)) for a in found]
+    place = (
+        ""
+        if is_direct
+        else f" along {rate.variable} = {brief(path.position.subs(path.time, time))}"
+    )
+    facts = tuple(
+        f"the {name} side is O({brief(a.series.error.at(time))}){place}"
+        if term is None and a.series.error
+        else f"the {name} side ~ {brief(term)}{place}"
+        for name, a, term in zip(("left", "right"), found, leading, strict=True)
+    )
+    return Reduced(claims, facts, (leading[0], leading[1]) if is_direct else (None, None))
+
+
+def _trend_is(ratio: Series, allowed: set[int], of: Expander) -> bool:
+    """Whether the ratio's trend is allowed, asking as few signs as will settle it."""
+    while ratio.size is not None:
+        trend = of.compare(ratio.size)
+        possible = set(range(-1, trend + 1))
+        if possible <= allowed or not possible & allowed:
+            return trend in allowed
+        if not ratio.terms:
+            raise Shallow
+        if not of.case.is_zero(ratio.terms[0][0]):
+            return trend in allowed
+        ratio = Series(ratio.terms[1:], ratio.error)
+    return -1 in allowed
