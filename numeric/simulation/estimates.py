@@ -15,8 +15,9 @@ from numeric.simulation.observables import requests_at
 from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory, drawable
 from numeric.simulation.skeleton import needs_draws, unrolled
+from numeric.simulation.streams import Stream
 from numeric.simulation.tails import HEAVY_TAILS, has_heavy_tails
-from numeric.simulation.trials import Progress, Stream, count_workers, require_memory, run_trials
+from numeric.simulation.trials import Progress, choose_jobs, run_trials
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import Mean
@@ -24,6 +25,8 @@ from symbolic.models.model import Model
 from symbolic.models.parameters import d
 
 _DIMENSION_PER_SIZE = 40
+# A measured value is copied a few times on its way to a mean.
+_BYTES_A_RESULT = 48.0
 _NO_SWEEP: Mapping[sp.Symbol, Array] = MappingProxyType({})
 
 
@@ -51,7 +54,7 @@ def estimate(
     trials: int = 20,
     seed: int = 0,
     sweep: Mapping[sp.Symbol, Array] = _NO_SWEEP,
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress | None = None,
 ) -> Estimates:
     """Measure every observable. Points of a sweep that have the same sizes share their draws."""
@@ -68,14 +71,18 @@ def estimate(
     with _as_bad_input():
         points = np.array(columns, float).T.reshape(count, len(columns))
         requests = requests_at(model, drawn, points, averaged=True)
-        for _, request in requests:
-            results = 16.0 * trials * len(names) * request.count
-            workers = count_workers(jobs, trials)
-            require_memory(experiment.cost(request), workers=workers, results=results)
+        results = _BYTES_A_RESULT * trials * len(names)
+        workers = [
+            choose_jobs(jobs, experiment.cost(request), trials, results=results * request.count)
+            for _, request in requests
+        ]
         for number, (rows, request) in enumerate(requests):
-            trial = partial(_tabulate, experiment.prepare(request), names, request.count)
-            stream, seconds = Stream.of(seed, request.setting), experiment.cost(request).seconds
-            batches = run_trials(trial, stream, trials, seconds_each=seconds, jobs=jobs)
+            trial = partial(_tabulate, experiment.prepare(request), names)
+            stream, seconds = (
+                Stream.of(seed, model, request.setting),
+                experiment.cost(request).seconds,
+            )
+            batches = run_trials(trial, stream, trials, seconds_each=seconds, jobs=workers[number])
             sample = _collect(batches, progress, number * trials, len(requests) * trials)
             cautions = _cautions(experiment, request)
             mean[:, rows], stderr[:, rows] = _summarise(sample, cautions, warnings)
@@ -98,7 +105,7 @@ def estimate_expressions(
     *,
     trials: int = 20,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress | None = None,
 ) -> Estimates:
     """The means of random scalar expressions, all on the same draws."""
@@ -114,9 +121,9 @@ def estimate_expressions(
     warnings = _truncation(setting, drawn)
     with _as_bad_input():
         sampler = Sampler(experiment, Theory(model, drawn), bodies)
-        results = 16.0 * trials * (len(bodies) + len(sampler.skeleton.leaves))
-        require_memory(sampler.cost, workers=count_workers(jobs, trials), results=results)
-        batches = sampler.batches(Stream.of(seed, drawn), trials, jobs=jobs)
+        results = _BYTES_A_RESULT * trials * (len(bodies) + len(sampler.skeleton.leaves))
+        workers = choose_jobs(jobs, sampler.cost, trials, results=results)
+        batches = sampler.batches(Stream.of(seed, model, drawn), trials, jobs=workers)
         sample = sampler.columns(_collect(batches, progress, 0, trials))
         mean, stderr = _summarise(sample[:, :, None], [sampler.caution], warnings)
     return Estimates(
@@ -129,12 +136,14 @@ def estimate_expressions(
     )
 
 
-def _require_options(setting: Setting, trials: int, jobs: int) -> None:
+def _require_options(setting: Setting, trials: int, jobs: int | None) -> None:
     require_design(setting.design)
-    if trials < 1:
-        raise InputError(f"{trials} trials measure nothing.", "Ask for at least 1.", "trials")
-    if jobs == 0:
-        raise InputError("0 jobs do no work.", "Ask for at least 1, or -1 for every core.", "jobs")
+    if not isinstance(trials, int) or trials < 1:
+        raise InputError(f"{trials!r} is not a number of trials.", "Ask for 1 or more.", "trials")
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(
+            f"{jobs} workers cannot run.", "Ask for at least 1, or -1 for every core.", "jobs"
+        )
 
 
 @contextmanager
@@ -155,9 +164,9 @@ def _truncation(setting: Setting, drawn: Setting) -> list[str]:
     return [f"d = oo was truncated to d = {drawn.values[d]}; compare with the theory at that d."]
 
 
-def _tabulate(draw: Draw, names: tuple[str, ...], count: int, rng: np.random.Generator) -> Array:
+def _tabulate(draw: Draw, names: tuple[str, ...], rng: np.random.Generator) -> Array:
     measured = draw(rng)
-    return np.array([np.broadcast_to(measured[name], count) for name in names])
+    return np.array([measured[name] for name in names])
 
 
 def _collect(batches: Iterable[Array], progress: Progress | None, done: int, total: int) -> Array:

@@ -5,8 +5,6 @@ the diagonal and chi(d - 1 - i) beside it. Every observable then comes from one 
 factorisation, in time and memory proportional to min(n, d).
 """
 
-from functools import partial
-
 import numpy as np
 from scipy.linalg.blas import dtbsv
 from scipy.linalg.lapack import dpttrf, dpttrs
@@ -36,7 +34,9 @@ def measure_bidiagonal(
         centre, edge = diagonal.copy(), np.sqrt(beside[:-1] * diagonal[:-1])
         centre[1:] += beside[:-1]
     # LAPACK's wrapper wants one entry even where a 1 x 1 matrix has none.
-    pivots, multipliers, failed = dpttrf(centre + ridge, edge if len(edge) else np.zeros(1))
+    pivots, multipliers, failed = dpttrf(
+        centre + ridge, edge if len(edge) else np.zeros(1), overwrite_d=1
+    )
     if failed:
         raise UndefinedOnDraw("X'X + lam is singular to working precision.")
     lost, variance, kept = _traces(centre, pivots, multipliers[: len(edge)], ridge)
@@ -64,26 +64,44 @@ def _traces(
     log det(T + lam) is the sum of the pivots' logarithms, and the traces follow from its first
     two derivatives in lam. Those of the pivots obey one linear recurrence, which BLAS solves.
     """
-    carried = multipliers * multipliers
-    band = np.empty((2, len(pivots)), order="F")
-    np.negative(carried, out=band[1, :-1])
-    solve = partial(dtbsv, 1, band, lower=1, diag=1, overwrite_x=1)
-    slopes = solve(np.ones(len(pivots)))
-    growth = slopes / pivots
-    source = np.zeros(len(pivots))
-    source[1:] = carried * (slopes * growth)[:-1]
-    curvature = 2 * (solve(source) / pivots).sum()
+    recurrence = _Recurrence(multipliers)
+    inverses = 1 / pivots
+    slopes = recurrence.forwards(np.ones(len(pivots)))
+    growth = slopes * inverses
     if ridge > centre[0]:  # 1 - ridge * growth would cancel
         source = centre.copy()
-        source[1:] -= 2 * carried * pivots[:-1]
-        share = solve(source) / pivots
+        source[1:] -= 2 * recurrence.factors * pivots[:-1]
+        share = recurrence.forwards(source) * inverses
     else:
         share = 1 - ridge * growth
+    # The second derivatives enter only through one sum, so their recurrence can run backwards.
+    slopes *= growth
+    influence = recurrence.backwards(inverses)
+    curvature = 2 * float(slopes[:-1].dot(recurrence.factors * influence[1:]))
     return (
-        float(ridge**2 * (growth @ growth + curvature)),
-        float(share @ growth - ridge * curvature),
-        float(share @ share + ridge**2 * curvature),
+        ridge**2 * (float(growth.dot(growth)) + curvature),
+        float(share.dot(growth)) - ridge * curvature,
+        float(share.dot(share)) + ridge**2 * curvature,
     )
+
+
+class _Recurrence:
+    """x[i] = source[i] + multipliers[i - 1]^2 x[i - 1] and its transpose, solved in place."""
+
+    def __init__(self, multipliers: Array) -> None:
+        self.factors = multipliers * multipliers
+        # One buffer holds both triangles in band storage; their unit diagonals are never read.
+        bands = np.empty(2 * len(multipliers) + 3)
+        np.negative(self.factors, out=bands[2:-1:2])
+        self._upper, self._lower = bands[:-1].reshape(-1, 2).T, bands[1:].reshape(-1, 2).T
+
+    def forwards(self, source: Array) -> Array:
+        solution: Array = dtbsv(1, self._upper, source, trans=1, diag=1, overwrite_x=1)
+        return solution
+
+    def backwards(self, source: Array) -> Array:
+        solution: Array = dtbsv(1, self._lower, source, lower=1, trans=1, diag=1, overwrite_x=1)
+        return solution
 
 
 def _prepare(request: Request) -> Draw:
@@ -92,16 +110,26 @@ def _prepare(request: Request) -> Draw:
     if request.setting.design != "gaussian":
         return dense_draw(request, np.ones(d), np.full(d, d**-0.5), signal)
     rows = np.arange(min(n, d))
-    half_degrees = np.stack([n - rows, d - 1 - rows]) / 2
+    half_degrees = np.concatenate([n - rows, d - 1 - rows]) / 2
     ridges, which = np.unique(request.variants["lam"], return_inverse=True)
 
+    # The observables are linear in the four parts: a matrix for each variant.
+    basis = dict(zip(_PARTS, np.eye(4)[:, :, None], strict=True))
+    mixtures = observables(basis, signal, noise)
+    mixture = np.array(list(mixtures.values())).transpose(2, 0, 1).copy()
+    # Gamma variates are half the squares, so the ridge is halved too, and the variances with it.
+    mixture[:, :, 1::2] /= 2
+    halved, order = (ridges / 2).tolist(), which.tolist()
+
     def draw(rng: np.random.Generator) -> dict[str, Array]:
-        diagonal, beside = 2 * rng.standard_gamma(half_degrees)
+        squares = rng.standard_gamma(half_degrees)
+        diagonal, beside = squares[: len(rows)], squares[len(rows) :]
         parts = [
             measure_bidiagonal(diagonal, beside, d, ridge, averaged=request.averaged)
-            for ridge in ridges.tolist()
+            for ridge in halved
         ]
-        return observables(dict(zip(_PARTS, np.array(parts)[which].T, strict=True)), signal, noise)
+        table = mixture @ np.array([parts[index] for index in order])[:, :, None]
+        return dict(zip(mixtures, table.T[0], strict=True))
 
     return draw
 

@@ -16,13 +16,18 @@ from numeric.simulation.judging.relations import (
     means_probe,
     quantities_probe,
     with_limits_taken,
-    with_observables_measured,
 )
 from numeric.simulation.judging.stages import HeavyTails, Inquiry, Probe, investigate
 from numeric.simulation.judging.subject import Subject
 from numeric.simulation.judging.verdicts import Method, conclude
 from numeric.simulation.settings import drawable
-from numeric.simulation.skeleton import DRAWN, is_random, needs_draws, unrolled
+from numeric.simulation.skeleton import (
+    DRAWN,
+    is_random,
+    needs_draws,
+    unrolled,
+    with_observables_measured,
+)
 from numeric.spectra.spectrum import Setting
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
@@ -86,8 +91,8 @@ def _judge_observables(
     if isinstance(statement, Comparison):
         make = partial(quantities_probe, statement)
     else:
-        sides = (Mean(side) for side in (statement.left, statement.right))
-        make = partial(EquivalenceProbe, *(s if needs_draws(s) else s.args[0] for s in sides))
+        left, right = (Mean(s) if needs_draws(s) else s for s in (statement.left, statement.right))
+        make = partial(EquivalenceProbe, left, right)
     try:
         inquiries = [Inquiry(subject=subject, probe=make(subject)) for subject in subjects]
     except Unmeasurable:

@@ -10,7 +10,8 @@ import sympy as sp
 
 from numeric.simulation.experiment import Cost, Experiment, Request, Unmeasurable
 from numeric.simulation.settings import Theory
-from numeric.simulation.trials import Stream, Trial
+from numeric.simulation.streams import Stream
+from numeric.simulation.trials import Trial
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.models.model import Model, Quantity
 from symbolic.models.parameters import d
@@ -28,7 +29,7 @@ _Point = tuple[float, ...]
 
 def requests_at(
     model: Model, setting: Setting, points: Array, *, averaged: bool
-) -> list[tuple[Array, Request]]:
+) -> list[tuple[list[int], Request]]:
     """One request for each set of sizes among the rows of `points`, with the rows it serves."""
     sized = [index for index, parameter in enumerate(model.parameters) if parameter.is_size]
     groups: dict[_Point, list[int]] = {}
@@ -42,7 +43,7 @@ def requests_at(
         variants = {p.name: points[rows, index] for index, p in enumerate(model.parameters)}
         at_sizes = replace(setting, values=values)
         request = Request(setting=at_sizes, variants=variants, averaged=averaged)
-        requests.append((np.array(rows), request))
+        requests.append((rows, request))
     return requests
 
 

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import sympy as sp
+from numpy.typing import NDArray
 
 from numeric.simulation.designs import draw_entries
 from numeric.simulation.experiment import Cost, Draw, Experiment, Request
@@ -86,9 +87,10 @@ def _averaged_bias(
     directions: Array, powers: Array, eigenvalues: Array, target: Array, kept: Array, lost: Array
 ) -> Array:
     """The sum over k of target_k^2 times the risk of recovering the k-th basis vector."""
-    by_risk = directions * np.sqrt(eigenvalues)[:, None]
-    by_target = directions * target[:, None]
-    coupling = (by_risk.T @ by_risk) * (by_target.T @ by_target)
+    scaled = directions * np.sqrt(eigenvalues)[:, None]
+    coupling = scaled.T @ scaled
+    np.multiply(directions, target[:, None], out=scaled)
+    coupling *= scaled.T @ scaled
     if directions.shape[1] == len(target):
         return np.asarray((lost * (coupling @ lost)).sum(axis=0))
     energy = eigenvalues * target**2
@@ -113,13 +115,13 @@ def _draw(
     target: Array,
     signal: Array,
     ridges: Array,
-    which: Array,
+    which: NDArray[np.intp],
     rng: np.random.Generator,
 ) -> dict[str, Array]:
     design = draw_entries(rng, (request.size("n"), len(target)), request.setting.design)
     design *= np.sqrt(eigenvalues)
     parts = measure_design(design, eigenvalues, target, ridges, averaged=request.averaged)
-    spread = {name: part[which.astype(int)] for name, part in parts.items()}
+    spread = {name: part[which] for name, part in parts.items()}
     return observables(spread, signal, request.variants["s2"])
 
 

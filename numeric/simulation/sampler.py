@@ -12,8 +12,9 @@ from numeric.simulation.matrices.program import Program
 from numeric.simulation.observables import Observation
 from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import DRAWN, Skeleton
+from numeric.simulation.streams import Stream
 from numeric.simulation.threshold import threshold_caution
-from numeric.simulation.trials import Stream, run_trials
+from numeric.simulation.trials import run_trials
 from numeric.spectra.spectrum import Array
 from symbolic.matrices.nodes import MatrixAtom, MatrixInverse, Role
 from symbolic.matrices.spectral import rewrite_nodes
@@ -79,7 +80,7 @@ class Sampler:
     def rounding(self, stream: Stream, leaves: Array) -> Array:
         """A generous bound on each expression's error from rounding and finite differences."""
         if not self.skeleton.leaves:
-            return _ROUNDING * np.abs(self.columns(leaves)[0])
+            return np.asarray(_ROUNDING * np.abs(self.columns(leaves)[0]))
         errors = _ROUNDING * np.abs(leaves).mean(axis=0) + self._source.rounding(stream, leaves)
         values = self.skeleton(leaves.T, self._constants)
         moved = (self.skeleton((leaves + shift).T, self._constants) for shift in np.diag(errors))
@@ -123,6 +124,7 @@ def _inverse_caution(inverse: MatrixInverse, theory: Theory) -> str | None:
         return None
     rows, columns = shape_of(design, theory)
     covariance = theory.model.covariances.get(design.name)
-    known = isinstance(covariance, MatrixAtom) and covariance.role is Role.COVARIANCE
-    eigenvalues = fixed_value(covariance, theory) if known else np.ones(columns)
+    eigenvalues = np.ones(columns)
+    if isinstance(covariance, MatrixAtom) and covariance.role is Role.COVARIANCE:
+        eigenvalues = fixed_value(covariance, theory)
     return threshold_caution(rows, eigenvalues, abs(theory(shift)))

@@ -23,12 +23,15 @@ def drawable(model: Model, setting: Setting, *, dimension_per_size: int) -> Sett
     """
     values = dict(setting.values)
     if values.get(d) is sp.oo:
-        sizes = [values.get(p.symbol, sp.oo) for p in model.parameters if p.is_size]
-        largest = max((size for size in sizes if size is not sp.oo), default=sp.S.One)
-        values[d] = dimension_per_size * sp.ceiling(largest)
+        values[d] = dimension_per_size * sp.ceiling(_largest_size(model, setting))
     return replace(
         setting, values=values, spectrum=setting.spectrum and setting.spectrum.at(values)
     )
+
+
+def _largest_size(model: Model, setting: Setting) -> sp.Expr:
+    sizes = [setting.values[p.symbol] for p in model.parameters if p.is_size]
+    return max((size for size in sizes if size is not sp.oo), default=sp.S.One)
 
 
 class Theory:
@@ -41,6 +44,10 @@ class Theory:
     @cached_property
     def rules(self) -> Rules:
         return spectral_rules(self.setting)
+
+    @property
+    def largest_size(self) -> float:
+        return float(_largest_size(self.model, self.setting))
 
     def __call__(self, expression: sp.Expr) -> float:
         if expression not in self._known:

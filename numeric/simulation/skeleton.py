@@ -1,7 +1,6 @@
 """Split scalar expressions into what is measured, what the theory gives, and the arithmetic."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,16 @@ import sympy as sp
 
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Array
-from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, has_random_matrix
+from symbolic.matrices.nodes import (
+    EigenvalueBinder,
+    MatrixAtom,
+    MatrixTrace,
+    Mean,
+    OperatorNorm,
+    has_random_matrix,
+)
 from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured
+from symbolic.models.model import Measured, Model, Quantity
 
 # The scalars that a single draw gives.
 DRAWN = (MatrixTrace, OperatorNorm, Measured)
@@ -86,7 +92,6 @@ class Skeleton:
         return lambda values: connect(*(part(values) for part in parts))
 
 
-@lru_cache(maxsize=128)
 def _translated(kind: type, arity: int) -> Callable[..., Any]:
     """NumPy's or SciPy's version of a sympy function."""
     if issubclass(kind, sp.Function | sp.Rel | sp.logic.boolalg.BooleanFunction):
@@ -110,6 +115,13 @@ def is_random(expression: sp.Basic) -> bool:
 
 def needs_draws(expression: sp.Basic) -> bool:
     return bool(expression.has(MatrixAtom, Measured))
+
+
+def with_observables_measured(expression: sp.Expr, model: Model) -> sp.Expr:
+    """Mark as measured each observable that is not an argument of some part of the theory."""
+    nodes = expression.atoms(Quantity, EigenvalueBinder)
+    observed = {n for n in nodes if isinstance(n, Quantity) and n.name in model.observables}
+    return expression.xreplace({n: Measured(*n.args) if n in observed else n for n in nodes})
 
 
 def unrolled(expression: sp.Expr) -> sp.Expr:

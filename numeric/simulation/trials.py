@@ -1,14 +1,13 @@
-"""Seeded trials, in one process or many. A draw depends only on (seed, setting, rung, trial)."""
+"""Run trials in one process or many, unless they cannot fit in memory."""
 
 import os
-import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from numeric.simulation.experiment import Cost
-from numeric.spectra.spectrum import Array, Setting
+from numeric.simulation.streams import Stream
+from numeric.spectra.spectrum import Array
 from symbolic.errors import InputError
 
 Progress = Callable[[int, int], None]
@@ -20,28 +19,9 @@ _USABLE_MEMORY = 0.8
 _HARMLESS_BYTES = 1e8
 # Long enough to outweigh sending a task, short enough for progress to move.
 _SECONDS_A_TASK = 0.25
-
-
-@dataclass(frozen=True)
-class Stream:
-    """A family of independent generators, one for each trial."""
-
-    seed: int
-    key: tuple[int, ...]
-
-    @staticmethod
-    def of(seed: int, setting: Setting) -> "Stream":
-        if seed < 0:
-            raise InputError(f"The seed {seed} is negative.", "Use 0, 1, 2, ...", "seed")
-        name = repr((sorted(setting.describe().items()), setting.design))
-        return Stream(seed, (zlib.crc32(name.encode()),))
-
-    def branch(self, *key: int) -> "Stream":
-        return Stream(self.seed, self.key + key)
-
-    def generator(self, trial: int) -> np.random.Generator:
-        entropy = np.random.SeedSequence(self.seed, spawn_key=(*self.key, trial))
-        return np.random.Generator(np.random.PCG64(entropy))
+_TRIALS_BETWEEN_REPORTS = 6
+# Starting workers takes a second or two.
+_SECONDS_WORTH_WORKERS = 8
 
 
 def available_memory() -> float:
@@ -61,7 +41,7 @@ def fits_in_memory(needed: float) -> bool:
     return needed < _HARMLESS_BYTES or needed <= available_memory()
 
 
-def require_memory(cost: Cost, *, workers: int = 1, results: float = 0) -> None:
+def _require_memory(cost: Cost, *, workers: int, results: float) -> None:
     """Refuse draws that cannot fit in memory beside the bytes of their `results`."""
     needed = workers * cost.bytes + results
     if fits_in_memory(needed):
@@ -79,18 +59,26 @@ def require_memory(cost: Cost, *, workers: int = 1, results: float = 0) -> None:
 
 def count_workers(jobs: int, trials: int) -> int:
     """How many draws are in this machine's memory at once."""
-    cores = os.cpu_count() or 1
-    return max(1, min(trials, jobs if jobs > 0 else cores + 1 + jobs))
+    return min(trials, jobs if jobs > 0 else os.cpu_count() or 1)
+
+
+def choose_jobs(jobs: int | None, cost: Cost, trials: int, *, results: float) -> int:
+    """The jobs to run, refusing what cannot fit. None means every core, if that would pay."""
+    if jobs is None:
+        pays = trials * cost.seconds > _SECONDS_WORTH_WORKERS
+        fits = pays and fits_in_memory(count_workers(-1, trials) * cost.bytes + results)
+        jobs = -1 if fits else 1
+    _require_memory(cost, workers=count_workers(jobs, trials), results=results)
+    return jobs
 
 
 def run_trials(
     trial: Trial, stream: Stream, count: int, *, seconds_each: float, jobs: int = 1
 ) -> Iterator[Array]:
     """The trials' results in order, some rows at a time, whichever worker made them."""
-    step = max(
-        1, min(int(_SECONDS_A_TASK / seconds_each), count // (4 * count_workers(jobs, count)))
-    )
-    ranges = [range(first, min(first + step, count)) for first in range(0, count, step)]
+    most = _TRIALS_BETWEEN_REPORTS if jobs == 1 else count // (4 * count_workers(jobs, count))
+    step = max(1, min(int(_SECONDS_A_TASK / seconds_each), most))
+    ranges = (range(first, min(first + step, count)) for first in range(0, count, step))
     if jobs == 1:
         yield from (_run(trial, stream, numbers) for numbers in ranges)
         return

@@ -57,8 +57,8 @@ class EquivalenceProbe:
 
     def __call__(self, stage: Stage) -> Finding:
         samples = self._ladder.climb(stage, trials=TOP_TRIALS, span=SPAN)
-        ratios, rungs = zip(*map(self._ratio, samples), strict=True)
-        gap, ratios, trusted = self._gap(ratios, rungs, stage)
+        stated, rungs = zip(*map(self._ratio, samples), strict=True)
+        gap, ratios, trusted = self._gap(stated, rungs, stage)
         top = rungs[-1]
         sides = ((1 + gap.value) * top.predicted, top.predicted)
         finding = finding_of(gap, "==", 1.0, rungs, sides, samples, self._subject, stage)

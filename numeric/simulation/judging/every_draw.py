@@ -139,9 +139,11 @@ class _Search:
         scores = np.nan_to_num(closeness.get(self._operator, -excess), nan=2.0)
         self.count = int(np.count_nonzero(met))
         for stretched in (False, True):
-            numbers = [k for k in np.flatnonzero(met) if (self._stretch(k) != 1) == stretched]
+            numbers = [
+                k for k in range(len(met)) if met[k] and (self._stretch(k) != 1) == stretched
+            ]
             if numbers:
-                worst = int(max(numbers, key=lambda number: scores[number]))
+                worst = max(numbers, key=lambda number: scores[number])
                 if trial := self._recheck(worst, leaves[worst]):
                     yield trial
 

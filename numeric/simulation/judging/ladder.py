@@ -11,7 +11,8 @@ import sympy as sp
 from numeric.simulation.experiment import Cost, Unmeasurable
 from numeric.simulation.judging.stages import HeavyTails, OutOfTime, Stage
 from numeric.simulation.sampler import Sampler
-from numeric.simulation.trials import Stream, fits_in_memory
+from numeric.simulation.streams import Stream
+from numeric.simulation.trials import fits_in_memory
 from numeric.spectra.spectrum import Array
 
 _FEWEST_TRIALS = 12
@@ -19,6 +20,8 @@ _FEWEST_TRIALS = 12
 _SHARES = (0.7, 0.22, 0.08)
 _MOST_TRIALS_BELOW = 6
 _MOST_BYTES = 4e8
+# An opaque experiment may well factorise a matrix of its largest size.
+_LARGEST_OPAQUE = 1500
 _LATEST_START = 4096
 _JUMPS = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Max, sp.Min)
 
@@ -95,7 +98,8 @@ class Ladder:
 
     def _first_rung(self, stage: Stage) -> int:
         """The least power of 2 at which sizes are whole and the threshold is far enough."""
-        growth, obstacle = 1, None
+        growth = 1
+        obstacle: Unmeasurable | None = None
         while growth <= _LATEST_START:
             try:
                 if obstacle is None:
@@ -116,7 +120,8 @@ class Ladder:
     def _top(self, first: int, seconds_a_draw: float) -> int:
         def excess(growth: int) -> float:
             cost = self._cost(growth)
-            return math.log(max(cost.seconds / seconds_a_draw, cost.bytes / _MOST_BYTES))
+            size = self.sampler(growth).theory.largest_size / _LARGEST_OPAQUE * self._opaque
+            return math.log(max(cost.seconds / seconds_a_draw, cost.bytes / _MOST_BYTES, size))
 
         top = 4 * first
         if excess(top) >= 0:
@@ -129,17 +134,22 @@ class Ladder:
 
     def _draw(self, growth: int, trials: int, stage: Stage) -> Sample:
         sampler, stream = self.sampler(growth), self._stream.branch(stage.number, growth)
-        batches = []
+        # Draws far slower than their nominal cost must leave time for the other rungs.
+        share, batches, done = stage.budget.at_most(stage.budget.remaining / 3), [], 0
         for batch in sampler.batches(stream, trials):
             if stage.budget.spent:
                 raise OutOfTime("Time ran out during the simulation. Try a longer timeout.")
             batches.append(batch)
+            done += len(batch)
+            if share.spent and done >= _FEWEST_TRIALS:
+                break
         leaves = np.concatenate(batches)
         values = sampler.columns(leaves)
         slack = sampler.rounding(stream, leaves)
         if self._opaque or sampler.has(*_JUMPS):
             slack += [_unseen_events(column, stage.risk) for column in values.T]
-        seconds = trials * self._cost(growth).seconds
+        # A stage that was cut short has no successor to count on.
+        seconds = trials * self._cost(growth).seconds if done == trials else stage.longest
         return Sample(growth=growth, values=values, slack=slack, seconds=seconds)
 
 

@@ -17,22 +17,15 @@ from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import Skeleton, as_means
 from numeric.spectra.spectrum import Array
 from symbolic.evidence import Measurement, Rung
-from symbolic.matrices.nodes import EigenvalueBinder, Mean
+from symbolic.matrices.nodes import Mean
 from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Model, Quantity
+from symbolic.models.model import Measured, Quantity
 from symbolic.statements import Comparison, Operator
 
 # Draws on the top rung, and the ratio of the top to the lowest, when a limit is extrapolated.
 TOP_TRIALS = 20
 SPAN = 9
 _NEGLIGIBLE = 1e-9
-
-
-def with_observables_measured(expression: sp.Expr, model: Model) -> sp.Expr:
-    """Mark as measured each observable that is not an argument of some part of the theory."""
-    nodes = expression.atoms(Quantity, EigenvalueBinder)
-    observed = {n for n in nodes if isinstance(n, Quantity) and n.name in model.observables}
-    return expression.xreplace({n: Measured(*n.args) if n in observed else n for n in nodes})
 
 
 def with_limits_taken(expression: sp.Expr) -> sp.Expr:

@@ -6,7 +6,7 @@ import sympy as sp
 
 from numeric.simulation.experiment import Experiment
 from numeric.simulation.settings import Theory
-from numeric.simulation.trials import Stream
+from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import Setting
 from symbolic.models.model import Model
 from symbolic.models.parameters import d
@@ -24,7 +24,7 @@ class Subject:
 
     @property
     def stream(self) -> Stream:
-        return Stream.of(self.seed, self.setting)
+        return Stream.of(self.seed, self.model, self.setting)
 
     @property
     def opaque(self) -> bool:

@@ -102,9 +102,8 @@ class _Draw:
         size, spectrum = shape_of(atom, self._theory)[0], self._theory.setting.spectrum
         is_target = atom.role is Role.TARGET
         if spectrum is None:
-            return [
-                of(sp.sqrt(self._theory.model.target_norm / size)) if is_target else arb(1)
-            ] * size
+            square = sp.S(self._theory.model.target_norm) / size if is_target else sp.S.One
+            return [of(sp.sqrt(square))] * size
         part, count = (
             spectrum.target if is_target else spectrum.eigenvalues,
             size // spectrum.copies,

@@ -29,7 +29,8 @@ from numeric.simulation.matrices.products import (
 )
 from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import Skeleton
-from numeric.simulation.trials import Stream, Trial
+from numeric.simulation.streams import Stream
+from numeric.simulation.trials import Trial
 from numeric.spectra.spectrum import Array
 from symbolic.matrices.nodes import (
     EIGENVALUE,
@@ -155,7 +156,7 @@ class Program:
         if node.is_Add:
             terms = tuple(map(self._compile, node.args))
             widest = max(terms, key=lambda term: term.axes)
-            flops = ENTRYWISE * sum(term.entries for term in terms)
+            flops: float = ENTRYWISE * sum(term.entries for term in terms)
             return self._emit(operations.add, terms, _shape(widest), flops)
         if node.is_Mul or node.is_Pow:
             coefficient, chain = self._factors(node)

@@ -1,0 +1,1 @@
+"""Users' own experiments and models."""
