@@ -41,7 +41,7 @@ class Skeleton:
     >>> x, y = sp.symbols("x y")
     >>> skeleton = Skeleton([sp.sin(x) ** 2 + 2 * y], (sp.sin,))
     >>> skeleton.leaves, skeleton.constants
-    ((sin(x),), (2*y, 2))
+    ((sin(x),), (2, 2*y))
     """
 
     def __init__(self, expressions: Sequence[sp.Expr], kinds: tuple[Any, ...]) -> None:

@@ -207,7 +207,9 @@ def _noise(
     # The first term of Cornish and Fisher's expansion, for a skewed sample.
     third = [np.mean((w * score / stderr) ** 3) for w, score in zip(weights, scores, strict=True)]
     normal = student(math.inf, risk / 2)
-    return stderr, freedom, quantile + abs(float(third @ counts**-2.0)) * (2 * normal**2 + 1) / 6
+    # No sample exceeds 1, but rounding error in a constant one can.
+    skewness = min(1.0, abs(float(third @ counts**-2.0)))
+    return stderr, freedom, quantile + skewness * (2 * normal**2 + 1) / 6
 
 
 def _bend(
