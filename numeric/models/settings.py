@@ -24,6 +24,7 @@ from symbolic.budget import Budget
 from symbolic.errors import InputError
 from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace
+from symbolic.matrices.spectral import TargetForm
 from symbolic.models.parameters import d
 from symbolic.models.question import Question
 from symbolic.printing.from_sympy import expression_text
@@ -124,7 +125,8 @@ class Settings:
 
     def listed(self, needed: sp.Basic) -> Iterator[Setting | None] | None:
         """Every setting, if there are finitely many and few; None stands for one left unclear."""
-        if self.open_parts and needed.has(EigenvalueBinder):
+        depends = {"spectrum": EigenvalueBinder, "target": TargetForm}
+        if any(needed.has(depends[part], MatrixTrace) for part in self.open_parts):
             return None
         ranges = [self._range(symbol) for symbol in self.symbols(needed)]
         known = [values for values in ranges if values is not None]

@@ -1,6 +1,7 @@
 """The `phicurve` program."""
 
 import io
+import os
 import sys
 from pkgutil import resolve_name
 
@@ -15,6 +16,7 @@ COMMANDS = {
     "verify": "verify",
     "check": "check",
     "list": "listing",
+    "derive": "derive",
     "eval": "evaluate",
     "simulate": "simulate",
     "scaling": "scaling",
@@ -25,6 +27,7 @@ COMMANDS = {
 }
 # A formula may begin with a minus sign, which must not be taken for an option.
 _TAKE_FORMULAS = ("check", "derive", "eval", "simulate", "curve")
+_INTERNAL_ERROR = 70
 
 
 def _show_version(asked: bool) -> None:
@@ -71,3 +74,11 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print_note(f"error: {error}")
         raise SystemExit(BAD_INPUT) from None
+    except Exception as error:
+        if os.environ.get("PHICURVE_TRACEBACK"):
+            raise
+        print_note(
+            f"internal error: {type(error).__name__}: {error}\n"
+            "This is a fault in phicurve. Please report it; PHICURVE_TRACEBACK=1 shows where it is."
+        )
+        raise SystemExit(_INTERNAL_ERROR) from None

@@ -4,16 +4,13 @@ from typing import Annotated
 
 import typer
 
-from proofs_checks.cli.options import DATA, RUN, SETUP, Shared, with_options
+from proofs_checks.cli.options import DATA, RUN, SETUP, Expressions, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, printable, progress_bar
 
 
 @with_options(SETUP, DATA, RUN)
 def command(
-    expressions: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[EXPR]...", help="By default all of the model's quantities."),
-    ] = None,
+    expressions: Expressions = None,
     digits: Annotated[int, typer.Option(help="Significant digits.")] = 30,
     *,
     shared: Shared,

@@ -13,6 +13,10 @@ from proofs_checks.claims.setup import SetupOptions
 from symbolic.errors import InputError
 
 Command = Callable[..., None]
+Expressions = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[EXPR]...", help="By default all of the model's quantities."),
+]
 _MODEL, _DATA, _RUN = "Model and domain", "Real data", "Running"
 
 

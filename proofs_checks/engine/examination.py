@@ -9,7 +9,7 @@ import sympy as sp
 
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Finding
-from proofs_checks.engine.layers import scalar_checks
+from proofs_checks.engine.layers import guarded, scalar_checks
 from proofs_checks.engine.study import Study, open_study
 from proofs_checks.engine.verdicts import finding_of, finding_of_steps, including
 from symbolic.budget import Budget, Effort
@@ -116,22 +116,11 @@ def _continuing(before: Node, step: Node, number: int) -> Node:
 
 
 def _checks(link: Link, study: Study, budget: Budget) -> Iterator[Check]:
-    try:
-        if study.model is None:
-            yield from scalar_checks(link.problem, budget)
-        else:
-            from proofs_checks.engine.model_layers import model_checks
+    if study.model is None:
+        return guarded(Layer.SYMBOLIC, scalar_checks(link.problem, budget))
+    from proofs_checks.engine.model_layers import model_checks
 
-            yield from model_checks(study.context.question(link.problem), study, budget)
-    except InputError:
-        raise
-    except Exception as error:  # A library's failure must not become a verdict, or stop a file.
-        yield Check(
-            layer=Layer.SYMBOLIC,
-            verdict=Verdict.UNDECIDED,
-            method="none",
-            detail=f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim.",
-        )
+    return model_checks(study.context.question(link.problem), study, budget)
 
 
 def _is_limit_law(link: Link) -> bool:
@@ -158,6 +147,7 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
                 symbol.name
             }:
                 yield (
-                    f"{call.function} in {moving} acts before let fixes {symbol.name}. To move both,"
-                    f" write at(f, {symbol.name}, {to_text(scope.definitions[symbol.name])}) inside it."
+                    f"{call.function} in {moving} acts before let fixes {symbol.name}. To move"
+                    f" both, write at(f, {symbol.name}, {to_text(scope.definitions[symbol.name])})"
+                    " inside it."
                 )

@@ -1,12 +1,15 @@
 """Which methods a problem goes to. Each yields checks; a later one of a layer is the better."""
 
+import os
+import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy as sp
 
 from symbolic.budget import Budget
-from symbolic.evidence import Check, Verdict
+from symbolic.errors import InputError
+from symbolic.evidence import Check, Layer, Verdict
 from symbolic.statements import Problem, Rate
 
 _DECISIVE = (Verdict.PROVED, Verdict.REFUTED)
@@ -27,6 +30,19 @@ def scalar_checks(problem: Problem, budget: Budget) -> Iterator[Check]:
     else:
         from numeric.proving.ladder import decide
     yield from decide(problem, budget)
+
+
+def guarded(layer: Layer, checks: Iterator[Check]) -> Iterator[Check]:
+    """A library's failure must neither become a verdict nor stop the other layers."""
+    try:
+        yield from checks
+    except InputError:
+        raise
+    except Exception as error:
+        if os.environ.get("PHICURVE_TRACEBACK"):
+            traceback.print_exc()
+        detail = f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim."
+        yield Check(layer=layer, verdict=Verdict.UNDECIDED, method="none", detail=detail)
 
 
 def relying(checks: Iterator[Check], arguments: tuple[str, ...]) -> Iterator[Check]:

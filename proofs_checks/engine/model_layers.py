@@ -1,7 +1,8 @@
 """The three layers for a claim about a model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import sympy as sp
@@ -11,14 +12,15 @@ from numeric.models.search import search
 from numeric.models.settings import Settings
 from numeric.proving.findings import undecided
 from numeric.spectra.spectrum import Setting, Spectrum
-from proofs_checks.engine.layers import relying, scalar_checks
+from proofs_checks.engine.layers import guarded, relying, scalar_checks
 from proofs_checks.engine.study import Study
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, OperatorNorm
+from symbolic.matrices.spectral import TargetForm
 from symbolic.models.limits import NoReduction, without_limits
-from symbolic.models.lowering import everything_in, in_formulas, in_radicals
+from symbolic.models.lowering import everything_in, in_formulas, in_radicals, on_flat_spectrum
 from symbolic.models.model import Quantity
 from symbolic.models.question import Question
 from symbolic.statements import Comparison, Equivalence, Problem
@@ -26,10 +28,6 @@ from symbolic.statements import Comparison, Equivalence, Problem
 _SIMULATED_SETTINGS = 3
 _SHARE_OF_THEORY = 0.5
 _SECONDS_FOR_SETTINGS = 2.0
-
-
-def about_draws(problem: Problem) -> bool:
-    return is_random(everything_in(problem))
 
 
 def model_checks(question: Question, study: Study, budget: Budget) -> Iterator[Check]:
@@ -41,35 +39,42 @@ def model_checks(question: Question, study: Study, budget: Budget) -> Iterator[C
         rules=study.rules,
     )
     theory = budget.at_most(budget.remaining * _SHARE_OF_THEORY)
-    if about_draws(question.problem):
-        mild = settings.mild(_SIMULATED_SETTINGS, budget.at_most(_SECONDS_FOR_SETTINGS))
-        yield from _exact_checks_of_draws(question, mild, theory)
+    mild = cache(lambda: settings.mild(_SIMULATED_SETTINGS, budget.at_most(_SECONDS_FOR_SETTINGS)))
+    parts = everything_in(question.problem)
+    if is_random(parts):
+        yield from guarded(Layer.SYMBOLIC, _exact_checks_of_draws(question, mild, theory))
     else:
-        yield from relying(_formula_checks(question, settings, theory), question.model.relies_on)
-        observed = (q.name for q in everything_in(question.problem).atoms(Quantity))
-        if study.experiment is None or set(question.model.observables).isdisjoint(observed):
-            return
-        mild = settings.mild(_SIMULATED_SETTINGS, budget.at_most(_SECONDS_FOR_SETTINGS))
-    if not mild:
-        detail = "No setting to simulate meets the assumptions. Fix some values with let."
-        yield undecided(Layer.SIMULATION, "none", detail)
-        return
+        checks = guarded(Layer.SYMBOLIC, _formula_checks(question, settings, theory))
+        yield from relying(checks, question.model.relies_on)
+    observed = {quantity.name for quantity in parts.atoms(Quantity)} & set(
+        question.model.observables
+    )
+    if is_random(parts) or (observed and study.experiment is not None):
+        yield from guarded(Layer.SIMULATION, _simulation_checks(question, study, mild, budget))
+
+
+def _simulation_checks(
+    question: Question, study: Study, mild: Callable[[], list[Setting]], budget: Budget
+) -> Iterator[Check]:
     from numeric.simulation.layer import judge
 
-    if (check := judge(question, study.experiment, mild, budget)) is not None:
+    if not mild():
+        detail = "No setting to simulate meets the assumptions. Fix some values with let."
+        yield undecided(Layer.SIMULATION, "none", detail)
+    elif (check := judge(question, study.experiment, mild(), budget)) is not None:
         yield check
 
 
 def _exact_checks_of_draws(
-    question: Question, settings: list[Setting], budget: Budget
+    question: Question, mild: Callable[[], list[Setting]], budget: Budget
 ) -> Iterator[Check]:
+    if not (question.model.covariances and mild()):
+        return
     from proofs_checks.equivalents.layer import check_equivalence, proves_for_every_draw
 
     statement = question.problem.statement
-    if not settings or "X" not in question.model.matrices and "Z" not in question.model.matrices:
-        return
     if isinstance(statement, Equivalence):
-        yield check_equivalence(question, budget, settings)
+        yield check_equivalence(question, budget, mild())
     elif isinstance(statement, Comparison) and proves_for_every_draw(question):
         yield Check(layer=Layer.SYMBOLIC, verdict=Verdict.PROVED, method="resolvent algebra")
 
@@ -79,12 +84,16 @@ def _formula_checks(question: Question, settings: Settings, budget: Budget) -> I
     if not everything_in(problem).has(EigenvalueBinder, MatrixTrace, OperatorNorm):
         yield from scalar_checks(problem, budget)
         return
-    if settings.spectrum is not None and not settings.open_parts:
+    needed = {"spectrum", *(["target"] if everything_in(problem).has(TargetForm) else [])}
+    if settings.spectrum is not None and needed.isdisjoint(settings.open_parts):
         from numeric.scaling import rates
 
         if rates.handles(question, settings.spectrum):
             yield from rates.decide(question, settings.spectrum, budget)
             return
+    eigenvalue = settings.spectrum.eigenvalues if settings.spectrum else None
+    if isinstance(eigenvalue, sp.Expr) and eigenvalue.is_number and eigenvalue.is_positive:
+        problem = problem.map(lambda part: on_flat_spectrum(part, eigenvalue))
     explicit = in_radicals(problem)
     checks = list(
         _spectral_checks(

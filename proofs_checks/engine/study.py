@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from proofs_checks.claims.setup import Setup
+from proofs_checks.equivalents.declarations import declare
 from symbolic.errors import InputError
 from symbolic.language.reading import Context, parse_in
 from symbolic.language.tree import Node, names, whole
@@ -55,9 +56,10 @@ class Study:
 
     def rules(self, setting: "Setting") -> "Rules":
         """How to enclose the theory's sums, traces and fixed points in a setting."""
-        from numeric.spectra.enclosures import spectral_rules
+        from numeric.equivalents.enclosures import equivalent_rules
+        from numeric.series.values import SERIES_RULES
 
-        return spectral_rules(setting)
+        return {**SERIES_RULES, **equivalent_rules(setting)}
 
     def conditions(self) -> tuple[str, ...]:
         """The lets, assumptions, integers and spectrum as they were read."""
@@ -69,6 +71,11 @@ class Study:
             *([f"spectrum {self.spectrum.label}"] if self.spectrum else []),
             *([f"design {self.setup.design}"] if self.setup.design != "gaussian" else []),
             *([f"estimator {self.setup.estimator}"] if self.setup.estimator else []),
+            *(f"design matrix {name} = {text}" for name, text in self.setup.designs.items()),
+            *(
+                f"matrix {name} = {given if isinstance(given, str) else 'array'}"
+                for name, given in self.setup.matrices.items()
+            ),
         )
 
     def setting(self, needed: Iterable[sp.Basic], *, moving: Iterable[sp.Symbol] = ()) -> "Setting":
@@ -119,6 +126,17 @@ def open_study(
 ) -> Study:
     """Read `texts` under a setup. Errors in them are located at `place`."""
     model, experiment = _model(setup)
+    declared = declare(
+        model,
+        [*texts, *setup.assume],
+        designs=setup.designs,
+        matrices=setup.matrices,
+        estimator=setup.estimator,
+        let=setup.let,
+        macros=setup.macros,
+        folder=setup.folder,
+    )
+    model, experiment = declared.model, declared.experiment or experiment
     trees = []
     for number, text in enumerate(texts, start=1):
         try:
@@ -133,7 +151,11 @@ def open_study(
         integers=setup.integers,
         macros=setup.macros,
     )
-    study = Study(setup=setup, trees=tuple(trees), context=context, experiment=experiment)
+    study = Study(
+        setup=setup, trees=tuple(trees), context=context, experiment=experiment, fill=declared.fill
+    )
+    if declared.dimension is not None and "d" not in context.scope.definitions:
+        study = _with_lets(study, d=str(declared.dimension))
     if model is not None and model.has_spectrum:
         study = _with_spectrum(study) if setup.data is None else _with_data(study, seed, progress)
     elif any(part is not None for part in (setup.spectrum, setup.target, setup.data)):

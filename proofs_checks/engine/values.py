@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import sympy as sp
 
 from numeric.precision.digits import digits, truth
 from numeric.precision.errors import Undefined, Unsupported
-from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Setting
 from numeric.spectra.validation import threshold_error
 from proofs_checks.claims.setup import Setup
@@ -25,7 +25,7 @@ def open_expressions(
 ) -> tuple[list[str], Study]:
     """The study of some expressions; without any, of all the model's quantities."""
     if not texts:
-        texts = list(open_study((), Setup(model=setup.model)).require_model().quantities)
+        texts = list(open_study((), replace(setup, data=None)).require_model().quantities)
     study = open_study(texts, setup, place="expression", seed=seed)
     return list(texts), study
 
@@ -40,7 +40,7 @@ def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
         return expression
     from symbolic.equivalents.equivalent import equivalent
 
-    return equivalent(expression, study.model).expression
+    return equivalent(expression, study.model).guarded
 
 
 def certify(
@@ -56,7 +56,7 @@ def certify(
             raise InputError(
                 f"The values break the condition {expression_text(condition)}.", "Change a let."
             )
-    rules = spectral_rules(setting)
+    rules = study.rules(setting)
     values = {}
     for text, formula, (_, obligations) in zip(texts, formulas, read, strict=True):
         with _explained(text, formula, setting):
@@ -75,7 +75,7 @@ def _fails(condition: sp.Basic, study: Study, setting: Setting) -> bool:
     condition = _at_infinities(in_theory(condition, study), setting)
     if not condition.free_symbols <= set(setting.values):
         return False
-    return truth(condition, setting.values, rules=spectral_rules(setting)) is False
+    return truth(condition, setting.values, rules=study.rules(setting)) is False
 
 
 def _require_defined(obligations: Sequence[Obligation], study: Study, setting: Setting) -> None:

@@ -40,6 +40,10 @@ def run_claim(claim: Claim, run: Run) -> Result:
             trouble = f"{_DIED} Try a smaller claim."
             if not _stopping.is_set():
                 continue
+        except InputError:
+            raise
+        except Exception as error:  # One claim that breaks a library must not stop a file.
+            trouble = f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim."
         break
     result = Result(claim=claim, seed=run.seed, seconds=time.monotonic() - started, **latest)
     if trouble and result.verdict is Verdict.UNDECIDED:

@@ -10,9 +10,12 @@ import signal
 import sys
 import threading
 import time
+import traceback
 import warnings
 from pkgutil import resolve_name
 from typing import BinaryIO
+
+from symbolic.errors import InputError
 
 READY, VALUE, DONE, RAISED, MISSING_MODULE = "ready", "value", "done", "raised", "missing module"
 _RECURSION_LIMIT = 5000
@@ -47,6 +50,8 @@ def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
                 reply(VALUE, value)
             reply(DONE)
         except Exception as error:
+            if not isinstance(error, InputError):
+                error.add_note(traceback.format_exc())
             reply(RAISED, error)
 
 

@@ -107,6 +107,10 @@ def _obligations(node: sp.Basic, seen: set[sp.Basic]) -> Iterator[Obligation]:
         yield from (over_range(o, outer) for o in obligations_of(inner))
     elif isinstance(node, sp.Limit):
         yield from (near(o, *node.args[1:3]) for o in obligations_of(node.args[0]))
+    elif isinstance(node, sp.Subs):
+        values = dict(zip(node.variables, node.point, strict=True))
+        yield from _obligations(node.point, seen)
+        yield from (o.map(lambda part: part.xreplace(values)) for o in obligations_of(node.expr))
     elif isinstance(node, SpectralSum):
         yield from (at_every_eigenvalue(o) for o in obligations_of(node.summand))
     else:

@@ -52,7 +52,7 @@ class Regime:
 
 
 def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
-    """Cases that together cover the problem. With `has_zeros` eigenvalues or the target may be 0."""
+    """Cases that cover the problem. With `has_zeros`, eigenvalues or the target may be 0."""
     parts = everything_in(problem)
     bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
     nodes = sp.Tuple(*parts.atoms(EigenvalueBinder))

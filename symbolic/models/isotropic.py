@@ -4,13 +4,8 @@ from functools import cache
 
 import sympy as sp
 
-from symbolic.matrices.spectral import (
-    EffectiveRidge,
-    SpectralSum,
-    TargetForm,
-    at_eigenvalue,
-    rewrite_nodes,
-)
+from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.models.lowering import on_flat_spectrum
 from symbolic.models.model import Model, Step
 from symbolic.models.parameters import DIMENSION, NOISE, RIDGE, SAMPLES, SIGNAL, b, d, lam, n
 from symbolic.models.ridge import KAPPA, OBSERVABLES, derive_ridge, regression_matrices, ridge
@@ -22,11 +17,7 @@ def _at_identity(formula: sp.Expr) -> sp.Expr:
     >>> _at_identity(derive_ridge()[0]["V_R"])
     d*s2/(-d + n*(kappa + 1)**2)
     """
-
-    def collapse(node: SpectralSum) -> sp.Expr:
-        return (b if isinstance(node, TargetForm) else d) * at_eigenvalue(node.summand, sp.S.One)
-
-    collapsed = rewrite_nodes(formula, SpectralSum, collapse)
+    collapsed = on_flat_spectrum(formula, sp.S.One, b)
     return sp.Add(*map(sp.together, sp.Add.make_args(collapsed)))
 
 

@@ -172,7 +172,7 @@ class _Reducer:
         if len(moving) != 1 or self.has_zeros:
             raise NoReduction
         (root,) = moving
-        lam, n, p, d, shape = root.args
+        lam, _, p, d, shape = root.args
         if (
             d is sp.oo
             or not shape.is_positive

@@ -6,7 +6,13 @@ import sympy as sp
 
 from symbolic.language.definedness import obligations_of
 from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
-from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
+from symbolic.matrices.spectral import (
+    EffectiveRidge,
+    SpectralSum,
+    TargetForm,
+    at_eigenvalue,
+    rewrite_nodes,
+)
 from symbolic.models.model import Quantity
 from symbolic.models.question import Question
 from symbolic.statements import Problem, Rate
@@ -90,3 +96,20 @@ def everything_in(problem: Problem) -> sp.Tuple:
     return sp.Tuple(
         problem.statement.left, problem.statement.right, *problem.assumptions, *conditions
     )
+
+
+def on_flat_spectrum(
+    formula: sp.Basic, eigenvalue: sp.Expr, target_norm: sp.Expr | None = None
+) -> sp.Basic:
+    """The formula when all eigenvalues are equal. `target_norm` is the target's squared norm."""
+
+    def collapse(node: sp.Expr) -> sp.Expr:
+        if isinstance(node, EffectiveRidge):
+            return EffectiveRidge(*node.args[:4], at_eigenvalue(node.args[4], eigenvalue))
+        if not isinstance(node, SpectralSum):
+            return node
+        norm = TargetForm(1, node.dimension) if target_norm is None else target_norm
+        weight = norm if isinstance(node, TargetForm) else node.dimension
+        return weight * at_eigenvalue(node.summand, eigenvalue)
+
+    return rewrite_nodes(formula, EigenvalueBinder, collapse)

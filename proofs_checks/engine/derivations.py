@@ -1,0 +1,247 @@
+"""The work behind `derive`: closed forms and relations, with their steps, ready to print."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy as sp
+
+from proofs_checks.api.derivation import Derivation, Line
+from proofs_checks.claims.setup import Setup
+from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.values import open_expressions
+from symbolic.analysis.alarm import attempt
+from symbolic.budget import Budget
+from symbolic.errors import InputError, suggest
+from symbolic.language.meaning_matrices import is_random
+from symbolic.language.notation import Notation
+from symbolic.language.tree import Name
+from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom, Role
+from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
+from symbolic.models.limits import NoReduction, without_limits
+from symbolic.models.lowering import closed_form, on_flat_spectrum
+from symbolic.models.model import Model, Quantity, Step
+from symbolic.models.parameters import lam
+from symbolic.printing.from_sympy import to_tree
+from symbolic.printing.latex import to_latex
+from symbolic.printing.text import to_text
+from symbolic.proving.domain import Domain
+from symbolic.proving.exact import Algebra
+from symbolic.proving.polynomials import Intractable, factored
+from symbolic.statements import Comparison, Problem
+
+_SECONDS = 60.0
+_SECONDS_TO_TIDY = 2.0
+
+
+class _Writer:
+    """Writes expressions in a model's own notation."""
+
+    def __init__(self, model: Model | None) -> None:
+        self.model = model
+        atoms = [m for m in model.matrices.values() if isinstance(m, MatrixAtom)] if model else []
+        by_role = {atom.role: atom.name for atom in atoms}
+        self.covariance = by_role.get(Role.COVARIANCE, "Sigma")
+        self.target = by_role.get(Role.TARGET, "beta")
+        known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
+        self.notation = Notation(model_names=frozenset(known))
+
+    def line(self, text: str, result: sp.Basic | None) -> Line:
+        if result is None:
+            return Line(text=text)
+        names = {}
+        if self.model and result.has(EigenvalueBinder):
+            from symbolic.equivalents.naming import named
+
+            roots = named(sp.Add(*result.atoms(EffectiveRidge)), self.model).names
+            names = {node: name for node, name in roots.items() if isinstance(node, EffectiveRidge)}
+        tree = to_tree(
+            result, model=self.model, named=names, covariance=self.covariance, target=self.target
+        )
+        return Line(text=text, formula=to_text(tree), latex=to_latex(tree, notation=self.notation))
+
+    def lines(self, steps: Sequence[Step]) -> tuple[Line, ...]:
+        return tuple(self.line(step.text, step.result) for step in dict.fromkeys(steps))
+
+    def with_names(self, formulas: Sequence[sp.Expr]) -> tuple[list[sp.Expr], tuple[Line, ...]]:
+        """The formulas in short names for their fixed points and traces, and what those mean."""
+        if self.model is None or not sp.Tuple(*formulas).has(EigenvalueBinder, MatrixAtom):
+            return list(formulas), ()
+        from symbolic.equivalents.naming import named
+
+        paper = named(sp.Tuple(*formulas), self.model)
+        radicals = [
+            sp.Eq(sp.Symbol(name), closed_form(node), evaluate=False)
+            for node, name in paper.names.items()
+            if isinstance(node, EffectiveRidge) and not closed_form(node).has(EigenvalueBinder)
+        ]
+        return list(paper.expression), tuple(
+            self.line("", e) for e in (*paper.equations, *radicals)
+        )
+
+
+def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Iterator[Derivation]:
+    texts, study = open_expressions(texts, setup)
+    writer, budget = _Writer(study.model), Budget.of(_SECONDS)
+    formulas: dict[str, sp.Expr] = {}
+    steps: list[Step] = []
+    for number, (text, tree) in enumerate(zip(texts, study.trees, strict=True), start=1):
+        name = tree.name if isinstance(tree, Name) else "f" if len(texts) == 1 else f"f{number}"
+        formulas[name], own = _closed_form(study.context.expression(tree)[0], study, budget)
+        steps += [*([] if isinstance(tree, Name) else [Step(f"{name} is {to_text(tree)}")]), *own]
+    short, where = writer.with_names(list(formulas.values()))
+    results = tuple(
+        writer.line("", sp.Eq(sp.Symbol(name), formula, evaluate=False))
+        for name, formula in zip(formulas, short, strict=True)
+    )
+    yield _finished(formulas, results, where, writer.lines(steps), target)
+
+
+def _finished(
+    formulas: dict[str, sp.Expr],
+    results: tuple[Line, ...],
+    where: tuple[Line, ...],
+    steps: tuple[Line, ...],
+    target: str,
+) -> Derivation:
+    code = None
+    if target not in ("text", "latex"):
+        from symbolic.printing.code import to_code
+
+        code = to_code(formulas, target)
+    return Derivation(
+        expressions=formulas, results=results, where=where, steps=steps, format=target, code=code
+    )
+
+
+def _domain(study: Study) -> list[sp.Basic]:
+    conditions = (_at_lets(condition, study) for condition in study.context.conditions())
+    return [condition for condition in conditions if condition is not sp.true]
+
+
+def _at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
+    if study.model is None:
+        return expression
+    formula = study.model.expand(expression).xreplace(study.context.fixed)
+    eigenvalue = study.spectrum.eigenvalues if study.spectrum else None
+    if isinstance(eigenvalue, sp.Expr) and eigenvalue.is_number and eigenvalue.is_positive:
+        return on_flat_spectrum(formula, eigenvalue)
+    return formula
+
+
+def _closed_form(expression: sp.Expr, study: Study, budget: Budget) -> tuple[sp.Expr, list[Step]]:
+    model, steps = study.model, list[Step]()
+    if model is not None and is_random(expression):
+        from symbolic.equivalents.equivalent import equivalent
+
+        found = equivalent(expression, model)
+        expression = found.expression
+        steps += [*found.steps, *(Step("It holds where", c) for c in found.conditions)]
+    elif model is not None and model.derivation is not None:
+        for name in sorted({quantity.name for quantity in expression.atoms(Quantity)}):
+            steps += model.derivation(name)
+    formula, conditions = _at_lets(expression, study), _domain(study)
+    if formula.has(sp.nan, sp.zoo):
+        raise InputError("The formula has no value at these parameters.", "Change a let.")
+    if formula.has(sp.Limit) and formula.has(EigenvalueBinder):
+        formula = _limit_taken(formula, steps)
+    if (
+        formula.has(sp.Limit, sp.Sum, sp.Product, sp.Integral)
+        and not expression.has(Quantity)
+        or formula.has(sp.Limit)
+    ):
+        from numeric.analysis.closed_forms import closed_form as without_binders
+
+        closed = without_binders(formula, conditions, budget)
+        formula, reasons = closed or (formula, ("No closed form was found and confirmed.",))
+        steps += map(Step, reasons)
+    if isinstance(expression, Quantity) and not any(expression.orders) and not study.context.fixed:
+        return formula, steps
+    return attempt(lambda: _tidied(formula, conditions), _SECONDS_TO_TIDY) or formula, steps
+
+
+def _limit_taken(formula: sp.Expr, steps: list[Step]) -> sp.Expr:
+    explicit = rewrite_nodes(formula, EffectiveRidge, closed_form)
+    if not explicit.has(EigenvalueBinder):
+        return explicit
+    try:
+        reduced = without_limits(Problem(statement=Comparison(formula, sp.S.Zero, "==")))
+    except NoReduction:
+        raise InputError(
+            "This limit is beyond the methods for a general spectrum.", "Try model isotropic."
+        ) from None
+    steps += map(Step, reduced.steps)
+    steps += (Step("It holds where", p) for p in reduced.provisos if p is not sp.true)
+    return reduced.problem.statement.left
+
+
+def _tidied(formula: sp.Expr, conditions: Sequence[sp.Basic]) -> sp.Expr:
+    """The shortest of a few equal forms. A fixed point goes if the assumptions make it rational."""
+    plain = [condition for condition in conditions if not condition.has(EigenvalueBinder)]
+    algebra = Algebra(Domain.of(plain, formula.free_symbols))
+
+    def if_rational(root: EffectiveRidge) -> sp.Expr:
+        value = root if closed_form(root) is root else algebra.normal(closed_form(root))
+        return factored(value) if value.is_rational_function() and value is not root else root
+
+    try:
+        formula = rewrite_nodes(formula, EffectiveRidge, if_rational)
+        if formula.has(MatrixAtom):
+            return formula
+        simple = formula if formula.has(EigenvalueBinder, sp.Sum) else algebra.normal(formula)
+        by_terms = sp.Add(*map(factored, sp.Add.make_args(simple)))
+        return min(formula, simple, by_terms, factored(simple), key=sp.count_ops)
+    except Intractable:
+        return formula
+
+
+def derive_relation(
+    texts: Sequence[str], eliminate: str, setup: Setup, target: str
+) -> Iterator[Derivation]:
+    from symbolic.elimination.curves import curves
+    from symbolic.elimination.relations import is_family, relation_of, special_members
+
+    study = open_study([*texts, eliminate], setup, place="expression")
+    *trees, moving_tree = study.trees
+    coordinates = [_at_lets(study.context.expression(tree)[0], study) for tree in trees]
+    free = {symbol.name: symbol for symbol in sp.Tuple(*coordinates).free_symbols}
+    if not isinstance(moving_tree, Name) or moving_tree.name not in free:
+        rule = f"The quantities do not depend on a free '{eliminate}'."
+        raise InputError(rule, suggest(eliminate, sorted(free)), "eliminate")
+    labels = [
+        t.name if isinstance(t, Name) and t.name not in free else spare
+        for t, spare in zip(trees, ("u_1", "u_2"), strict=True)
+    ]
+    if labels[0] == labels[1]:
+        raise InputError("The two quantities are the same.", "Name two, as in R N.", "relation")
+    names = [sp.Symbol(label, real=True) for label in labels]
+    moving, conditions, budget = free[moving_tree.name], _domain(study), Budget.of(_SECONDS)
+    found = curves(coordinates, moving, conditions, budget)
+    if not found:
+        raise InputError("The assumptions leave no regime with a curve.", "Remove one of them.")
+    relations = [relation_of(curve, names, budget) for curve in found]
+    if is_family(coordinates, moving, lam):
+        relations += special_members(
+            relations[0], coordinates, moving, lam, conditions, names, budget
+        )
+    writer = _Writer(study.model)
+    solved = [
+        relation.polynomial if relation.branch is None else relation.branch
+        for relation in relations
+    ]
+    short, where = writer.with_names(solved)
+    results, formulas = [], {}
+    for number, (relation, value, form) in enumerate(
+        zip(relations, solved, short, strict=True), start=1
+    ):
+        sides = (form, 0) if relation.branch is None else (names[0], form)
+        regime = " and ".join(writer.line("", condition).formula for condition in relation.where)
+        title = ", ".join(filter(None, (relation.title.rstrip(","), regime and f"for {regime}")))
+        results.append(writer.line(title, sp.Eq(*sides, evaluate=False)))
+        stem = "relation" if relation.branch is None else labels[0]
+        formulas[stem if stem not in formulas else f"{stem}_{number}"] = value
+    legend = [
+        Step(f"{label} is {to_text(tree)}")
+        for label, tree in zip(labels, trees, strict=True)
+        if tree != Name(label)
+    ]
+    steps = writer.lines([*legend, *(step for relation in relations for step in relation.steps)])
+    yield _finished(formulas, tuple(results), where, steps, target)

@@ -1,0 +1,1 @@
+"""The curve that two quantities trace as a parameter moves, by resultants."""
