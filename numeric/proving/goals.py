@@ -1,6 +1,6 @@
-"""A goal of the recursive prover, and what a tactic is."""
+"""The goals of the proof search, and the steps that lead from one to others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sympy as sp
@@ -49,13 +49,13 @@ class Goal:
 
 @dataclass(frozen=True)
 class Reduction:
-    """The goal follows from `subgoals`. `step` says how, and is only worded if they are proved.
+    """The goal follows from `subgoals`. `step` says how.
 
     `cost` is how much of the prover's depth the step uses; a step that cannot loop is free.
     """
 
     method: str
-    step: Callable[[], str]
+    step: str
     subgoals: tuple[Goal, ...]
     cost: int = 1
 

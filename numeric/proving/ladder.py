@@ -11,7 +11,6 @@ from numeric.proving.obligations import first_gap
 from numeric.proving.prover import Prover
 from numeric.proving.search import Search
 from numeric.proving.shrinking import shrink
-from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer
@@ -105,7 +104,7 @@ class _Ladder:
     def _attempt(self, *, quickly: bool) -> Proof | None:
         share = self._share(_PROOF_SECONDS, 0.7)
         prove = self.prover.quickly if quickly else self.prover.prove
-        proof = attempt(lambda: prove(self.goal, share), share.remaining)
+        proof = prove(self.goal, share)
         self._follow_leads()
         return proof
 

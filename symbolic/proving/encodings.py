@@ -57,20 +57,27 @@ def parametrised(denial: Constraint, finder: SignFinder) -> Encoding | None:
     """With a new variable for each root, in which the root and an old variable are rational."""
     back: Substitution = {}
     for _ in range(_MOST_ROOTS_REMOVED):
-        change = next(_changes(denial.expr, finder), None)
+        change = next(without_a_root(denial, finder), None)
         if change is None:
             break
-        x, value, root, new_root, provisos = change
-        if any(choice.has(x) for choice in finder.domain.choices):
-            break
-
-        rewrite = _rewriter(x, value, root, new_root)
-        moved = [Constraint(rewrite(c.expr), c.signs) for c in finder.domain.constraints]
-        denial = Constraint(rewrite(denial.expr), denial.signs)
-        finder = SignFinder(Domain([*moved, Constraint(new_root, NONNEGATIVE), *provisos]))
-        back = {old: rewrite(new) for old, new in back.items()} | {x: value}
+        denial, domain, values = change
+        finder = SignFinder(domain)
+        back = {old: new.xreplace(values) for old, new in back.items()} | values
     encoding = cleared(denial, finder) if back else None
     return None if encoding is None else (encoding[0], back)
+
+
+def without_a_root(
+    constraint: Constraint, finder: SignFinder
+) -> Iterator[tuple[Constraint, Domain, Substitution]]:
+    """The constraint and the domain after each change of variable that makes a root rational."""
+    for x, value, root, new_root, provisos in _changes(constraint.expr, finder):
+        if not any(choice.has(x) for choice in finder.domain.choices):
+            rewrite = _rewriter(x, value, root, new_root)
+            moved = [Constraint(rewrite(c.expr), c.signs) for c in finder.domain.constraints]
+            moved += [Constraint(new_root, NONNEGATIVE), *provisos]
+            changed = Constraint(rewrite(constraint.expr), constraint.signs)
+            yield changed, Domain(moved, finder.domain.choices), {x: value}
 
 
 ENCODINGS: dict[str, Callable[[Constraint, SignFinder], Encoding | None]] = {
@@ -128,7 +135,10 @@ def _changes(
                     offset = c - b**2 / (4 * square)
                     if 0 not in finder.signs(offset):
                         value = ((w - offset / w) / 2 - b / (2 * a)) / a
-                        signs = POSITIVE if finder.signs(offset) == POSITIVE else NONZERO
+                        # w has the sign of a*x + b/(2a) unless the root is the larger.
+                        lean = finder.signs(a * x + b / (2 * a))
+                        positive = finder.signs(offset) == POSITIVE or lean <= NONNEGATIVE
+                        signs = POSITIVE if positive else NONZERO
                         yield x, value, root, (w + offset / w) / 2, [Constraint(w, signs)]
 
 

@@ -10,7 +10,15 @@ from functools import reduce
 import sympy as sp
 
 from symbolic.proving.constraints import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Constraint, Signs
-from symbolic.proving.polynomials import Intractable, Polynomial, Ring, factored, factorise, is_zero
+from symbolic.proving.polynomials import (
+    Intractable,
+    Polynomial,
+    Ring,
+    expanded,
+    factored,
+    factorise,
+    is_zero,
+)
 from symbolic.proving.signs import SignFinder
 
 _LARGEST_PRIME_TRIED = 10_000
@@ -84,7 +92,7 @@ class Normaliser:
         arguments = [self.normal(argument) for argument in expr.args]
         rule = _FUNCTION_RULES.get(expr.func)
         found = None if rule is None else rule(self, *arguments)
-        return expr.func(*map(_expanded, arguments)) if found is None else found
+        return expr.func(*map(expanded, arguments)) if found is None else found
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         if exponent.is_Integer:
@@ -95,10 +103,10 @@ class Normaliser:
             return self._exp(exponent * self._log(base))
         if self._signs(base) == ZERO and self._signs(exponent) == POSITIVE:
             return sp.S.Zero
-        whole, rest = _expanded(exponent).as_coeff_Add()
+        whole, rest = expanded(exponent).as_coeff_Add()
         if base.is_Rational and base < 0 and whole.is_Integer:
             return base**whole * sp.S.NegativeOne**rest * self._power(-base, rest)
-        return self.normal(base) ** _expanded(exponent)
+        return self.normal(base) ** expanded(exponent)
 
     def _split(self, expr: sp.Expr, allowed: Signs) -> tuple[list[tuple[sp.Expr, int]], sp.Expr]:
         """`expr` as powers of factors whose signs are `allowed`, times a rest."""
@@ -232,7 +240,7 @@ class Normaliser:
 
     def _gamma(self, argument: sp.Expr) -> sp.Expr | None:
         """Move the argument to the least shift by a whole number that stays positive."""
-        constant, rest = _expanded(argument).as_coeff_Add(rational=True)
+        constant, rest = expanded(argument).as_coeff_Add(rational=True)
         if rest == 0 or abs(constant) > _LONGEST_SHIFT or self._signs(argument) != POSITIVE:
             return None
         for start in (rest + constant % 1 + k for k in range(int(sp.floor(constant)) + 1)):
@@ -268,12 +276,6 @@ _FUNCTION_RULES: dict[type, Callable[..., sp.Expr | None]] = {
     sp.loggamma: Normaliser._log_gamma,
     sp.binomial: Normaliser._binomial,
 }
-
-
-def _expanded(expr: sp.Expr) -> sp.Expr:
-    ring = Ring(expr)
-    top, bottom = ring.quotient(expr)
-    return ring.expression(top) / ring.expression(bottom)
 
 
 def _prime_powers(number: sp.Rational) -> list[tuple[int, int]]:

@@ -165,6 +165,13 @@ def factored(expr: sp.Expr) -> sp.Expr:
     return sp.Mul(constant, *(factor**power for factor, power in factors))
 
 
+def expanded(expr: sp.Expr) -> sp.Expr:
+    """One polynomial over another, both multiplied out."""
+    ring = Ring(expr)
+    top, bottom = ring.quotient(expr)
+    return ring.expression(top) / ring.expression(bottom)
+
+
 def coefficients(expr: sp.Expr, atom: sp.Expr, *, most: int = 1) -> list[sp.Expr] | None:
     """The coefficients, lowest first, of `expr` as a polynomial in `atom` of degree <= `most`.
 

@@ -108,21 +108,11 @@ class SignFinder:
 
     def _by_squaring(self, polynomial: sp.Expr) -> Signs:
         """The sign of a + b*sqrt(u), from those of a, b and a^2 - b^2*u."""
-        roots = [a for a in Ring(polynomial).atoms if a.is_Pow and a.exp == sp.S.Half]
-        if not 0 < len(roots) <= _MOST_ROOTS:
+        parts = around_root(polynomial)
+        if parts is None:
             return ANY
-        root, marker = roots[-1], sp.Dummy()
-        odd = [
-            p
-            for p in polynomial.atoms(sp.Pow)
-            if p.base == root.base and (p.exp - root.exp).is_Integer
-        ]
-        marked = polynomial.xreplace({p: p.base ** (p.exp - root.exp) * marker for p in odd})
-        linear = coefficients(marked, marker)
-        if linear is None or len(linear) < 2:
-            return ANY
-        plain, rooted = linear[0], linear[1] * root
-        first, second = self.signs(plain), times(self.signs(linear[1]), self.signs(root))
+        plain, rooted = parts
+        first, second = self.signs(plain), self.signs(rooted)
         if first >= NONZERO and second >= NONZERO:
             return ANY
         excess = self.signs(plain**2 - rooted**2) if -1 in times(first, second) else ANY
@@ -148,6 +138,21 @@ class SignFinder:
                 return times(self.domain.signs(a), flipped(discriminant) | POSITIVE)
             break
         return ANY
+
+
+def around_root(polynomial: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """A polynomial as a + b*sqrt(u), for its outermost square root: a and b*sqrt(u)."""
+    roots = [atom for atom in Ring(polynomial).atoms if atom.is_Pow and atom.exp == sp.S.Half]
+    if not 0 < len(roots) <= _MOST_ROOTS:
+        return None
+    root, marker = roots[-1], sp.Dummy()
+    odd = {
+        power: root.base ** (power.exp - root.exp) * marker
+        for power in polynomial.atoms(sp.Pow)
+        if power.base == root.base and (power.exp - root.exp).is_Integer
+    }
+    linear = coefficients(polynomial.xreplace(odd), marker)
+    return None if linear is None or len(linear) < 2 else (linear[0], linear[1] * root)
 
 
 def _termwise(polynomial: Polynomial, atoms: list[Signs]) -> Signs:

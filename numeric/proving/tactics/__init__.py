@@ -1,0 +1,1 @@
+"""Tactics: each proposes ways to reduce a goal to simpler ones."""

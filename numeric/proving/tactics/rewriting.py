@@ -1,0 +1,100 @@
+"""Replace a goal by an equivalent or stronger one: logarithms, scaling, Stirling's series."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import sympy as sp
+
+from numeric.proving.goals import Goal, Reduction
+from numeric.proving.scout import View
+from symbolic.proving.constraints import NONNEGATIVE, NONPOSITIVE, POSITIVE, brief
+from symbolic.proving.polynomials import coefficients, expanded
+
+_MOST_SCALED = 5
+_STIRLING_TERMS = (0, 1, 2, 3, 4)
+
+
+def _grows_fast(factor: sp.Expr) -> bool:
+    base, exponent = (factor.base, factor.exp) if factor.is_Pow else (factor, sp.S.One)
+    if not base.free_symbols:
+        return False
+    high_root = exponent.is_Rational and exponent.q > 3
+    high_log = isinstance(base, sp.log) and exponent != 1
+    return isinstance(base, sp.exp | sp.gamma) or high_root or high_log
+
+
+def logarithms(view: View) -> Iterator[Reduction]:
+    """Compare two positive products by their logarithms."""
+    groups: dict[sp.Expr, sp.Expr] = {}
+    terms = sp.Add.make_args(expanded(view.core))
+    for term in terms:
+        fast = sp.Mul(*filter(_grows_fast, sp.Mul.make_args(term)))
+        groups[fast] = groups.get(fast, sp.S.Zero) + term / fast
+    parts = [fast * slow for fast, slow in groups.items()]
+    written = sp.Add.make_args(view.goal.expr)
+    if len(parts) < 2:
+        return
+    pairs = [written] if len(written) == 2 else []
+    pairs += [parts] if len(parts) == 2 else []
+    for larger, smaller in (order for pair in pairs for order in permutations(pair)):
+        sides = (view.goal.about(larger, strict=True), view.goal.about(-smaller, strict=True))
+        if all(map(view.scout.plausible, sides)):
+            logs = view.goal.about(sp.log(larger) - sp.log(-smaller))
+            step = f"Take logarithms in {brief(larger)} against {brief(-smaller)}"
+            yield Reduction("monotonicity", step, (*sides, logs))
+            return
+
+
+def scalings(view: View) -> Iterator[Reduction]:
+    """Measure variables against one of them, when the claim then no longer depends on it."""
+    goal = view.goal
+    symbols = [x for x in goal.symbols if not x.is_integer]
+    if not 2 <= len(symbols) <= _MOST_SCALED:
+        return
+    for unit in symbols:
+        for values in _changes(view, unit, [x for x in symbols if x != unit]):
+            moved = goal.substitute(values)
+            core = view.scout.view(moved).core
+            if not core.has(unit):
+                text = ", ".join(f"{x.name} -> {brief(value)}" for x, value in values.items())
+                subgoal = Goal(moved.about(core).claim, moved.domain)
+                yield Reduction("exact algebra", f"Substitute {text}", (subgoal,), 0)
+                return
+
+
+def _changes(
+    view: View, unit: sp.Symbol, others: list[sp.Symbol]
+) -> Iterator[dict[sp.Expr, sp.Expr]]:
+    fresh = {x: sp.Dummy(x.name, real=True) for x in others}
+    groups = dict.fromkeys([*((x,) for x in others), tuple(others)])
+    if view.algebra.signs(unit) == POSITIVE:
+        for power in (1, -1):
+            yield from ({x: fresh[x] * unit**power for x in group} for group in groups)
+    yield {x: fresh[x] + unit for x in others}
+
+
+def _stirling(u: sp.Expr, terms: int) -> sp.Expr:
+    """Below log gamma(u), for all u > 0, with an even number of terms; above with an odd one."""
+    series = (
+        sp.bernoulli(2 * k) / (2 * k * (2 * k - 1) * u ** (2 * k - 1)) for k in range(1, terms + 1)
+    )
+    return (u - sp.S.Half) * sp.log(u) - u + sp.log(2 * sp.pi) / 2 + sp.Add(*series)
+
+
+def stirling_bounds(view: View) -> Iterator[Reduction]:
+    """Bound each log gamma by Stirling's series, whose remainder has the next term's sign."""
+    goal, sides = view.goal, {}
+    for atom in sorted(goal.expr.atoms(sp.loggamma), key=sp.default_sort_key):
+        if atom.free_symbols:
+            linear = coefficients(goal.expr, atom)
+            if linear is None or view.algebra.signs(atom.args[0]) != POSITIVE:
+                return
+            signs = view.algebra.signs(linear[1])
+            if not (signs <= NONNEGATIVE or signs <= NONPOSITIVE) or linear[1].has(sp.loggamma):
+                return
+            sides[atom] = int(not signs <= NONNEGATIVE)
+    for terms in _STIRLING_TERMS if sides else ():
+        bounds = {a: _stirling(a.args[0], terms + (terms + side) % 2) for a, side in sides.items()}
+        # The bounds are strict, but their coefficients may vanish.
+        bounded = goal.about(goal.expr.xreplace(bounds))
+        yield Reduction("Stirling's bounds", "Bound log gamma by Stirling's series", (bounded,))
