@@ -41,7 +41,7 @@ ACCENTS = ("hat", "tilde", "bar", "check", "breve", "dot", "ddot", "vec")
 FONTS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak", r"\mathbb": "bb"}
 
 # LaTeX inside plain text: between $ or $$ signs, \( \), \[ \], or a whole environment.
-_MATH = r"(?:\\text\{[^{}]*\}|[^$])*+"
+_MATH = r"(?:\\(?:text[a-z]*|mbox)\{[^{}]*\}|[^$])*+"
 LATEX_SPAN = (
     rf"\$\${_MATH}\$\$|\${_MATH}\$|\\\(.*?\\\)|\\\[.*?(?<!\\)\\\]"
     r"|\\begin\{.*\\end\{[a-z]+\*?\}"

@@ -19,13 +19,21 @@ _SIGNS = {
     **dict.fromkeys("→⟶", "->"),
     **dict.fromkeys("ᵀ⊤", ".T"),
     **dict.fromkeys(INVISIBLE, " "),
-    **{"≠": "!=", "∼": "~", "∞": " oo ", "∧": " and ", "∨": " or "},
-    **{"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "′": "_prime", "⋆": "_star"},
+    "≠": "!=",
+    "∼": "~",
+    "∞": " oo ",
+    "∧": " and ",
+    "∨": " or ",
+    "\u0302": "_hat",
+    "\u0303": "_tilde",
+    "\u0304": "_bar",
+    "′": "_prime",
+    "⋆": "_star",
 }
 _PIECE = re.compile(
     f"(?P<latex>{LATEX_SPAN})"
     rf"|(?P<raised>[{''.join(SUPERSCRIPTS)}]+)|(?P<lowered>[{''.join(SUBSCRIPTS)}]+)"
-    r"|(?P<star>(?<=[^\W_])_\*)|.",
+    rf"|(?P<star>(?<=[{''.join(GREEK_CHARACTERS)}])_\*)|.",
     re.DOTALL,
 )
 
@@ -64,7 +72,7 @@ def respell(text: str) -> Respelled:
 def _respell_piece(match: re.Match[str]) -> str:
     piece = match[0]
     if match["star"]:
-        return "_star"
+        return "_star "
     if match["latex"] or piece.isascii():
         return piece
     if match["raised"]:

@@ -26,11 +26,27 @@ from symbolic.language.tree import (
 _EXCERPT = 24  # characters shown on each side of a fault
 
 ALIASES = {
-    **{"ln": "log", "Abs": "abs", "sgn": "sign", "ceiling": "ceil", "Gamma": "gamma"},
-    **{"arcsin": "asin", "arccos": "acos", "arctan": "atan", "binom": "binomial"},
-    **{"trace": "tr", "Tr": "tr", "Var": "var", "Min": "min", "Max": "max"},
-    **{"Sum": "sum", "prod": "product", "Product": "product", "Limit": "limit", "lim": "limit"},
-    **{"Integral": "integrate", "integral": "integrate"},
+    "ln": "log",
+    "Abs": "abs",
+    "sgn": "sign",
+    "ceiling": "ceil",
+    "Gamma": "gamma",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "binom": "binomial",
+    "trace": "tr",
+    "Tr": "tr",
+    "Var": "var",
+    "Min": "min",
+    "Max": "max",
+    "Sum": "sum",
+    "prod": "product",
+    "Product": "product",
+    "Limit": "limit",
+    "lim": "limit",
+    "Integral": "integrate",
+    "integral": "integrate",
 }
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh", "sech": "cosh"}
 _LOGARITHM_BASES = {"log2": 2, "log10": 10}
@@ -96,7 +112,7 @@ class Place:
         if is_condition(node):
             raise self.error(
                 "A relation stands where a value is needed.",
-                "For a value that depends on a condition, write cases(value, condition, otherwise).",
+                "To branch on it, write cases(value, condition, otherwise).",
             )
         return node
 

@@ -20,9 +20,15 @@ from symbolic.language.tree import (
 )
 
 _SYNONYMS = {
-    **{"lambda": "lam", "lambda_star": "kappa", "kappa_lambda": "kappa"},
-    **{"beta_star": "beta", "theta_star": "theta"},
-    **{"df_1": "df1", "df_2": "df2", "nu_1": "nu1", "nu_2": "nu2"},
+    "lambda": "lam",
+    "lambda_star": "kappa",
+    "kappa_lambda": "kappa",
+    "beta_star": "beta",
+    "theta_star": "theta",
+    "df_1": "df1",
+    "df_2": "df2",
+    "nu_1": "nu1",
+    "nu_2": "nu2",
     **dict.fromkeys(("I_d", "I_n", "I_p", "Id"), "I"),
 }
 _NOISE_LEVELS = ("sigma", "sigma_epsilon")

@@ -43,9 +43,14 @@ from symbolic.printing.text import to_text
 _SAME_NAME = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc gamma zeta"
 _FUNCTIONS = {
     **{getattr(sp, name): name for name in _SAME_NAME.split()},
-    **{sp.Abs: "abs", sp.ceiling: "ceil", sp.Min: "min", sp.Max: "max"},
-    **{sp.factorial: "factorial", sp.binomial: "binomial"},
-    **{Mean: "mean", OperatorNorm: "opnorm"},
+    sp.Abs: "abs",
+    sp.ceiling: "ceil",
+    sp.Min: "min",
+    sp.Max: "max",
+    sp.factorial: "factorial",
+    sp.binomial: "binomial",
+    Mean: "mean",
+    OperatorNorm: "opnorm",
 }
 _CONSTANTS: dict[sp.Basic, Node] = {
     sp.pi: Name("pi"),

@@ -3,8 +3,12 @@
 Everything printed comes from the tree, so nothing of the user's own LaTeX is passed on.
 """
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 
+from symbolic.language.latex.calculus import open_variables
+from symbolic.language.latex.vocabulary import FUNCTION_LETTERS
 from symbolic.language.notation import STANDARD, Notation
 from symbolic.language.tree import (
     Asymptotic,
@@ -18,10 +22,13 @@ from symbolic.language.tree import (
     Number,
     Power,
     Transpose,
+    children,
+    free_names,
     infix,
     is_product,
     is_sum,
 )
+from symbolic.language.usual import may_be_matrix
 from symbolic.printing.latex_names import name_latex
 from symbolic.printing.text import Level, decimal_parts, level
 
@@ -29,9 +36,16 @@ _RELATIONS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
 _OWN_COMMAND = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")
 _HEADS = {
     **{name: "\\" + name for name in _OWN_COMMAND},
-    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"},
-    **{"gamma": r"\Gamma", "zeta": r"\zeta", "var": r"\operatorname{Var}"},
-    **{"O": "O", "o": "o", "Omega": r"\Omega", "Theta": r"\Theta"},
+    "asin": r"\arcsin",
+    "acos": r"\arccos",
+    "atan": r"\arctan",
+    "gamma": r"\Gamma",
+    "zeta": r"\zeta",
+    "var": r"\operatorname{Var}",
+    "O": "O",
+    "o": "o",
+    "Omega": r"\Omega",
+    "Theta": r"\Theta",
 }
 _ENCLOSING = {
     "abs": (r"\lvert ", r"\rvert", ""),
@@ -43,6 +57,7 @@ _ENCLOSING = {
 }
 # Written in front of their operand, these would take in whatever followed them in a product.
 _OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
+_STARTS_WITH_D = re.compile(r"d\b")
 _TALL = (r"\frac", r"\sum", r"\prod", r"\int", r"\binom", r"\begin", r"\lim")
 
 
@@ -126,43 +141,52 @@ class _Typesetter:
         return self.latex(node)
 
     def _joined(self, node: Infix | Chain) -> str:
-        first, *rest = node.operands
-        later = Level.PRODUCT if is_sum(node) else Level.SUM
-        text = self._at_least(Level.SUM, first)
-        for operator, operand in zip(node.operators, rest, strict=True):
-            text += f" {_RELATIONS.get(operator, operator)} {self._at_least(later, operand)}"
-        return text
+        """Terms or sides. A sum over k is bracketed if a later term has a k of its own."""
+        pieces: list[str] = []
+        later: set[str] = set()
+        for operator, operand in zip(node.operators[::-1], node.operands[::-1], strict=False):
+            least = Level.PRODUCT if is_sum(node) else Level.SUM
+            pieces += [self._term(least, operand, later), _RELATIONS.get(operator, operator)]
+            later |= free_names(operand) if is_sum(node) else set()
+        return " ".join([self._term(Level.SUM, node.operands[0], later), *reversed(pieces)])
+
+    def _term(self, least: Level, node: Node, later: set[str]) -> str:
+        if open_variables(node) & later:
+            return self._bracketed(node)
+        return self._at_least(least, node)
 
     def _product(self, node: Infix) -> str:
         operands, operators = node.operands, node.operators
         if "/" not in operators:
-            return self._factors(self._factor(operands[0], is_last=False), operands[1:])
+            return self._factors(self._factor(operands[0]), operands)
         if operators.count("/") > 1:
             return self._on_the_line(node)
         index = operators.index("/")
         top = self.latex(infix(operands[: index + 1], operators[:index]))
-        fraction = rf"\frac{{{top}}}{{{self.latex(operands[index + 1])}}}"
-        return self._factors(fraction, operands[index + 2 :])
+        bottom = self.latex(operands[index + 1])
+        if _STARTS_WITH_D.match(top):  # d x over d y would be a derivative
+            bottom = re.sub(r"^d (?=[A-Za-z\\])(?!\\cdot)", r"d \\cdot ", bottom)
+        return self._factors(rf"\frac{{{top}}}{{{bottom}}}", (node, *operands[index + 2 :]))
 
     def _on_the_line(self, node: Infix) -> str:
-        text = self._factor(node.operands[0], is_last=False)
+        text = self._factor(node.operands[0])
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-            text += (" / " if operator == "/" else r" \cdot ") + self._factor(
-                operand, is_last=False
-            )
+            factor = self._base(operand) if isinstance(operand, Number) else self._factor(operand)
+            text += (" / " if operator == "/" else r" \cdot ") + factor
         return text
 
-    def _factor(self, node: Node, *, is_last: bool) -> str:
+    def _factor(self, node: Node, *, is_last: bool = False) -> str:
         if _is_fraction(node):
             return self.latex(node)
         if _is_open_ended(node) and not is_last:
             return self._bracketed(node)
         return self._at_least(Level.POWER, node)
 
-    def _factors(self, text: str, rest: tuple[Node, ...]) -> str:
-        for index, operand in enumerate(rest, start=1):
-            factor = self._factor(operand, is_last=index == len(rest))
-            text += (r" \cdot " if _needs_dot(text, operand, factor) else " ") + factor
+    def _factors(self, text: str, operands: tuple[Node, ...]) -> str:
+        """The first operand, already set as `text`, and the others beside it."""
+        for index, (before, operand) in enumerate(pairwise(operands), start=2):
+            factor = self._factor(operand, is_last=index == len(operands))
+            text += (r" \cdot " if _needs_dot(before, operand, factor) else " ") + factor
         return text
 
     def _approach(self, variable: Node, point: Node) -> str:
@@ -179,6 +203,8 @@ class _Typesetter:
         parts = [self.latex(argument) for argument in arguments]
         if function in _ENCLOSING:
             opening, closing, subscript = _ENCLOSING[function]
+            if function == "norm" and may_be_matrix(arguments[0], self.notation):
+                subscript = r"_{\mathrm{F}}"
             return _enclose(opening, ", ".join(parts), closing) + subscript
         match function:
             case "sqrt":
@@ -217,11 +243,16 @@ class _Typesetter:
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
 
-def _needs_dot(before: str, node: Node, factor: str) -> bool:
+def _needs_dot(before: Node, node: Node, factor: str) -> bool:
     """Whether side by side the two would look like a number, a mixed number or a call."""
-    if factor[0].isdigit() or (factor.startswith(r"\frac") and before[-1].isdigit()):
+    if factor[0].isdigit() or (isinstance(before, Number) and re.match(r"\\frac\{\d", factor)):
         return True
-    if not factor.startswith(("(", r"\left(")):
+    before = before.base if isinstance(before, Power) else before
+    before = before.operand if isinstance(before, Transpose) else before
+    if not isinstance(before, Name) or not factor.startswith(("(", r"\left(")):
         return False
-    inside = node.base if isinstance(node, Power) else node
-    return not is_sum(inside) or before.endswith(("O", "o", "Omega", "Theta", "Gamma", "zeta"))
+    while isinstance(node, Power | Transpose) or (
+        isinstance(node, Call) and node.function == "factorial"
+    ):
+        node = children(node)[0]
+    return not is_sum(node) or before.name.partition("_")[0] in FUNCTION_LETTERS

@@ -2,15 +2,16 @@
 
 import re
 
-from symbolic.language.notation import ACCENTS, FONTS, GREEK, Notation
+from symbolic.language.notation import ACCENTS, GREEK, Notation
 
 _PLAIN_PART = re.compile(r"[A-Za-z0-9]+")
-_ACCENT_COMMANDS = {accent: "\\" + accent for accent in ACCENTS} | {
-    suffix: command for command, suffix in FONTS.items()
-}
 _USUAL = {
-    **{"lam": r"\lambda", "s2": r"\sigma^{2}", "nu1": r"\nu_{1}", "nu2": r"\nu_{2}"},
-    **{"df1": r"\mathrm{df}_{1}", "df2": r"\mathrm{df}_{2}"},
+    "lam": r"\lambda",
+    "s2": r"\sigma^{2}",
+    "nu1": r"\nu_{1}",
+    "nu2": r"\nu_{2}",
+    "df1": r"\mathrm{df}_{1}",
+    "df2": r"\mathrm{df}_{2}",
 }
 
 
@@ -28,12 +29,15 @@ def name_latex(name: str, notation: Notation) -> str:
     if name == "e" or not all(map(_PLAIN_PART.fullmatch, (stem, *parts))):
         return _verbatim(name)
     text = _word(stem, r"\mathit")
-    while parts and parts[0] in _ACCENT_COMMANDS:
-        text = f"{_ACCENT_COMMANDS[parts.pop(0)]}{{{text}}}"
-    if not parts:
-        return text
-    subscripts = ("*" if part == "star" else _word(part, r"\mathrm") for part in parts)
-    return f"{text}_{{{','.join(subscripts)}}}"
+    if parts[:1] == ["cal"] and re.fullmatch("[A-Z]", stem):
+        text, parts = rf"\mathcal{{{stem}}}", parts[1:]
+    while parts and parts[0] in ACCENTS:
+        text = rf"\{parts.pop(0)}{{{text}}}"
+    primes = ""
+    while parts[-1:] == ["prime"]:
+        parts, primes = parts[:-1], primes + "'"
+    subscripts = ",".join("*" if part == "star" else _word(part, r"\mathrm") for part in parts)
+    return f"{text}_{{{subscripts}}}{primes}" if parts else text + primes
 
 
 def _word(word: str, font: str) -> str:

@@ -6,21 +6,18 @@ from typing import TYPE_CHECKING
 from symbolic.language.latex import calculus, conditions, functions
 from symbolic.language.latex.symbols import Glyph, meaning, take_decorations, take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, spelling
-from symbolic.language.latex.vocabulary import ANY_RELATION, SIGNS, TIMES
+from symbolic.language.latex.vocabulary import ANY_RELATION, SIGNS, TIMES, UNKNOWN_FUNCTION_LETTERS
 from symbolic.language.source import Place, is_function
 from symbolic.language.tree import (
     RATE_FUNCTIONS,
     Call,
     Name,
     Node,
-    Number,
     Power,
     Transpose,
     call,
     is_product,
-    is_sum,
     join,
-    names,
     whole,
 )
 from symbolic.language.usual import (
@@ -36,7 +33,6 @@ if TYPE_CHECKING:
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil", r"\langle": "dot"}
 _NORMS = {"F": "norm", "Fro": "norm", "HS": "norm", "op": "opnorm"}
-_USUALLY_FUNCTIONS = ("f", "Phi")
 
 
 def atom(reader: "Reader") -> Node:
@@ -214,7 +210,7 @@ def _before_bracket(reader: "Reader", glyph: Glyph, node: Node, place: Place) ->
         reader.take()
         return reader.scripted(at_ridge(node, single) if single and quantity[:2] != "df" else node)
     texts = {token.text for token in inside}
-    is_usual_function = glyph.stem in _USUALLY_FUNCTIONS and not texts & {"f", r"\Phi"}
+    is_usual_function = glyph.stem in UNKNOWN_FUNCTION_LETTERS and not texts & {"f", r"\Phi"}
     is_rate = glyph.stem in RATE_FUNCTIONS
     is_unclear = quantity in (*FUNCTIONS_OF_RIDGE, "df1", "df2") and not texts & set(SIGNS)
     if single or "," in texts or is_usual_function or is_rate or is_unclear:

@@ -8,7 +8,7 @@ from symbolic.language.latex import conditions
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling, split
-from symbolic.language.latex.vocabulary import ANY_RELATION, DIFFERENTIAL, ENDS_A_TERM
+from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM
 from symbolic.language.source import Place
 from symbolic.language.tree import (
     Call,
@@ -167,10 +167,11 @@ def _differentials(reader: "Reader", tokens: Tokens) -> list[tuple[int, int, Tok
         start, gap = cursor.index, cursor.peek().gap
         is_script = cursor.peek(-1).text in ("^", "_")
         typeface = "" if is_script else _take_d(cursor)
-        if typeface not in ("", "partial") and (variable := _take_variable(cursor)):
-            if not cursor.at("^"):
-                rank = 0 if typeface == "upright" else 1 if gap is Gap.SPACE else 2
-                found.append((rank, (start, cursor.index, variable)))
+        is_dimension = typeface == "italic" and _take_d(cursor)  # as in d \, dx
+        variable = () if is_dimension or typeface in ("", "partial") else _take_variable(cursor)
+        if variable and not cursor.at("^"):
+            rank = 0 if typeface == "upright" else 1 if gap is Gap.SPACE else 2
+            found.append((rank, (start, cursor.index, variable)))
         else:
             cursor.index = start + 1
     wanted = 1 + sum(token.text == r"\int" for token in tokens)

@@ -16,7 +16,8 @@ from symbolic.language.source import Place
 
 _ARITY = {
     **dict.fromkeys((*TYPEFACES, *FONTS, *("\\" + accent for accent in ACCENTS), r"\sqrt"), 1),
-    **{r"\frac": 2, r"\binom": 2},
+    r"\frac": 2,
+    r"\binom": 2,
 }
 _KNOWN = (
     *(*_ARITY, *sorted(FUNCTION_COMMANDS), *sorted("\\" + name for name in GREEK)),

@@ -17,8 +17,13 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", r"\{")
 _BEFORE_ROUND_BRACKET = {
-    **{"O": "O", "O_cal": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"},
-    **{"Gamma": "gamma", "zeta": "zeta"},
+    "O": "O",
+    "O_cal": "O",
+    "o": "o",
+    "Omega": "Omega",
+    "Theta": "Theta",
+    "Gamma": "gamma",
+    "zeta": "zeta",
 }
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
 _INDICATOR = re.compile(r"\\(mathbb|mathbf|boldsymbol|bm)(1|\{1\})|\\mathbb(I|\{I\})")

@@ -34,9 +34,16 @@ _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle", ".": r"\right."}
 
 # Each opening and the closings it may take. Mixed round and square ones are intervals.
 _CLOSINGS = {
-    **{"{": ("}",), "(": (")", "]"), "[": ("]", ")"), r"\{": (r"\}",)},
-    **{r"\lvert": (r"\rvert",), r"\lVert": (r"\rVert",), r"\langle": (r"\rangle",)},
-    **{r"\lfloor": (r"\rfloor",), r"\lceil": (r"\rceil",), r"\left.": (r"\rvert",)},
+    "{": ("}",),
+    "(": (")", "]"),
+    "[": ("]", ")"),
+    r"\{": (r"\}",),
+    r"\lvert": (r"\rvert",),
+    r"\lVert": (r"\rVert",),
+    r"\langle": (r"\rangle",),
+    r"\lfloor": (r"\rfloor",),
+    r"\lceil": (r"\rceil",),
+    r"\left.": (r"\rvert",),
     r"\begin{cases}": (r"\end{cases}",),
 }
 _ALL_CLOSINGS = {closing for closings in _CLOSINGS.values() for closing in closings} | {r"\right."}

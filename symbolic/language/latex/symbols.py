@@ -13,8 +13,14 @@ from symbolic.language.usual import usual_name
 
 _ACCENT_COMMANDS = {"\\" + accent for accent in ACCENTS}
 _IN_SUBSCRIPT = {
-    **{"*": "star", r"\star": "star", r"\infty": "oo", "+": "plus", "-": "minus"},
-    **{r"\min": "min", r"\max": "max", "'": "_prime"},
+    "*": "star",
+    r"\star": "star",
+    r"\infty": "oo",
+    "+": "plus",
+    "-": "minus",
+    r"\min": "min",
+    r"\max": "max",
+    "'": "_prime",
 }
 _RAISED_MARKS = {"*": "star", r"\star": "star", r"\prime": "prime"}
 # A word in a font. A letter that pdflatex cannot set is printed as its code, as in [E9].

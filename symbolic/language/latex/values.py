@@ -68,7 +68,7 @@ class Reader(Cursor):
             terms.append(calculus.evaluated(self, self.term(), terms))
             if released and (escaped := released & free_names(terms[-1])):
                 raise place.error(
-                    f"{min(escaped)} here lies outside the sum or limit over it, which ends at + or -.",
+                    f"{min(escaped)} lies outside the sum or limit over it, which ends at + or -.",
                     "Put brackets around the operand, or around the whole sum or limit.",
                 )
             released |= calculus.released(self.tokens[start : self.index], terms[-1])
@@ -154,9 +154,9 @@ class Reader(Cursor):
         text = self.take().text
         while True:
             token = self.peek()
-            if token.is_digit and not token.gap:
-                text += self.take().text
-            elif token.text == "." and "." not in text and self.peek(1).is_digit:
+            if (token.is_digit and not token.gap) or (
+                token.text == "." and "." not in text and self.peek(1).is_digit
+            ):
                 text += self.take().text
             elif spelling([token]) == "{,}" and self._at_three_digits(1):
                 self.take()

@@ -1,5 +1,7 @@
 """The commands that the grammar knows, by the part that they play."""
 
+from symbolic.language.tree import RATE_FUNCTIONS
+
 # Different commands for one sign.
 SYNONYMS = {
     **dict.fromkeys((r"\leq", r"\leqslant", r"\leqq"), r"\le"),
@@ -9,13 +11,29 @@ SYNONYMS = {
     **dict.fromkeys((r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac"), r"\frac"),
     **dict.fromkeys((r"\dbinom", r"\tbinom"), r"\binom"),
     **dict.fromkeys((r"\textrm", r"\textnormal", r"\textup", r"\textit", r"\mbox"), r"\text"),
-    **{r"\neq": r"\ne", r"\lt": "<", r"\gt": ">", r"\ast": "*", r"\div": "/"},
-    **{r"\vert": "|", r"\Vert": r"\|", r"\lbrace": r"\{", r"\rbrace": r"\}"},
-    **{r"\lbrack": "[", r"\rbrack": "]", r"\intercal": r"\top"},
-    **{r"\searrow": r"\downarrow", r"\nearrow": r"\uparrow", r"\stackrel": r"\overset"},
-    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar"},
-    **{r"\varepsilon": r"\epsilon", r"\land": r"\and", r"\lor": r"\or"},
-    **{r"\mathds": r"\mathbb", r"\mathbbm": r"\mathbb"},
+    r"\neq": r"\ne",
+    r"\lt": "<",
+    r"\gt": ">",
+    r"\ast": "*",
+    r"\div": "/",
+    r"\vert": "|",
+    r"\Vert": r"\|",
+    r"\lbrace": r"\{",
+    r"\rbrace": r"\}",
+    r"\lbrack": "[",
+    r"\rbrack": "]",
+    r"\intercal": r"\top",
+    r"\searrow": r"\downarrow",
+    r"\nearrow": r"\uparrow",
+    r"\stackrel": r"\overset",
+    r"\widehat": r"\hat",
+    r"\widetilde": r"\tilde",
+    r"\overline": r"\bar",
+    r"\varepsilon": r"\epsilon",
+    r"\land": r"\and",
+    r"\lor": r"\or",
+    r"\mathds": r"\mathbb",
+    r"\mathbbm": r"\mathbb",
 }
 DIGRAPHS = {":=": "=", "=:": "=", "==": "=", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne"}
 
@@ -30,7 +48,9 @@ OPERATORS = frozenset({*ANY_RELATION, *SIGNS, *TIMES, "/"})
 
 # Words inside \text{...}, and the tokens that they become.
 KEYWORDS = {
-    **{"as": r"\as", "and": r"\and", "or": r"\or"},
+    "as": r"\as",
+    "and": r"\and",
+    "or": r"\or",
     **dict.fromkeys(("if", "for", "when"), r"\if"),
     **dict.fromkeys(("otherwise", "else"), r"\otherwise"),
 }
@@ -44,12 +64,20 @@ TYPEFACES = {
     **dict.fromkeys((r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\textbf"), "bold"),
     **dict.fromkeys((r"\mathrm", r"\text", r"\operatorname"), "upright"),
     **dict.fromkeys((r"\mathsf", r"\textsf"), "sans"),
-    **{r"\mathit": "italic", r"\mathtt": "typewriter"},
+    r"\mathit": "italic",
+    r"\mathtt": "typewriter",
 }
 FONT_SWITCHES = {
-    **{r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathsf"},
-    **{r"\it": r"\mathit", r"\cal": r"\mathcal"},
+    r"\rm": r"\mathrm",
+    r"\bf": r"\mathbf",
+    r"\sf": r"\mathsf",
+    r"\it": r"\mathit",
+    r"\cal": r"\mathcal",
 }
+
+# Letters that are taken for a function, known or not, when a bracket follows.
+UNKNOWN_FUNCTION_LETTERS = ("f", "Phi")
+FUNCTION_LETTERS = (*UNKNOWN_FUNCTION_LETTERS, *RATE_FUNCTIONS, "Gamma", "zeta")
 
 FUNCTION_COMMANDS = frozenset(
     "\\" + name

@@ -18,8 +18,8 @@ from symbolic.printing.programs.statements import (
 
 Callee = Callable[[sp.Expr], sp.Expr]
 
-_FEWEST_TERMS, _MOST_TERMS = 64, 2**17
-_AITKEN_PASSES = 3  # each removes one more power of the length from the error of a partial sum
+_FEWEST_TERMS, _ENOUGH_TERMS, _MOST_TERMS = 64, 2**15, 2**20
+_AITKEN_PASSES = 4  # each removes one more power of the length from the error of a partial sum
 _EXTRAPOLATED_ACCURACY = sp.Rational(1, 10**10)
 
 SERIES_COMMENT = (
@@ -119,7 +119,7 @@ def series(term: Callee, first: sp.Expr) -> list[Statement]:
     Aitken's extrapolation removes. It would also "sum" a divergent series, so its result
     counts only while the partial sums and the terms themselves are settling.
     """
-    names = "count length total block weight value change best error".split()
+    names = ["count", "length", "total", "block", "weight", "value", "change", "best", "error"]
     count, length, total, block, weight, value, change, best, error = map(sp.Dummy, names)
     last_block, last_weight = sp.Dummy("last_block"), sp.Dummy("last_weight")
     state, estimate, extrapolate = _aitken(total)
@@ -131,6 +131,7 @@ def series(term: Callee, first: sp.Expr) -> list[Statement]:
         Assign(count, count + 1),
     ]
     is_settling = (100 * sp.Abs(block) <= 99 * sp.Abs(last_block)) & (2 * weight < 3 * last_weight)
+    is_accurate = error < _EXTRAPOLATED_ACCURACY * sp.Abs(best)
     add_block = [
         *(Assign(last_block, block), Assign(last_weight, weight)),
         *(Assign(block, 0), Assign(weight, 0)),
@@ -145,6 +146,7 @@ def series(term: Callee, first: sp.Expr) -> list[Statement]:
             (count >= _FEWEST_TERMS) & (change < error),
             [Assign(best, estimate), Assign(error, change)],
         ),
+        Block("if", (count >= _ENOUGH_TERMS) & is_settling & is_accurate, [Return(best)]),
         Assign(length, 2 * length),
     ]
     zeroed = (count, total, block, weight, last_block, last_weight, best, *state)
@@ -153,7 +155,6 @@ def series(term: Callee, first: sp.Expr) -> list[Statement]:
         *(Assign(length, 2), Assign(error, sp.oo)),
         Block("while", length <= _MOST_TERMS, add_block),
         Block("if", sp.Eq(weight, 0), [Return(total)]),
-        Block("if", is_settling & (error < _EXTRAPOLATED_ACCURACY * sp.Abs(best)), [Return(best)]),
         Return(NOT_A_NUMBER),
     ]
 

@@ -113,7 +113,7 @@ class _FunctionWriter:
         opening = dialect.opening if function.is_public else dialect.helper_opening
         head = [dialect.comment + line for line in function.comment.splitlines()]
         if function.is_scalar_only:
-            head.append(dialect.scalar_decorator.format(arrays=list(range(len(arrays)))))
+            head.append(dialect.scalar_decorator.format(len(arrays)))
         head.append(
             opening.format(name=self._identifiers[function.symbol], parameters=", ".join(declared))
         )

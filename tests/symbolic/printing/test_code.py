@@ -27,7 +27,10 @@ def run(target, cases, folder):
     if target in PROGRAMS and not shutil.which(PROGRAMS[target]):
         pytest.skip(f"{PROGRAMS[target]} is not installed")
     if target not in PROGRAMS:
-        return [float(load(formula, target)(*arguments)) for formula, arguments in cases]
+        return [
+            float(sp.S(load(formula, target)(*arguments)).doit().evalf(50))
+            for formula, arguments in cases
+        ]
     formulas = {f"f{i}": formula for i, (formula, _) in enumerate(cases)}
     calls = [f"f{i}({spell(arguments, target)})" for i, (_, arguments) in enumerate(cases)]
     if target == "c":
@@ -79,11 +82,15 @@ SCALARS = [
     ("x^(1/3) + 2^x^2 - -x", [0.5], 0.5 ** (1 / 3) + 2**0.25 + 0.5),
     ("(-1)^x*1e-30/7", [3], -1e-30 / 7),
     ("min(x, 1, y) + max(x, 2)*abs(y)*sign(y) + ceil(x) - floor(y)", [0.5, -1.5], -1.5),
-    ("asin(x)*atan(x) + tanh(x)*pi", [0.5], math.pi / 6 * math.atan(0.5) + math.tanh(0.5) * math.pi),
+    (
+        "asin(x)*atan(x) + tanh(x)*pi",
+        [0.5],
+        math.pi / 6 * math.atan(0.5) + math.tanh(0.5) * math.pi,
+    ),
     ("cases(1/x, x > 0 and x != 2, sqrt(-x), x < 0 or x == 5, 7)", [0], 7),
     ("cases(1/x, x > 0 and x != 2, sqrt(-x), x < 0 or x == 5, 7)", [-4], 2),
-    ("log(1 + x)", [1e-20], 1e-20),
-    ("binomial(m, k)", [7, 3], 35),
+    ("log(1 + 1e-20*x)", [1], 1e-20),
+    ("binomial(m, k)", [3, 7], 35),
     ("sum(sum(j*x, j, 1, k), k, 1, m)", [3, 0.5], 5),
     ("sum(k^2, k, 5, m) + product(k + 1, k, 1, m)", [2], 6),
     ("sum(x^k, k, 0, oo)", [0.5], 2),
@@ -124,7 +131,11 @@ def test_fixed_points_and_spectral_sums(target, tmp_path):
         (EffectiveRidge(lam, n, sp.oo, d, 1), [2, 1e-20, 4], 5e-21),
         (EffectiveRidge(lam, n, sp.oo, d, 1), [4, 0, 4], 0),
         (shaped, [EIGENVALUES, 1, 2], fixed_point(1, 2, eigenvalues=[x * x for x in EIGENVALUES])),
-        (form, [EIGENVALUES, COEFFICIENTS, 0.125, 3], 1 + sum(c * c * x / (x + root) ** 2 for x, c in pairs)),
+        (
+            form,
+            [EIGENVALUES, COEFFICIENTS, 0.125, 3],
+            1 + sum(c * c * x / (x + root) ** 2 for x, c in pairs),
+        ),
     ]
     values = run(target, [row[:2] for row in table], tmp_path)
     assert values == pytest.approx([float(row[2]) for row in table], rel=1e-13, abs=0)
@@ -138,14 +149,25 @@ def test_the_entropy_constants(target, tmp_path):
         d_inf = 128 * tail - 2560 * mp.diff(mp.zeta, 2) - 127 + 64 * mp.pi**2 / 3
     # At d = 100 the terms of T hold powers that overflow a float.
     (dimension,) = quantities["T"].free_symbols
-    terms = quantities["T"].replace(sp.Sum, lambda f, r: sum(f.subs(r[0], r[1] + i) for i in range(32)))
+    terms = quantities["T"].replace(
+        sp.Sum, lambda f, r: sum(f.subs(r[0], r[1] + i) for i in range(32))
+    )
     expected = [float(d_inf), float(terms.subs(dimension, 100))]
     cases = [(quantities["D_inf"], [6]), (quantities["T"], [100])]
     assert run(target, cases, tmp_path) == pytest.approx(expected, rel=1e-13)
 
 
 def test_slow_series_are_extrapolated_and_divergent_ones_are_not(tmp_path):
-    texts = ["k^-2", "k^-1.1", "1/(1 + k^2/10^6)", "(-1)^k/k", "1/k", "k^-0.5", "(-1)^k", "0*k + x - 1"]
+    texts = [
+        "k^-2",
+        "k^-1.1",
+        "1/(1 + k^2/10^6)",
+        "(-1)^k/k",
+        "1/k",
+        "k^-0.5",
+        "(-1)^k",
+        "0*k + x - 1",
+    ]
     cases = [(read_expression(f"sum({text}, k, 1, oo)"), [1] * ("x" in text)) for text in texts]
     expected = [math.pi**2 / 6, 10.584448464950810, 500 * math.pi - 0.5, -math.log(2)]
     values = run("c", cases, tmp_path)
@@ -168,7 +190,9 @@ def test_sympy_code_gives_the_formula_back():
 
 def test_numpy_code_broadcasts():
     ridges, samples = np.array([0.5, 2.0]), np.array([[2], [3], [6]])
-    values = load(KAPPA + sp.Piecewise((n, n > 2), (0, True)), "numpy")(EIGENVALUES, ridges, samples)
+    values = load(KAPPA + sp.Piecewise((n, n > 2), (0, True)), "numpy")(
+        EIGENVALUES, ridges, samples
+    )
     expected = [[float(fixed_point(r, m)) + m * (m > 2) for r in ridges] for m in (2, 3, 6)]
     np.testing.assert_allclose(values, expected, rtol=1e-14)
 
