@@ -1,0 +1,33 @@
+"""Writing results to files, so that a failed run never leaves half of one."""
+
+import os
+from pathlib import Path
+
+from symbolic.errors import InputError
+
+
+def require_writable(path: Path) -> None:
+    """Refuse, before any long work, a path that cannot be written."""
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder.", "Name a file in it.")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"The folder {path.parent} does not exist.", "Create it first.")
+    if not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written.", "Choose another place.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write beside the file and then rename. A device or a pipe is written to directly."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)
+            return
+        destination = path.resolve()
+        draft = destination.with_name(f".{destination.name}.{os.getpid()}.part")
+        try:
+            draft.write_bytes(content)
+            draft.replace(destination)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.", "Check the path.") from None

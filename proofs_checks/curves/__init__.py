@@ -1,0 +1,1 @@
+"""Sweeps of a parameter: their values, landmarks, simulation and files."""
