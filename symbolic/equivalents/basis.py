@@ -15,7 +15,14 @@ import sympy as sp
 from symbolic.equivalents.fixed_points import ROOTS
 from symbolic.equivalents.traces import plain_form, plain_trace
 from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows, split_constant
-from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom, MatrixFunction, MatrixTrace, Role
+from symbolic.matrices.nodes import (
+    EIGENVALUE,
+    MatrixAtom,
+    MatrixFunction,
+    MatrixTrace,
+    Role,
+    transpose,
+)
 from symbolic.matrices.spectral import SpectralSum, TargetForm
 from symbolic.models.model import Model
 from symbolic.models.parameters import d
@@ -40,7 +47,7 @@ class Frame:
             word += [MatrixFunction(function, atoms.covariance)] * (function != 1)
             word += self.letters[place : place + 1]
         if self.is_form:
-            return plain_form(tuple(word), atoms.target)
+            return plain_form(transpose(atoms.target), tuple(word), atoms.target)
         return plain_trace(tuple(word), self.size)
 
 

@@ -18,10 +18,11 @@ from symbolic.equivalents.resolvents import (
     loose_designs,
     pieces,
     positivity,
+    resolvents_of,
     shortened,
 )
 from symbolic.equivalents.simplifying import Simplifier
-from symbolic.equivalents.traces import closed, plain_form, plain_trace
+from symbolic.equivalents.traces import closed, forms_of, plain_form, plain_trace
 from symbolic.equivalents.words import (
     Word,
     Words,
@@ -64,11 +65,9 @@ class Calculus:
 
     def of_trace(self, matrix: sp.Expr, size: sp.Expr) -> sp.Expr:
         """The equivalent of the trace of a matrix as the user wrote it."""
-        for inverse in sorted(matrix.atoms(MatrixInverse), key=sp.default_sort_key):
-            for letter in {x for word, _ in Words.of(inverse) for x in word}:
-                if isinstance(letter, MatrixInverse):
-                    for design in sorted(designs_in(letter)):
-                        self.conditions += positivity(as_resolvent(letter, design))
+        for letter in resolvents_of(matrix):
+            for design in sorted(designs_in(letter)):
+                self.conditions += positivity(as_resolvent(letter, design))
         return self._trace(Words.of(matrix), size)
 
     def _trace(self, words: Words, size: sp.Expr) -> sp.Expr:
@@ -81,7 +80,7 @@ class Calculus:
 
     def _new_trace(self, word: Word, size: sp.Expr) -> sp.Expr:
         if any(map(is_vector, word)):
-            return self._product_of_forms(word)
+            return sp.Mul(*(self._form(*parts) for parts in forms_of(word)))
         if word not in (ring := closed(word)).terms:
             return self._trace(ring, size)
         design = self._next_design(word)
@@ -89,14 +88,6 @@ class Calculus:
             return plain_trace(word, size)
         word = min(rotations(word), key=lambda turned: loose_designs(turned, design))
         return self._trace(self._without(word, design), rows(word[0]))
-
-    def _product_of_forms(self, word: Word) -> sp.Expr:
-        """Each v u' inside a trace cuts it, which leaves a product of forms u' A v."""
-        start = next(k for k, x in enumerate(word) if is_vector(x) and x.transposed)
-        word = word[start:] + word[:start]
-        ends = [k for k, letter in enumerate(word) if is_vector(letter)]
-        spans = zip(ends[::2], ends[1::2], strict=True)
-        return sp.Mul(*(self._form(word[i], word[i + 1 : j], word[j]) for i, j in spans))
 
     def _form(self, row: MatrixAtom, word: Word, column: MatrixAtom) -> sp.Expr:
         if row != transpose(column):
@@ -108,7 +99,7 @@ class Calculus:
         if design is not None:
             return sp.Add(*(c * self._form(row, w, column) for w, c in self._without(word, design)))
         norm = self._model.target_norm
-        return plain_form(word, column) if norm is None else norm
+        return plain_form(row, word, column) if norm is None else norm
 
     def _next_design(self, word: Word) -> str | None:
         """A design of the word whose resolvents can all be solved with the others held fixed."""
@@ -150,6 +141,7 @@ class Calculus:
             raise OutsideCalculus.because(as_matrix(word), reason)
         if not blocks:
             return Words.word(word)
+        self.conditions += [weight >= 0 for _, weight in self._covariances[design]]
         first, *between, last = (Words.word(gap) for gap in gaps)
         middle = Pairings(blocks, between, self._covariances[design], self._trace).equivalent()
         return (first * middle * last).times(scale)

@@ -86,7 +86,15 @@ class Derivation:
         _refuse_other_operations(expression)
         named = rewrite_nodes(expression, Measured, lambda node: Quantity(*node.args))
         plain = rewrite_nodes(self._model.expand(named), Mean, lambda node: node.args[0])
+        plain = rewrite_nodes(plain, sp.Piecewise, self._unguarded)
         return rewrite_nodes(plain, MatrixTrace, lambda node: self._calculus.of_trace(*node.args))
+
+    def _unguarded(self, cases: sp.Piecewise) -> sp.Expr:
+        """A formula that is defined in one case only, with that case among the conditions."""
+        if len(cases.args) > 1:
+            return cases
+        self._calculus.conditions += sp.And.make_args(cases.args[0].cond)
+        return cases.args[0].expr
 
     def steps(self, expression: sp.Expr) -> list[Step]:
         atoms = expression.atoms(MatrixAtom)

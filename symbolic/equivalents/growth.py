@@ -4,10 +4,11 @@ Sizes and ridges grow like m, each eigenvalue is repeated m times, and the targe
 So a design has norm of order sqrt(m), and a trace over d terms gains one power of m.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbolic.equivalents.basis import substitute
 from symbolic.equivalents.fixed_points import FixedPoint
@@ -94,7 +95,13 @@ class Degrees:
         if all(part == 0 for part in parts):
             return sp.S.Zero
         if isinstance(node, sp.Add | sp.Abs | sp.Min | sp.Max):
-            return _common(parts)
+            return _common(_of_nonzero(node.args, parts))
+        if node.is_Relational:
+            return sp.S.Zero if _common(_of_nonzero(node.args, parts)) is not None else None
+        if isinstance(node, ExprCondPair):
+            return parts[0] if parts[1] == 0 else None
+        if isinstance(node, sp.Piecewise) and None not in parts:
+            return _common(_of_nonzero([piece.expr for piece in node.args], parts))
         if node.is_Mul:
             return _sum(parts)
         if parts[0] is not None and isinstance(node, MatrixInverse):
@@ -112,6 +119,11 @@ class Degrees:
 
 def _common(degrees: list[sp.Expr | None]) -> sp.Expr | None:
     return degrees[0] if len(set(degrees)) == 1 else None
+
+
+def _of_nonzero(values: Iterable[sp.Expr], degrees: list[sp.Expr | None]) -> list[sp.Expr | None]:
+    """0 has every degree."""
+    return [degree for value, degree in zip(values, degrees, strict=True) if value != 0]
 
 
 def _sum(degrees: list[sp.Expr | None]) -> sp.Expr | None:

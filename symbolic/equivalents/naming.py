@@ -1,16 +1,22 @@
 """Short names for the fixed points and traces of a formula, with the equations that define them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
 import sympy as sp
 
-from symbolic.equivalents.basis import TRACES, framed, outermost
+from symbolic.equivalents.basis import TRACES, Atoms, outermost
 from symbolic.equivalents.fixed_points import ROOTS
-from symbolic.matrices.nodes import EIGENVALUE
-from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace
+from symbolic.matrices.nodes import EIGENVALUE, MatrixTrace
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
 from symbolic.models.model import Model
+from symbolic.models.parameters import lam
+from symbolic.printing.from_sympy import expression_text
+
+# A formula with more sums than this is printed in parts.
+_MOST_SUMS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +37,7 @@ def named(expression: sp.Expr, model: Model) -> Named:
     (df2*s2/(-df2 + n), Eq(lam, kappa*(-df1 + n)))
     """
     namer = _Namer(expression, model)
-    for root in _roots(expression):
+    for root in sorted(roots_of(expression), key=lambda root: not namer.is_own(root)):
         namer.name_root(root)
     for trace in sorted(outermost(expression, TRACES), key=sp.default_sort_key):
         namer.name_trace(trace)
@@ -42,18 +48,55 @@ def named(expression: sp.Expr, model: Model) -> Named:
         for root in only_roots
     ]
     definitions = [
-        sp.Eq(symbol, node.xreplace(only_roots), evaluate=False)
+        sp.Eq(symbol, _with_joined_powers(node.xreplace(only_roots)), evaluate=False)
         for node, symbol in symbols.items()
         if node not in only_roots
     ]
+    shared, formula = _with_shared_parts(expression.xreplace(symbols), namer)
     return Named(
-        expression=expression.xreplace(symbols),
-        equations=(*fixed_points, *definitions),
+        expression=formula,
+        equations=(*fixed_points, *definitions, *shared),
         names=namer.names,
     )
 
 
-def _roots(expression: sp.Expr) -> list[sp.Expr]:
+def described(formula: sp.Basic, model: Model) -> str:
+    """The formula in the claim language, followed by what its names mean."""
+    paper, atoms = named(formula, model), Atoms.of(model)
+    text, *equations = (
+        expression_text(part, covariance=atoms.covariance.name, target=atoms.target.name)
+        for part in (paper.expression, *paper.equations)
+    )
+    return f"{text}, where {'; '.join(equations)}" if equations else text
+
+
+def _with_joined_powers(trace: sp.Expr) -> sp.Expr:
+    """Sigma^(1 - a) for Sigma Sigma^-a."""
+    if not isinstance(trace, SpectralSum):
+        return trace
+    return trace.func(sp.powsimp(trace.summand, deep=True, combine="exp"), trace.dimension)
+
+
+def _with_shared_parts(formula: sp.Expr, namer: "_Namer") -> tuple[list[sp.Eq], sp.Expr]:
+    """A long formula with each sum that it repeats under a name of its own."""
+    repeats = Counter(node for node in sp.preorder_traversal(formula) if node.is_Add)
+    if sum(repeats.values()) <= _MOST_SUMS:
+        return [], formula
+    symbols: dict[sp.Expr, sp.Symbol] = {}
+    equations = []
+    for node in sorted(repeats, key=lambda node: (sp.count_ops(node), sp.default_sort_key(node))):
+        if repeats[node] > 1:
+            symbol = sp.Symbol(namer.fresh("c"), real=True)
+            equations.append(sp.Eq(symbol, node.xreplace(symbols), evaluate=False))
+            symbols[node] = symbol
+    return equations, formula.xreplace(symbols)
+
+
+def _is_form(trace: sp.Expr) -> bool:
+    return isinstance(trace, TargetForm) or (isinstance(trace, MatrixTrace) and trace.args[1] == 1)
+
+
+def roots_of(expression: sp.Expr) -> list[sp.Expr]:
     """The fixed points of the formula and of their equations, those with simple ridges first."""
     found: set[sp.Expr] = set()
     pending = [expression]
@@ -69,15 +112,22 @@ def _roots(expression: sp.Expr) -> list[sp.Expr]:
 
 class _Namer:
     def __init__(self, expression: sp.Expr, model: Model) -> None:
-        self._own = {formula: name for name, formula in model.quantities.items()}
+        auxiliary = (name for name in model.quantities if name not in model.observables)
+        self._own = {model.quantities[name]: name for name in auxiliary}
         symbols = (symbol.name for symbol in expression.free_symbols)
         self._taken = {*symbols, *model.quantities, *model.matrices}
         self._suffixes: dict[sp.Expr, str] = {}
         self.names: dict[sp.Basic, str] = {}
 
+    def is_own(self, root: sp.Expr) -> bool:
+        return root in self._own
+
     def name_root(self, root: sp.Expr) -> None:
-        self._give(root, None, "kappa_")
-        self._suffixes[root] = self.names[root].removeprefix("kappa")
+        """kappa for the first root; the others after their ridges, or else by number."""
+        ridge = root.args[0]
+        plain = f"kappa_{ridge}" if ridge.is_Symbol and ridge != lam else None
+        self._give(root, plain if "kappa" in self._taken else "kappa", "kappa_")
+        self._suffixes[root] = self.names[root].removeprefix("kappa").replace("nu2", "")
         freedom = root.degrees_of_freedom(root)
         if isinstance(freedom, TRACES):
             self._give(freedom, "df1" + self._suffixes[root], "T")
@@ -85,7 +135,7 @@ class _Namer:
             self.name_trace(trace)
 
     def name_trace(self, trace: sp.Expr) -> None:
-        self._give(trace, self._as_df2(trace), "Q" if framed(trace)[0].is_form else "T")
+        self._give(trace, self._as_df2(trace), "Q" if _is_form(trace) else "T")
 
     def _as_df2(self, trace: sp.Expr) -> str | None:
         """df2 of one fixed point, or of a pair: tr(Sigma^2 g_1 g_2)."""
@@ -102,9 +152,12 @@ class _Namer:
 
     def _give(self, node: sp.Expr, wanted: str | None, stem: str) -> None:
         if node not in self.names:
-            # The model's own kappa counts as the first.
-            first = 2 if stem == "kappa_" and self.names else 1
-            choices = chain([wanted] if wanted else [], (f"{stem}{k}" for k in count(first)))
-            name = self._own.get(node) or next(c for c in choices if c not in self._taken)
-            self.names[node] = name
-            self._taken.add(name)
+            self.names[node] = self._own.get(node) or self.fresh(stem, wanted)
+
+    def fresh(self, stem: str, wanted: str | None = None) -> str:
+        # A plain kappa counts as the first.
+        numbered = (f"{stem}{k}" for k in count(2 if stem == "kappa_" else 1))
+        choices = chain([wanted] if wanted else [], numbered)
+        name = next(choice for choice in choices if choice not in self._taken)
+        self._taken.add(name)
+        return name

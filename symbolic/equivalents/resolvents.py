@@ -1,7 +1,9 @@
 """The inverses that the calculus covers, and how a word is cut into them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import sympy as sp
 
@@ -9,6 +11,7 @@ from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import (
     Word,
     Words,
+    base_of,
     designs_in,
     has_role,
     inverted,
@@ -16,7 +19,7 @@ from symbolic.equivalents.words import (
     reverse,
     total,
 )
-from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, Role
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, Role, transpose
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -81,6 +84,13 @@ def as_resolvent(letter: MatrixInverse, design: str) -> Resolvent:
     )
 
 
+def resolvents_of(expression: sp.Basic) -> list[MatrixInverse]:
+    """The inverses that hold a design, as letters."""
+    inverses = sorted(expression.atoms(MatrixInverse), key=sp.default_sort_key)
+    letters = (x for inverse in inverses for word, _ in Words.of(inverse) for x in word)
+    return list(dict.fromkeys(x for x in letters if isinstance(x, MatrixInverse) and designs_in(x)))
+
+
 def positivity(resolvent: Resolvent) -> list[sp.Basic]:
     """Conditions on scalars under which the resolvent is that of a positive matrix.
 
@@ -89,32 +99,29 @@ def positivity(resolvent: Resolvent) -> list[sp.Basic]:
     """
     around = Words.word(resolvent.right) * Words.word(resolvent.left)
     balanced = resolvent.left == reverse(resolvent.right) or (
-        resolvent.has_scalar_penalty and all(_is_positive(word) for word, _ in around)
+        resolvent.has_scalar_penalty and all(is_positive(word) for word, _ in around)
     )
     conditions = [coefficient >= 0 for _, coefficient in resolvent.penalty]
     words = [resolvent.middle, *resolvent.penalty.terms]
-    if not (balanced and all(map(_is_positive, words))) or sp.false in conditions:
+    if not (balanced and all(map(is_positive, words))) or sp.false in conditions:
         reason = "its terms are not all known to be positive semi-definite"
         raise OutsideCalculus.because(resolvent.letter, reason)
     return [condition for condition in conditions if condition is not sp.true]
 
 
-def _is_positive(word: Word) -> bool:
+def is_positive(word: Word) -> bool:
     """Whether the word reads B' A B with a positive A, or B' B."""
     if word != reverse(word):
         return False
     if len(word) % 2 == 0:
         return True
     centre = word[len(word) // 2]
-    if isinstance(centre, MatrixInverse):
-        return all(c.is_nonnegative and _is_positive(w) for w, c in inverted(centre))
-    if isinstance(centre, MatrixFunction):
-        function, matrix = centre.args
-        is_named = has_role(matrix, Role.COVARIANCE, Role.GIVEN)
-        return bool(function.is_nonnegative) and (
-            is_named or _is_positive((MatrixInverse(matrix),))
-        )
-    return has_role(centre, Role.GIVEN)
+    if isinstance(centre, MatrixAtom):
+        return False
+    if isinstance(centre, MatrixFunction) and not centre.args[0].is_nonnegative:
+        return False
+    inside = Words.of(centre.args[-1])
+    return bool(base_of(centre)) or all(c.is_nonnegative and is_positive(w) for w, c in inside)
 
 
 @dataclass(frozen=True)
@@ -158,6 +165,18 @@ def pieces(word: Word, design: str) -> list[Piece]:
 def loose_designs(word: Word, design: str) -> int:
     """How often the design stands in the word without a resolvent to take it in."""
     return sum(isinstance(p, MatrixAtom) and p.name == design for p in pieces(word, design))
+
+
+def pushed_through(word: Word, wanted: Callable[[MatrixAtom], bool]) -> Word:
+    """The word with (Y Y' + c)^-1 Y as Y (Y'Y + c)^-1, for each Y that is `wanted`."""
+    for place, (letter, following) in enumerate(pairwise(word)):
+        if not (isinstance(letter, MatrixInverse) and has_role(following, Role.DESIGN)):
+            continue
+        gram, words = (following, transpose(following)), inverted(letter)
+        if wanted(following) and gram in words.terms and words.terms.keys() <= {gram, ()}:
+            other = MatrixInverse(Words((w[::-1], c) for w, c in words).matrix)
+            return pushed_through((*word[:place], following, other, *word[place + 2 :]), wanted)
+    return word
 
 
 def shortened(word: Word, design: str, *, always: bool = False) -> Words:

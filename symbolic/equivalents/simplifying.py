@@ -10,14 +10,14 @@ import sympy as sp
 from symbolic.equivalents.basis import TRACES, Atoms, framed, in_basis, outermost, substitute
 from symbolic.equivalents.fixed_points import ROOTS
 from symbolic.equivalents.words import split_constant
-from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.matrices.nodes import EIGENVALUE, has_random_matrix
 from symbolic.matrices.spectral import SpectralTrace
 from symbolic.models.model import Model
 from symbolic.models.parameters import n
 from symbolic.proving.polynomials import Intractable, Ring, factorise
 
 # A formula past these sizes stays as it was derived: no rewriting would make it readable.
-_MOST_TERMS = 250
+_MOST_TERMS = 60
 _MOST_ROOTS_IN_BASIS = 2
 _MOST_TERMS_PAIRED = 8
 
@@ -27,6 +27,7 @@ class Simplifier:
 
     def __init__(self, model: Model) -> None:
         self._atoms = Atoms.of(model)
+        self._norm = model.target_norm
         self._sizes = {parameter.symbol for parameter in model.parameters if parameter.is_size}
 
     def __call__(self, expression: sp.Expr) -> sp.Expr:
@@ -36,22 +37,31 @@ class Simplifier:
             return expression.func(*map(self, expression.args))
         inner = {node: self(node) for node in operands(expression)}
         expression = substitute(expression, inner)
-        ridges = self.ridges(expression)
+        ridges = self._ridges(expression)
         for symbol, value in ridges:
             expression = substitute(expression, {symbol: value})
-        with suppress(Intractable):
+        try:
             expression = self._shortest(expression)
+        except Intractable:
+            expression = _distributed(expression)
         for symbol, value in reversed(ridges):
             expression = _restore(expression, symbol, value)
         return expression
 
-    def ridges(self, expression: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+    def normal_form(self, expression: sp.Expr) -> sp.Expr:
+        """A rational function of independent traces and roots. Raises `Intractable`."""
+        expression = self._in_basis(expression)
+        for symbol, value in self._ridges(expression):
+            expression = substitute(expression, {symbol: value})
+        return self._in_basis(expression)
+
+    def _ridges(self, expression: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
         """Fixed-point equations solved for a factor of their ridge, in the order to apply them.
 
         With lam = kappa (n - df1) put in, kappa/lam is no longer 0/0 at lam = 0.
         """
         solved: dict[sp.Expr, sp.Expr] = {}
-        for root in sorted(outermost(expression, ROOTS), key=_outer_first):
+        for root in sorted(_roots_in_reach(expression), key=_outer_first):
             ridge = root.args[0]
             for factor in sp.Mul.make_args(ridge):
                 is_free = factor.is_Symbol or isinstance(factor, ROOTS)
@@ -60,12 +70,13 @@ class Simplifier:
                     break
         return list(solved.items())
 
-    def in_basis(self, expression: sp.Expr) -> sp.Expr:
+    def _in_basis(self, expression: sp.Expr) -> sp.Expr:
         """The expression in independent traces. The dimension is one of them: tr(I)."""
         dimension = self._atoms.covariance.shape[0]
-        if any(not framed(node)[0].is_form for node in outermost(expression, TRACES)):
+        if outermost(expression, (SpectralTrace,)):
             expression = substitute(expression, {dimension: SpectralTrace(1, dimension)})
-        traces = sp.sift(outermost(expression, TRACES), lambda node: framed(node)[0])
+        plain = (node for node in outermost(expression, TRACES) if not has_random_matrix(node))
+        traces = sp.sift(plain, lambda node: framed(node)[0])
         for nodes in traces.values():
             expression = in_basis(expression, nodes, self._atoms)
         return expression
@@ -82,11 +93,13 @@ class Simplifier:
         return min(candidates, key=_length)
 
     def _suits_basis(self, expression: sp.Expr) -> bool:
-        return len(outermost(expression, ROOTS)) <= _MOST_ROOTS_IN_BASIS
+        return len(_roots_in_reach(expression)) <= _MOST_ROOTS_IN_BASIS
 
     def _by_forms(self, terms: list[sp.Expr]) -> sp.Expr:
         """One term for each product of forms in the target, with its coefficient shortened."""
-        groups = sp.sift(terms, lambda term: sp.Mul(*filter(_holds_form, sp.Mul.make_args(term))))
+        groups = sp.sift(
+            terms, lambda term: sp.Mul(*filter(self._holds_form, sp.Mul.make_args(term)))
+        )
         return sp.Add(
             *(
                 forms * self._coefficient(sp.Add(*(term / forms for term in like)))
@@ -94,13 +107,17 @@ class Simplifier:
             )
         )
 
+    def _holds_form(self, factor: sp.Expr) -> bool:
+        forms = (framed(node)[0].is_form for node in outermost(factor, TRACES))
+        return any(forms) or factor.as_base_exp()[0] == self._norm
+
     def _coefficient(self, total: sp.Expr) -> sp.Expr:
         candidates = [sp.factor_terms(total, clear=False) if total.is_Add else total]
         with suppress(Intractable):
             if len(outermost(total, TRACES)) <= 2 * _MOST_TERMS_PAIRED:
                 candidates.insert(0, self._factored(total))
             if self._suits_basis(total):
-                candidates.insert(0, self._factored(self.in_basis(total)))
+                candidates.insert(0, self._factored(self._in_basis(total)))
         return min(candidates, key=_length)
 
     def _factored(self, expression: sp.Expr) -> sp.Expr:
@@ -152,6 +169,12 @@ def operands(node: sp.Expr) -> set[sp.Expr]:
     return {node}
 
 
+def _roots_in_reach(expression: sp.Expr) -> list[sp.Expr]:
+    """The roots in the formula and in its traces, but not those within other roots."""
+    traces = outermost(expression, TRACES)
+    return outermost(sp.Tuple(expression, *(trace.args[0] for trace in traces)), ROOTS)
+
+
 def _outer_first(root: sp.Expr) -> tuple[object, ...]:
     """A root whose ridge is another root comes after it, and a plain ridge before a multiple."""
     ridge = root.args[0]
@@ -178,6 +201,31 @@ def _terms(expression: sp.Expr) -> list[sp.Expr]:
     return [(term / below).xreplace(bases) for term in sp.Add.make_args(ring.expression(top))]
 
 
+@lru_cache(maxsize=4096)
+def _distributed(expression: sp.Expr) -> sp.Expr:
+    """Multiplied out just so far that n - df1 cancels against its inverse, which may be 1/0."""
+    if expression.is_Add:
+        return sp.Add(*map(_distributed, expression.args))
+    factors = sp.Mul.make_args(expression)
+    for factor in factors if expression.is_Mul else ():
+        if factor.is_Add and _has_pole(factor):
+            others = sp.Mul(*(other for other in factors if other is not factor))
+            return sp.Add(*(_distributed(others * term) for term in factor.args))
+    return expression
+
+
+@lru_cache(maxsize=4096)
+def _has_pole(node: sp.Expr) -> bool:
+    """Whether a term is divided by a root, or by its n - df1: either may be 0 at lam = 0."""
+    if node.is_Add or node.is_Mul:
+        return any(map(_has_pole, node.args))
+    if not (node.is_Pow and node.exp.is_negative):
+        return False
+    roots = node.base.atoms(*ROOTS)
+    return any(node.base in sp.Mul.make_args(root.penalty(root)) for root in roots)
+
+
+@lru_cache(maxsize=4096)
 def _restore(expression: sp.Expr, symbol: sp.Expr, value: sp.Expr) -> sp.Expr:
     """Write kappa (n - df1) as lam again, wherever a product holds all of it."""
     if isinstance(expression, (*TRACES, *ROOTS)) or not expression.args:
@@ -196,10 +244,6 @@ def _power_in(product: sp.Expr, base: sp.Expr) -> int:
 
 def _holds_trace_or_root(factor: sp.Expr) -> bool:
     return bool(outermost(factor, (*TRACES, *ROOTS)))
-
-
-def _holds_form(factor: sp.Expr) -> bool:
-    return any(framed(node)[0].is_form for node in outermost(factor, TRACES))
 
 
 def _is_trace_power(factor: sp.Expr) -> bool:

@@ -1,7 +1,7 @@
 """Matrix expressions as sums of words, with scalar coefficients.
 
-A letter is a named matrix or vector, a function of a matrix, or the inverse of a sum of words.
-Neighbouring functions of the covariance commute, so they are always joined into one letter.
+A letter is a design or a vector, a function of a matrix, or the inverse of a sum of words.
+Neighbouring functions of one named matrix commute, so they are always joined into one letter.
 """
 
 from collections.abc import Iterable, Iterator
@@ -32,8 +32,8 @@ class Words:
     """A sum of words. It is false when it is zero.
 
     >>> A, B = (MatrixAtom(name, Role.GIVEN, 3, 3) for name in "AB")
-    >>> (Words.of(A + B) * Words.of(A - B)).matrix
-    -A*B + A**2 + B*A - B**2
+    >>> len(Words.of(A + B) * Words.of(A - B))
+    4
     """
 
     def __init__(self, terms: Iterable[tuple[Word, sp.Expr]] = ()) -> None:
@@ -60,8 +60,13 @@ class Words:
         return all(is_diagonal(letter) for word in self.terms for letter in word)
 
     @property
+    def bases(self) -> set[MatrixAtom | None]:
+        """The named matrices of which the letters are functions; None for any other letter."""
+        return {base_of(letter) for word in self.terms for letter in word}
+
+    @property
     def entry(self) -> sp.Expr:
-        """A diagonal sum as a function of the eigenvalue."""
+        """A sum of functions of one matrix, as a function of the eigenvalue."""
         return sp.Add(*(c * (word[0].args[0] if word else 1) for word, c in self))
 
     def __iter__(self) -> Iterator[tuple[Word, sp.Expr]]:
@@ -84,8 +89,8 @@ class Words:
         return Words((word, scalar * coefficient) for word, coefficient in self)
 
     def inverse(self) -> "Words":
-        if self.is_diagonal:
-            return _of_diagonal(self, 1 / EIGENVALUE)
+        if len(self.bases) <= 1 and None not in self.bases:
+            return _of_function(self, 1 / EIGENVALUE)
         if len(self) == 1:
             ((word, coefficient),) = self
             if len(word) == 1 and isinstance(word[0], MatrixInverse):
@@ -99,8 +104,8 @@ def total(parts: Iterable[Words]) -> Words:
 
 
 def as_matrix(word: Word) -> sp.Expr:
-    """The product of the letters, with the covariance under its own name."""
-    return sp.Mul(*(x.args[1] if is_diagonal(x) and x.args[0] == EIGENVALUE else x for x in word))
+    """The product of the letters, with a named matrix under its own name."""
+    return sp.Mul(*(x.args[1] if base_of(x) and x.args[0] == EIGENVALUE else x for x in word))
 
 
 def inverted(letter: MatrixInverse) -> Words:
@@ -110,6 +115,16 @@ def inverted(letter: MatrixInverse) -> Words:
 
 def has_role(letter: sp.Expr, *roles: Role) -> bool:
     return isinstance(letter, MatrixAtom) and letter.role in roles
+
+
+def base_of(letter: sp.Expr) -> MatrixAtom | None:
+    """The named matrix of which the letter is a function."""
+    is_named = isinstance(letter, MatrixFunction) and isinstance(letter.args[1], MatrixAtom)
+    return letter.args[1] if is_named else None
+
+
+def commute(first: sp.Expr, second: sp.Expr) -> bool:
+    return base_of(first) is not None and base_of(first) == base_of(second)
 
 
 def is_diagonal(letter: sp.Expr) -> bool:
@@ -140,10 +155,10 @@ def rotations(word: Word) -> list[Word]:
     return [word[k:] + word[:k] for k in range(len(word))]
 
 
-def diagonal(function: sp.Expr, covariance: MatrixAtom) -> Words:
-    """A function of the covariance, with its constant factors taken out."""
+def function_of(function: sp.Expr, matrix: MatrixAtom) -> Words:
+    """A function of a named matrix, with its constant factors taken out."""
     constant, varying = split_constant(function)
-    return Words.word(() if varying == 1 else (MatrixFunction(varying, covariance),), constant)
+    return Words.word(() if varying == 1 else (MatrixFunction(varying, matrix),), constant)
 
 
 @lru_cache(maxsize=4096)
@@ -159,10 +174,10 @@ def _join(first: Word, second: Word, coefficient: sp.Expr) -> tuple[Word, sp.Exp
         raise OutsideCalculus.because(
             as_matrix(first + second), f"it has more than {MOST_LETTERS} factors"
         )
-    if not (first and second and is_diagonal(first[-1]) and is_diagonal(second[0])):
+    if not (first and second and commute(first[-1], second[0])):
         return first + second, coefficient
-    ((joined, constant),) = diagonal(first[-1].args[0] * second[0].args[0], second[0].args[1])
-    return first[:-1] + joined + second[1:], coefficient * constant
+    ((joined, constant),) = function_of(first[-1].args[0] * second[0].args[0], second[0].args[1])
+    return _join(first[:-1] + joined, second[1:], coefficient * constant)
 
 
 @lru_cache(maxsize=4096)
@@ -170,8 +185,8 @@ def _expand(matrix: sp.Expr) -> Words:
     if matrix.is_commutative:
         return Words.word((), matrix)
     if isinstance(matrix, MatrixAtom):
-        is_covariance = matrix.role is Role.COVARIANCE
-        return diagonal(EIGENVALUE, matrix) if is_covariance else Words.word((matrix,))
+        is_symmetric = has_role(matrix, Role.COVARIANCE, Role.GIVEN)
+        return function_of(EIGENVALUE, matrix) if is_symmetric else Words.word((matrix,))
     if matrix.is_Add:
         return total(map(_expand, matrix.args))
     if matrix.is_Mul:
@@ -202,8 +217,8 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> Words:
 
 def _function(function: sp.Expr, matrix: sp.Expr) -> Words:
     words = _expand(matrix)
-    if words.is_diagonal:
-        return _of_diagonal(words, function)
+    if len(words.bases) <= 1 and None not in words.bases:
+        return _of_function(words, function)
     letter = MatrixFunction(function, words.matrix)
     if has_random_matrix(matrix):
         reason = f"of a random matrix only inverses and whole powers up to {MOST_LETTERS} are known"
@@ -211,11 +226,10 @@ def _function(function: sp.Expr, matrix: sp.Expr) -> Words:
     return Words.word((letter,))
 
 
-def _of_diagonal(words: Words, function: sp.Expr) -> Words:
-    """A function of a sum of functions of the covariance."""
+def _of_function(words: Words, function: sp.Expr) -> Words:
+    """A function of a sum of functions of one matrix."""
     value = at_eigenvalue(function, words.entry)
-    covariances = [word[0].args[1] for word, _ in words if word]
-    return diagonal(value, covariances[0]) if covariances else Words.word((), value)
+    return function_of(value, *words.bases) if words.bases else Words.word((), value)
 
 
 def _inverse_by_factors(words: Words) -> Words:

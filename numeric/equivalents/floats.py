@@ -1,0 +1,74 @@
+"""Derived equivalents along a sweep, in floats."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import sympy as sp
+from flint import ctx
+
+from numeric.equivalents.dense import Floats
+from numeric.equivalents.enclosures import equivalent_rules
+from numeric.equivalents.given import GivenMatrices
+from numeric.fast.certified import certified_float, without_infinities
+from numeric.fast.evaluation import NO_SWEEP, Progress, Sweep, decimal_of, evaluate_floats
+from numeric.precision.enclosure import Encloser, Undefined
+from numeric.spectra.spectrum import Array, Setting
+from symbolic.equivalents.fixed_points import FixedPoint
+from symbolic.matrices.nodes import MatrixTrace
+from symbolic.models.parameters import d
+
+# A little more than a float holds, so that a search for a root stops at the floats' own noise.
+_BITS = 60
+
+
+def evaluate_equivalents(
+    expressions: Sequence[sp.Expr],
+    setting: Setting,
+    sweep: Sweep = NO_SWEEP,
+    *,
+    progress: Progress | None = None,
+) -> list[Array]:
+    """`evaluate_floats`, also for general fixed points and given matrices.
+
+    Those go point by point. A trace of given matrices is as accurate as LAPACK leaves it.
+    """
+    together = sp.Tuple(*expressions)
+    if not together.has(FixedPoint, MatrixTrace):
+        return evaluate_floats(expressions, setting, sweep, progress=progress)
+    count = max(map(len, sweep.values()), default=1)
+    results = np.empty((len(expressions), count))
+    for place in range(count):
+        moved = {symbol: decimal_of(values[place]) for symbol, values in sweep.items()}
+        results[:, place] = _values(together, _moved(setting, moved))
+        if progress:
+            progress(place + 1, count)
+    return list(results)
+
+
+def _moved(setting: Setting, moved: dict[sp.Symbol, sp.Expr]) -> Setting:
+    values = {symbol: value.xreplace(moved) for symbol, value in setting.values.items()} | moved
+    matrices = setting.matrices
+    if isinstance(matrices, GivenMatrices):
+        formulas = (s for s in matrices.sources.values() if not isinstance(s, np.ndarray))
+        if any(matrices.point.get(s) != values.get(s) for s in {d, *sp.Tuple(*formulas).atoms()}):
+            matrices = GivenMatrices(matrices.sources, values)
+    return replace(setting, values=values, matrices=matrices)
+
+
+def _values(expressions: sp.Tuple, setting: Setting) -> list[float]:
+    rules = equivalent_rules(setting, dense=Floats())
+    formulas = [without_infinities(formula, setting) for formula in expressions]
+    if not expressions.has(MatrixTrace):
+        return [certified_float(formula, setting.values, rules) for formula in formulas]
+    with ctx.workprec(_BITS):
+        of = Encloser(setting.values, bits=_BITS, rules=rules)
+        return [_midpoint(formula, of) for formula in formulas]
+
+
+def _midpoint(formula: sp.Expr, of: Encloser) -> float:
+    try:
+        ball = of(formula)
+    except Undefined:
+        return np.nan
+    return float(ball) if ball.is_finite() else np.nan
