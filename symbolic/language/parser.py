@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from symbolic.errors import InputError
-from symbolic.language.latex.formulas import LatexReader
 from symbolic.language.limits import MAX_BRACKETS, MAX_DEPTH, MAX_LENGTH
 from symbolic.language.notation import LATEX_SPAN, SPELLINGS, STANDARD, Notation
 from symbolic.language.pasted import respell
@@ -29,6 +28,9 @@ from symbolic.language.tree import (
     infix,
 )
 from symbolic.language.usual import usual_name, usual_power
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.formulas import LatexReader
 
 __all__ = ["Notation", "parse"]
 
@@ -100,7 +102,10 @@ class _Reader(Transformer_NonRecursive[Token, Node]):
         return self._place(token).offset, self._place((token.end_pos or 0) - 1).offset + 1
 
     @cached_property
-    def _latex(self) -> LatexReader:
+    def _latex(self) -> "LatexReader":
+        # Most texts hold no LaTeX, and need not wait for its grammar to load.
+        from symbolic.language.latex.formulas import LatexReader
+
         return LatexReader(self._typed, self._notation)
 
     def _check_brackets(self) -> None:

@@ -29,7 +29,7 @@ _SYNONYMS = {
     "df_2": "df2",
     "nu_1": "nu1",
     "nu_2": "nu2",
-    **dict.fromkeys(("I_d", "I_n", "I_p", "Id"), "I"),
+    **dict.fromkeys(("I_d", "I_n", "I_p", "I_bb", "Id"), "I"),
 }
 _NOISE_LEVELS = ("sigma", "sigma_epsilon")
 _ESTIMATORS = ("beta_hat", "beta_hat_lambda")

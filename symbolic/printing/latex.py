@@ -221,6 +221,8 @@ class _Typesetter:
     def _operator(self, function: str, body: Node, variable: Node, *rest: Node) -> str:
         name, ends = self.latex(variable), [self.latex(part) for part in rest]
         operand = self._at_least(Level.PRODUCT, body)
+        if function == "product" and is_product(body) and not _is_fraction(body):
+            operand = self._bracketed(body)
         match function:
             case "sum" | "product":
                 command = r"\sum" if function == "sum" else r"\prod"

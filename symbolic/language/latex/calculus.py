@@ -8,7 +8,7 @@ from symbolic.language.latex import conditions
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling, split
-from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM
+from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM, TIMES
 from symbolic.language.source import Place
 from symbolic.language.tree import (
     Call,
@@ -83,7 +83,16 @@ def _operand(reader: "Reader", variables: Sequence[Name]) -> Node:
 
 def _over_range(reader: "Reader", function: str, place: Place) -> Node:
     variables, first, last = _range(reader, *reader.scripts(), place)
+    start = reader.index
     node = _operand(reader, variables)
+    # A constant factor can be taken out of a sum, so only for a product does its side matter.
+    signs = [t for t in reader.tokens[start : reader.index] if t.text in (*TIMES, "/")]
+    if function == "product" and signs and isinstance(node, Infix):
+        varying = {variable.name for variable in variables}
+        if not varying & free_names(node.operands[-1]):
+            raise reader.place(signs[-1]).error(
+                r"It is unclear whether \prod reaches past this sign.", "Add brackets."
+            )
     for variable in reversed(variables):
         node = call(function, node, variable, first, last)
     return node
@@ -131,9 +140,12 @@ def _limit(reader: "Reader", place: Place) -> Node:
 
 def _integral(reader: "Reader", place: Place) -> Node:
     below, above = reader.scripts()
-    if below is None or above is None:
+    if below and above:
+        ends = reader.value(below), reader.value(above)
+    elif spelling(below or ()) in (r"\mathbb{R}", r"\mathbbR"):
+        ends = Negate(Name("oo")), Name("oo")
+    else:
         raise place.error("An integral needs both of its ends.", r"Write \int_a^b f \, dx.")
-    ends = reader.value(below), reader.value(above)
     integrand, differential = _take_integrand(reader, place)
     variable, since = variable_of(reader, differential), len(reader.formula.mentions)
     body = reader.value(integrand) if integrand else whole(1)

@@ -89,7 +89,8 @@ class Cursor:
         if not text:
             return place.error("An operand is missing.", "Complete the formula.")
         if text in FIXES:
-            return place.error(f"'{text}' cannot be read here.", FIXES[text])
+            shown = "A condition in words" if text == r"\if" else f"'{text}'"
+            return place.error(f"{shown} cannot be read here.", FIXES[text])
         if text[1:].isalpha() and text not in _KNOWN:
             nearest = suggest(text, _KNOWN)
             fix = f"{nearest} " * nearest.startswith("Did") + r"Define a macro with \newcommand."

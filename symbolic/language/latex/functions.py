@@ -7,7 +7,8 @@ from symbolic.errors import InputError
 from symbolic.language.latex import conditions
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling
-from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, SIGNS
+from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, SIGNS, TYPEFACES
+from symbolic.language.notation import FONTS
 from symbolic.language.source import ALIASES, Place, is_function
 from symbolic.language.tree import Name, Negate, Node, Number, call, join, names, whole
 from symbolic.language.usual import is_matrix_valued
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from symbolic.language.latex.values import Reader
 
 _BRACKETS = ("(", "[", r"\{")
+# Operands that look complete on the page, so that a neighbour may or may not belong with them.
+_COMPOUND = (r"\frac", r"\sqrt", r"\binom", "|", r"\|", r"\lvert", r"\lVert")
 _BEFORE_ROUND_BRACKET = {
     "O": "O",
     "O_cal": "O",
@@ -31,9 +34,7 @@ _INDICATOR = re.compile(r"\\(mathbb|mathbf|boldsymbol|bm)(1|\{1\})|\\mathbb(I|\{
 
 def application(reader: "Reader") -> Node | None:
     """A function with its argument, if one comes next."""
-    if reader.peek().text.startswith((r"\math", r"\b")) and _INDICATOR.fullmatch(
-        spelling([reader.peek(), reader.peek(1)])
-    ):
+    if _at_indicator(reader):
         return _indicator(reader)
     place, since = reader.place(), len(reader.formula.mentions)
     function = _take_function(reader)
@@ -109,19 +110,24 @@ def _arguments(reader: "Reader", function: str) -> tuple[list[Node], bool]:
 def _open_argument(reader: "Reader", function: str) -> Node:
     r"""In \sin 2x \cos x it runs to the next function, visible space, \cdot, / or sign."""
     is_negated = reader.accept(*SIGNS) == "-"
-    factors = [reader.factor()]
+    is_compound, factors = reader.at(*_COMPOUND), [reader.factor()]
     while reader.at_factor() and reader.peek().gap is not Gap.SPACE and not _at_function(reader):
-        if reader.at(*_BRACKETS):
+        is_coefficient = not is_compound and _is_constant(factors)
+        if is_compound or reader.at(*_BRACKETS) or (reader.at(*_COMPOUND) and not is_coefficient):
             raise _unclear(reader.place(), function)
         factors.append(reader.factor())
     # \log n / n is a quotient by habit, but \log 1/\delta and \sin \pi/2 are meant otherwise.
-    is_constant = all(isinstance(f, Number) for f in factors) or Name("pi") in factors
+    is_constant = _is_constant(factors) or Name("pi") in factors
     is_halved = function != "log" and reader.peek(1).is_digit
     if reader.at("/") and (is_constant or is_halved):
         ahead = reader.over(reader.tokens[reader.index + 1 :])
         if not _at_function(ahead):
             raise _unclear(reader.place(), function)
     return Negate(join("*", *factors)) if is_negated else join("*", *factors)
+
+
+def _is_constant(factors: list[Node]) -> bool:
+    return all(isinstance(factor, Number) or factor == Name("pi") for factor in factors)
 
 
 def _unclear(place: Place, function: str) -> InputError:
@@ -161,6 +167,13 @@ def _check_identity(reader: "Reader", operand: Node, since: int) -> None:
                 raise mention.place.error(
                     f"Here nothing tells {mention.name} from I_d.", "Write its trace as a number."
                 )
+
+
+def _at_indicator(reader: "Reader") -> bool:
+    if not reader.at(*TYPEFACES, *FONTS):
+        return False
+    is_identity = "I" in reader.notation.model_names and "I" in spelling([reader.peek(1)])
+    return not is_identity and bool(_INDICATOR.fullmatch(spelling([reader.peek(), reader.peek(1)])))
 
 
 def _indicator(reader: "Reader") -> Node:

@@ -23,7 +23,7 @@ from symbolic.language.tree import (
     join,
     whole,
 )
-from symbolic.language.usual import is_matrix_valued, usual_power
+from symbolic.language.usual import is_matrix_valued, may_be_matrix, usual_power
 
 _TRANSPOSE = re.compile(r"(-?)(?:\\top|\\(?:mathsf|mathrm|text)(?:T|\{T\}|\{\\top\}))")
 _POWER_OF_TEN = re.compile(r"\\times10\^(?:\{([+-]?[0-9]+)\}|([0-9]))")
@@ -219,7 +219,7 @@ class Reader(Cursor):
             return base
         text = spelling(superscript)
         # Without matrices T is a letter like any other, as in (1 - \eta)^T.
-        if text in ("T", "-T") and "X" in self.notation.model_names and self._has_matrix(base):
+        if text in ("T", "-T") and self._has_matrix(base):
             text = text.replace("T", r"\top")
         if transposed := _TRANSPOSE.fullmatch(text):
             return Transpose(Power(base, whole(-1)) if transposed[1] else base)
@@ -231,9 +231,9 @@ class Reader(Cursor):
         return usual_power(base, self.value(superscript), self.notation)
 
     def _has_matrix(self, node: Node) -> bool:
-        is_abbreviated = bool(free_names(node) & self.notation.abbreviations)
-        is_power = "T" in self.notation.abbreviations
-        return not is_power and (is_matrix_valued(node, self.notation) or is_abbreviated)
+        if "T" in self.notation.abbreviations:
+            return False
+        return is_matrix_valued(node, self.notation) or may_be_matrix(node, self.notation)
 
 
 def _negated(node: Node, count: int) -> Node:

@@ -54,10 +54,7 @@ KEYWORDS = {
     **dict.fromkeys(("if", "for", "when"), r"\if"),
     **dict.fromkeys(("otherwise", "else"), r"\otherwise"),
 }
-DIFFERENTIAL = r"\differential"
-ENDS_A_TERM = frozenset(
-    {*OPERATORS, *LATTICE, *KEYWORDS.values(), DIFFERENTIAL, "", ",", "&", "\\\\", r"\over"}
-)
+ENDS_A_TERM = frozenset({*OPERATORS, *LATTICE, *KEYWORDS.values(), "", ",", "&", "\\\\", r"\over"})
 
 # Fonts that leave a letter the same symbol, and the family that each belongs to.
 TYPEFACES = {
@@ -104,5 +101,4 @@ FIXES = {
     ",": r"Join conditions with \text{ and }, or give them as assumptions.",
     "%": "A comment must end with its line.",
     "&": "Align at relations, one formula to a row.",
-    DIFFERENTIAL: "Put the integrand before it.",
 }

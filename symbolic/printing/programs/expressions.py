@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import sympy as sp
@@ -29,18 +29,16 @@ class ExpressionWriter:
 
     dialect: Dialect
     identifiers: Mapping[sp.Basic, str]
-    _parts: Mapping[str, str] | None = None
+    _parts: Mapping[str, str] = field(default_factory=dict)
 
     def code(self, expression: sp.Basic | int) -> str:
-        """Calls and templates are written first, and stand in the tree as names."""
+        """Symbols, calls and templates are written first, and stand in the tree as names."""
         expression = sp.S(expression)
-        parts = {part: self._part(part) for part in _leaves(expression) if part in self}
+        known = {*self.identifiers, EPSILON, NOT_A_NUMBER}
+        parts = (part for part in _leaves(expression) if part in known or not part.is_Symbol)
         keys = {part: f"part{index}" for index, part in enumerate(parts)}
-        written = {keys[part]: code for part, code in parts.items()}
+        written = {key: self._part(part) for part, key in keys.items()}
         return replace(self, _parts=written)._exact(to_tree(expression, named=keys))
-
-    def __contains__(self, part: sp.Basic) -> bool:
-        return not part.is_Symbol or part in self.identifiers or part in (EPSILON, NOT_A_NUMBER)
 
     def _part(self, part: sp.Basic) -> str:
         if part in (EPSILON, NOT_A_NUMBER):
@@ -76,7 +74,7 @@ class ExpressionWriter:
             case Name("pi" | "oo"):
                 return self._fill(node.name)
             case Name():
-                return (self._parts or {}).get(node.name, node.name)
+                return self._parts.get(node.name, node.name)
             case Negate():
                 return "-" + self._at_least(Level.PRODUCT, node.operand)
             case Power():

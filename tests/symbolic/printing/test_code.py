@@ -188,6 +188,17 @@ def test_sympy_code_gives_the_formula_back():
     assert load(formula, "sympy")() == formula
 
 
+@pytest.mark.parametrize("target", ["sympy", "mpmath"])
+def test_derivatives_of_special_functions(target, tmp_path):
+    formula = read_expression("diff(zeta(x), x) + diff(gamma(x), x) + at(diff(zeta(s), s), s, 3)")
+    expected = float(mp.diff(mp.zeta, 2) + mp.diff(mp.gamma, 2) + mp.diff(mp.zeta, 3))
+    assert run(target, [(formula, [2])], tmp_path) == pytest.approx([expected], rel=1e-14)
+
+
+def test_sympy_code_keeps_a_limit():
+    assert load(read_expression("limit(sin(a*x)/x, x, 0)"), "sympy")(3).doit() == 3
+
+
 def test_numpy_code_broadcasts():
     ridges, samples = np.array([0.5, 2.0]), np.array([[2], [3], [6]])
     values = load(KAPPA + sp.Piecewise((n, n > 2), (0, True)), "numpy")(

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -60,20 +61,27 @@ def calls(draw, values):
     return tree.call(function, *arguments)
 
 
-def one_level_deeper(inner):
+@st.composite
+def nested(draw, depth):
+    return draw(choices(depth))
+
+
+@cache
+def choices(depth):
+    if depth == 0:
+        return names | numbers
+    inner = nested(depth - 1)
     return st.one_of(
-        names,
-        numbers,
+        names | numbers,
         joined(inner, "+-", tree.infix),
         joined(inner, "**/", tree.infix),
         st.builds(tree.Power, inner, inner),
         st.builds(tree.Negate, inner) | st.builds(tree.Transpose, inner),
         calls(inner),
-        calls(inner),
     )
 
 
-values = one_level_deeper(one_level_deeper(one_level_deeper(names | numbers)))
+values = nested(3)
 trees = values | conditions(values) | st.builds(tree.Asymptotic, chains(values), variables, values)
 
 
