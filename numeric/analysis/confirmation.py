@@ -4,6 +4,7 @@ Each function says True (they agree), False (they contradict each other) or None
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 import sympy as sp
@@ -15,7 +16,7 @@ from numeric.proving.region import Region
 from numeric.proving.sampling import points_of
 from symbolic.analysis.alarm import attempt
 from symbolic.analysis.cases import Case
-from symbolic.analysis.elimination import Asymptote, Eliminator
+from symbolic.analysis.elimination import Asymptote, Eliminator, Identity
 from symbolic.proving.domain import Domain
 from symbolic.statements import Point
 
@@ -87,9 +88,22 @@ def asymptote_agrees(asymptote: Asymptote, point: Point, case: Case) -> bool | N
     return False
 
 
+def _identity_agrees(identity: Identity, point: Point) -> bool | None:
+    """An inner total is tried at some value of the variables that are bound around it."""
+    case = identity.case
+    if case.local:
+        fixed = (sp.Eq(symbol, value) for symbol, value in point.items())
+        around = replace(
+            case, conditions=(*case.conditions, *fixed), parameters=case.parameters | case.local
+        )
+        if not (points := points_in(around, 1)):
+            return None
+        point = points[0]
+    return value_agrees(identity.total, identity.value, point)
+
+
 def record_agrees(record: Eliminator, point: Point, case: Case) -> bool | None:
     """Whether everything that the elimination used is borne out at the point."""
-    totals = ((node, value) for node, value in record.values.items() if not node.has(sp.Limit))
-    answers = [value_agrees(node, value, point) for node, value in totals]
+    answers = [_identity_agrees(identity, point) for identity in record.identities]
     answers += [asymptote_agrees(asymptote, point, case) for asymptote in record.asymptotes]
     return False if False in answers else None if None in answers else True

@@ -26,7 +26,7 @@ from symbolic.proving.constraints import Constraint, Proof, brief
 from symbolic.statements import Comparison, Point, Problem, Rate
 
 _CONFIRMING_POINTS = 2
-_TREND_POINTS = 8
+_TREND_POINTS = 16
 _RECHECK_SECONDS = 2.0
 _TACTIC_SECONDS = 5.0
 
@@ -110,7 +110,10 @@ def _decide(
     claim: Comparison, problem: Problem, case: Case
 ) -> tuple[Verdict, Proof | None, Point | None]:
     goal = Constraint.of(claim)
-    if proof := _by_signs(goal, case) or _by_argument(goal, case):
+    proof = _by_signs(goal, case) or _by_argument(goal, case)
+    if proof is None and claim.has(sp.zeta):
+        proof = _by_argument(Constraint(_zeta_as_sum(goal.expr, case), goal.signs), case)
+    if proof is not None:
         return Verdict.PROVED, proof, None
     plain = (o for o in problem.obligations if not (o.near or o.bound or o.condition.has(sp.Limit)))
     reduced = replace(
@@ -125,6 +128,16 @@ def _decide(
     if (proved := verdicts.get(Verdict.PROVED)) is not None:
         return Verdict.PROVED, Proof(proved.method, proved.steps), None
     return (Verdict.SUPPORTED if Verdict.SUPPORTED in verdicts else Verdict.UNDECIDED), None, None
+
+
+def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
+    """Comparison with an integral bounds a zeta value better than the prover can."""
+    k, sums = sp.Dummy("k", integer=True, positive=True), {}
+    for call in expression.atoms(sp.zeta):
+        s, start = (*call.args, sp.S.One)[:2]
+        if start.is_integer and case.knows((s > 1) & (start > 0)):
+            sums[call] = sp.Sum(k**-s, (k, start, sp.oo))
+    return expression.xreplace(sums)
 
 
 def _by_signs(goal: Constraint, case: Case) -> Proof | None:
@@ -175,7 +188,7 @@ def from_trends(problem: Problem, case: Case, obstacle: Unknown) -> Outcome:
     statement = problem.statement
     if not isinstance(statement, Comparison | Rate):
         return Outcome(case=case, verdict=Verdict.UNDECIDED, reason=reason)
-    points = points_in(case, _TREND_POINTS, problem.sizes)
+    points = points_in(case, _TREND_POINTS, problem.sizes, wild=True)
     answers = [seems_to_hold(statement, point, case.budget) for point in points]
     if False in answers:
         reason += " Values far along suggest that the claim is false, which is no proof."

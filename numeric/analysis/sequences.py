@@ -15,7 +15,7 @@ from symbolic.budget import Budget
 from symbolic.statements import Point
 
 # The times tried are 2 to these powers. Sums and integrals cost too much beyond the first few.
-_DOUBLINGS = (3, 6, 12, 24, 48, 96, 192, 768, 3072, 12288)
+_DOUBLINGS = (3, 4, 6, 12, 24, 48, 96, 192, 768, 3072, 12288)
 _DOUBLINGS_WITH_TOTALS = (3, 6, 9, 14, 24, 48, 96)
 _GOOD_BITS = 30
 _SECONDS_A_VALUE = 0.7
@@ -36,7 +36,7 @@ def along(expression: sp.Expr, path: Path, point: Point, budget: Budget) -> Iter
             path.variable: path.position.xreplace({path.time: time}),
         }
         precisions = (
-            (40, 64 + 2 * doublings) if costly else (128 + 2 * doublings, 512 + 16 * doublings)
+            (40, 64 + 2 * doublings) if costly else (128 + 2 * doublings, 8192 + 16 * doublings)
         )
         seconds = min(_SECONDS_A_VALUE, budget.remaining)
         value = attempt(partial(_sharply, expression, values, precisions), seconds)

@@ -24,15 +24,7 @@ _SIDE_DIGITS = 15
 
 def region_text(case: Case) -> str:
     """The splits that made the case, as in "a > b and g == 1"."""
-
-    def solved(relation: sp.Rel) -> str:
-        number, rest = sp.expand(relation.lhs).as_coeff_Add()
-        if all(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):
-            return f"{brief(-rest)} {relation.reversed.rel_op} {brief(number)}"
-        below = sp.Add(*(t for t in sp.Add.make_args(rest) if t.could_extract_minus_sign()))
-        return f"{brief(rest - below)} {relation.rel_op} {brief(-below - number)}"
-
-    return " and ".join(map(solved, case.splits))
+    return " and ".join(map(brief, case.readable_splits))
 
 
 def facts_text(case: Case, analysis: Analysis) -> str:

@@ -1,4 +1,4 @@
-"""Rigorous integrals: Arb's Gauss-Legendre integrator, between the integrand's singularities.
+"""Rigorous integrals: Gauss-Legendre quadrature between the integrand's singularities.
 
 A singular or infinite end is moved to infinity, where an envelope encloses the tail and the
 rest is integrated in the logarithm of the variable.
@@ -14,7 +14,8 @@ from flint import acb, arb
 from numeric.precision import balls
 from numeric.precision.balls import UNKNOWN
 from numeric.precision.enclosure import Divergent, Encloser, Undefined
-from numeric.precision.holomorphic import NOT_HOLOMORPHIC, continuation
+from numeric.precision.gauss_legendre import Quadrature
+from numeric.precision.holomorphic import continuation
 from numeric.precision.tails import cut_off
 from symbolic.analysis.breakpoints import breakpoints
 
@@ -50,56 +51,23 @@ class Integrand:
     def integral(self, low: arb, high: arb, *, logarithmic: bool = False) -> arb:
         """The integral between finite ends, which are positive if `logarithmic`."""
 
-        def value(z: acb, holomorphic: bool) -> acb:
-            x = z.exp() if logarithmic else z
+        def real(x: arb) -> arb:
             try:
-                result = self.complex(x) if holomorphic else acb(self.real(x.real))
+                return self.real(x)
             except Undefined:
                 # Being undefined at one point does no harm to an integral.
                 if x.is_exact():
-                    return NOT_HOLOMORPHIC
+                    return UNKNOWN
                 raise
-            return result * x if logarithmic else result
 
-        if logarithmic:
-            low, high = low.log(), high.log()
-        nodes = (low + (high - low) * (i + 0.5) / _SAMPLES for i in range(_SAMPLES))
-        sizes = (value(acb(node), False).real for node in nodes)
-        size = max((s.abs_lower() for s in sizes if s.is_finite()), default=arb(0))
-        return contour_integral(value, low, high, size * (high - low), self.of.bits).real
-
-
-def contour_integral(
-    function: Callable[[acb, bool], acb], low: arb, high: arb, size: arb, bits: int
-) -> acb:
-    """Arb's integrator, aiming at `bits` correct bits of a result of about `size`."""
-    failures: list[BaseException] = []
-
-    def shielded(z: acb, holomorphic: bool) -> acb:
-        """No exception may cross the C code. After one, zeros let the integrator finish."""
-        try:
-            return acb(0) if failures else function(z, holomorphic)
-        except BaseException as failure:
-            failures.append(failure)
-            return acb(0)
-
-    goal, work = arb(2) ** -bits, 100 * bits + bits**2 // 4
-    try:
-        total = acb.integral(
-            shielded,
-            low,
-            high,
-            rel_tol=goal,
-            abs_tol=(size * goal).abs_upper(),
-            eval_limit=work,
-            use_heap=True,
+        if not logarithmic:
+            return Quadrature(real, self.complex, self.of.bits).between(low, high)
+        in_logarithm = Quadrature(
+            lambda u: real(x := balls.exp(u)) * x,
+            lambda u: self.complex(x := u.exp()) * x,
+            self.of.bits,
         )
-    except SystemError as error:
-        # A signal's handler raised between two calls.
-        raise error.__cause__ or error from None
-    if failures:
-        raise failures[0]
-    return total
+        return in_logarithm.between(low.log(), high.log())
 
 
 def integrate(body: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr, of: Encloser) -> arb:

@@ -19,8 +19,9 @@ from flint import acb, arb, fmpq
 from numeric.precision import balls
 from numeric.precision.balls import UNKNOWN
 from numeric.precision.enclosure import Divergent, Encloser, Undefined
+from numeric.precision.gauss_legendre import Quadrature
 from numeric.precision.growth import LOG_LOG, combine, up_to
-from numeric.precision.quadrature import Integrand, contour_integral
+from numeric.precision.quadrature import Integrand
 from numeric.precision.tails import cut_off, envelopes
 
 # Up to this many terms, adding them costs less than the integrals would.
@@ -112,10 +113,12 @@ class _Summation:
         return area + self._end_correction(low) - self._end_correction(high)
 
     def _end_correction(self, end: arb) -> arb:
-        def weighted(y: acb, _: bool) -> acb:
+        def weighted(y: acb) -> acb:
             return self._term.complex(end + y * 1j) / ((2 * arb.pi() * y).exp() + 1)
 
-        return 2 * contour_integral(weighted, arb(0), self._height, self._largest, self._bits).imag
+        # The error bound of the rule holds for complex values, so also for their imaginary part.
+        edge = Quadrature(lambda y: weighted(acb(y)).imag, weighted, self._bits, self._largest)
+        return 2 * edge.between(arb(0), self._height)
 
 
 def _middle(first: int, last: int) -> int:

@@ -14,7 +14,13 @@ from symbolic.analysis.expansion import Expander
 from symbolic.analysis.monomials import ONE, VANISHING, Monomial
 from symbolic.analysis.paths import Path, approaching, limit_along
 from symbolic.analysis.primitives import Accumulator, divergence, integral_divergence
-from symbolic.analysis.separation import majorant, natural_scales, separate, separated_terms
+from symbolic.analysis.separation import (
+    flattened,
+    majorant,
+    natural_scales,
+    separate,
+    separated_terms,
+)
 from symbolic.analysis.series import Series, Shallow, constant
 from symbolic.proving.constraints import brief
 
@@ -227,8 +233,8 @@ def _rescaled(total: Total, of: Expander) -> Series | None:
         factors = separate(total.term(scale * u), x, u, near.within(u))
         if factors is None:
             continue
-        high = sp.oo if total.high is sp.oo else sp.powsimp(total.high / scale)
-        profile = Total(factors[1], u, sp.powsimp(total.low / scale), high, discrete=False)
+        high = sp.oo if total.high is sp.oo else flattened(total.high / scale)
+        profile = Total(factors[1], u, flattened(total.low / scale), high, discrete=False)
         if not total.discrete:
             return of.multiply(of(factors[0] * scale), _moving_limits(profile, of))
         if of.destination(of(scale)) is sp.oo:

@@ -65,6 +65,11 @@ class Case:
     def is_empty(self) -> bool:
         return self._algebra.is_empty(self.budget, _SOLVER_SECONDS)
 
+    @property
+    def readable_splits(self) -> list[sp.Basic]:
+        """The splits as a reader would write them: a > b, not a - b > 0."""
+        return [_solved_for_reading(relation) for relation in self.splits]
+
     def specialise(self, expression: sp.Basic) -> sp.Basic:
         """The expression without the parameters that this case's equations fix."""
         special = expression.xreplace(self._solved[2])
@@ -205,6 +210,16 @@ class Case:
             else:
                 rest *= factor
         return result * rest**exponent
+
+
+def _solved_for_reading(relation: sp.Rel) -> sp.Basic:
+    number, rest = sp.expand(
+        sp.numer(relation.lhs) if relation.rel_op in ("==", "!=") else relation.lhs
+    ).as_coeff_Add()
+    below = sp.Add(*(term for term in sp.Add.make_args(rest) if term.could_extract_minus_sign()))
+    if below == rest:
+        return sp.Rel(-rest, number, relation.reversed.rel_op, evaluate=False)
+    return sp.Rel(rest - below, -below - number, relation.rel_op, evaluate=False)
 
 
 def tidy(expression: sp.Expr) -> sp.Expr:

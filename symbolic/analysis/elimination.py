@@ -53,6 +53,15 @@ class Asymptote:
         return Asymptote(original, path, Series(terms, series.error))
 
 
+@dataclass(frozen=True)
+class Identity:
+    """`total` has `value` throughout `case`: a fact for enclosures to check, one level at a time."""
+
+    total: sp.Expr
+    value: sp.Expr
+    case: Case
+
+
 class NoLimit(Unknown):
     """Two sequences that approach the point give different limits."""
 
@@ -72,6 +81,7 @@ class Eliminator:
     confirm: Callable[[sp.Expr, sp.Expr, Case], bool] | None
     values: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
     asymptotes: list[Asymptote] = field(default_factory=list)
+    identities: list[Identity] = field(default_factory=list)
     borrowed: list[sp.Expr] = field(default_factory=list)
     unsettled: list[sp.Expr] = field(default_factory=list)
     _infinite: set[sp.Expr] = field(default_factory=set)
@@ -171,10 +181,15 @@ class Eliminator:
                 raise Unknown("an infinite product")
             whole = sp.Product(total.body, (total.index, total.low, total.high))
             return whole if total.body.has(total.index) else total.body**count
-        if sign := total.divergence(case):
-            return sign * sp.oo
-        value = closed_sum(total, case)
-        return self._from_library(total, case) if value is None else value
+        sign = total.divergence(case)
+        value = sign * sp.oo if sign else closed_sum(total, case)
+        return self._noted(total, self._from_library(total, case) if value is None else value, case)
+
+    def _noted(self, total: Total, value: sp.Expr, case: Case) -> sp.Expr:
+        # Inside a limit it holds only eventually; the check of the limit covers it.
+        if value != total.node and not case.moving:
+            self.identities.append(Identity(total.node, value, case))
+        return value
 
     def _integral(self, total: Total, case: Case) -> sp.Expr:
         if total.low == total.high:
@@ -189,9 +204,10 @@ class Eliminator:
         if len(signs) > 1:
             raise Unknown("an integral that diverges in both directions")
         if signs:
-            return signs.pop() * sp.oo
+            return self._noted(total, signs.pop() * sp.oo, case)
         values = ((piece, closed_integral(piece, case)) for piece in pieces)
-        return sp.Add(*(self._from_library(p, case) if v is None else v for p, v in values))
+        parts = (self._from_library(piece, case) if v is None else v for piece, v in values)
+        return self._noted(total, sp.Add(*parts), case)
 
     def _from_library(self, total: Total, case: Case) -> sp.Expr:
         """sympy's own value of a convergent total if enclosures confirm it, else the total."""

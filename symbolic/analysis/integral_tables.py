@@ -71,10 +71,19 @@ def euler_integral(total: Total, case: Case) -> sp.Expr | None:
     if total.low.is_infinite and total.high.is_infinite:
         return None
     body = total.term(total.high - x if total.low.is_infinite else total.low + x)
+    if total.low == 0 and not total.high.is_infinite and _has_root_of_logarithm(body, x):
+        # With x = high exp(-u), a power of log(high/x) becomes a power of u.
+        body = total.term(total.high * sp.exp(-x)) * total.high * sp.exp(-x)
+        return euler_integral(Total(sp.expand_log(body), x, sp.S.Zero, sp.oo, discrete=False), case)
     if not all(shape.absorb(factor, x, case) for factor in sp.Mul.make_args(body)):
         return None
     value = _mellin_transform(shape, s, total.high - total.low, case)
     return None if value is None else shape.scale * value.diff(s, shape.logs).subs(s, shape.s)
+
+
+def _has_root_of_logarithm(body: sp.Expr, x: sp.Symbol) -> bool:
+    roots = (power.base for power in body.atoms(sp.Pow) if not power.exp.is_Integer)
+    return any(logarithm.has(x) for base in roots for logarithm in base.atoms(sp.log))
 
 
 def _mellin_transform(shape: _Shape, s: sp.Symbol, length: sp.Expr, case: Case) -> sp.Expr | None:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import sympy as sp
 
 from symbolic.analysis.accumulation import Total
-from symbolic.analysis.breakpoints import real_roots, switches
+from symbolic.analysis.breakpoints import breakpoints, real_roots, switches
 from symbolic.analysis.cases import Case, Unknown
 from symbolic.analysis.integral_tables import (
     arcsine_integral,
@@ -25,10 +25,12 @@ _CONTINUOUS = (
 
 
 def smooth_pieces(total: Total, case: Case) -> Iterator[Total]:
-    """An integral with low < high, cut at its kinks, with the branch of each piece chosen."""
+    """An integral with low < high, cut at kinks and poles, with the branch of each piece chosen."""
     x = total.index
     cuts: list[sp.Expr] = []
     roots = {root for quantity in switches(total.body) for root in real_roots(quantity, x)}
+    if not total.inside(case).is_defined(total.body):
+        roots |= set(breakpoints(total.body, x))
     for root in sorted(roots, key=sp.default_sort_key):
         if not (root.free_symbols <= total.node.free_symbols and case.is_defined(root)):
             continue

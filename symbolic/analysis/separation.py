@@ -29,7 +29,7 @@ def separate(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> F
     common = found[0][0].as_independent(outer, as_Add=False)[1] if homogeneous else sp.S.One
     if not node.is_Add and case.signs(common) != {1}:
         return None
-    arguments = [_flattened(a / common) * g for a, g in found]
+    arguments = [flattened(a / common) * g for a, g in found]
     if any(outer in argument.free_symbols for argument in arguments):
         return None
     return common, node.func(*arguments)
@@ -52,13 +52,22 @@ def _separate_power(
     return None
 
 
-def _flattened(ratio: sp.Expr) -> sp.Expr:
+def flattened(product: sp.Expr) -> sp.Expr:
     """A product of powers with like bases merged and the exponents simplified."""
     exponents: dict[sp.Expr, sp.Expr] = {}
-    for factor in sp.Mul.make_args(sp.powdenest(sp.expand_power_base(ratio))):
-        base, exponent = factor.as_base_exp()
+    for base, exponent in _powers(product, sp.S.One):
         exponents[base] = exponents.get(base, sp.S.Zero) + exponent
     return sp.Mul(*(base ** sp.cancel(exponent) for base, exponent in exponents.items()))
+
+
+def _powers(product: sp.Expr, outer: sp.Expr) -> Iterator[Factors]:
+    for factor in sp.Mul.make_args(product):
+        base, exponent = factor.as_base_exp()
+        parts = list(_powers(base, exponent * outer)) if base.is_Mul or base.is_Pow else []
+        if parts and all(part.is_positive for part, _ in parts):
+            yield from parts
+        else:
+            yield (base, exponent * outer) if base.is_positive or outer == 1 else (factor, outer)
 
 
 def separated_terms(

@@ -50,7 +50,7 @@ def closed_sum(total: Total, case: Case) -> sp.Expr | None:
 
 
 def _zeta_series(total: Total, case: Case) -> sp.Expr | None:
-    """Sums of (a k + b)^-s, from a start near 1."""
+    """Sums of (a k + b)^-s."""
     scale, rest = total.body.as_independent(total.index, as_Add=False)
     base, exponent = sp.powsimp(rest).as_base_exp()
     slope = base.diff(total.index)
@@ -58,7 +58,11 @@ def _zeta_series(total: Total, case: Case) -> sp.Expr | None:
         return None
     start = base.xreplace({total.index: total.low}) / slope
     if not (start.is_Rational and 0 < start <= UNROLLED_TERMS and start.q <= 2):
-        return None
+        return (
+            scale * slope**exponent * sp.zeta(-exponent, start)
+            if start.free_symbols and case.knows(start > 0)
+            else None
+        )
     whole = sp.zeta(-exponent) * (2**-exponent - 1 if start.q == 2 else 1)
     head = sp.Add(*((start - k) ** exponent for k in range(1, sp.ceiling(start))))
     return scale * slope**exponent * (whole - head)
