@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import sympy as sp
 
 from numeric.precision.balls import sign_of
 from numeric.precision.digits import Uncertified, digits, truth
-from numeric.precision.enclosure import Unsupported, enclose
+from numeric.precision.enclosure import Undefined, Unsupported, enclose
 from numeric.series import wording
 from numeric.series.best_constant import best_constant
 from numeric.series.certificate import Certifier, Fails, Holds, bits_for
@@ -99,17 +100,14 @@ class Comparer:
             steps = (*map(_end_text, ends), _IDENTITY.detail)
             yield replace(_IDENTITY, detail="The least gap between the sides is zero.", steps=steps)
             return
-        match certifier.certify(gap, strict=strict):
-            case Holds() as outcome:
-                checks = [self._proof(certifier, gap, outcome, ends)]
-            case Fails() as outcome:
-                checks = list(self._refutation(certifier, outcome, ends))
-            case None:
-                return
-        for check in checks:
-            yield check  # now, in case the search for the best constant runs out of time
-            with suppress(Unsupported):
-                yield replace(check, hints=tuple(self._hints(certifier, ends)))
+        outcome = certifier.certify(gap, strict=strict)
+        if isinstance(outcome, Holds):
+            yield replace(
+                self._proof(certifier, gap, outcome, ends), hints=self._hints(certifier, ends)
+            )
+        elif isinstance(outcome, Fails):
+            for check in self._refutation(certifier, outcome, ends):
+                yield replace(check, hints=self._hints(certifier, ends))
 
     def _proof(
         self, certifier: Certifier, gap: sp.Expr, outcome: Holds, ends: tuple[End, ...]
@@ -148,19 +146,19 @@ class Comparer:
             return sign is not None and not sp.Rel(sign, 0, self.claim.operator)
         return not holds
 
-    def _hints(self, certifier: Certifier, ends: tuple[End, ...]) -> Iterator[str]:
-        claim = self.claim
+    def _hints(self, certifier: Certifier, ends: tuple[End, ...]) -> tuple[str, ...]:
+        """The best constant, if one side has a series and the other is a bound on it."""
         if any(end.only_scales for end in ends):
-            return
-        for end in ends:
-            claim = claim.map(end.put_into)
-        bound, quantity = sorted((claim.right, claim.left), key=sp.count_ops)
-        upper = (bound is claim.right) == claim.operator.startswith("<")
-        if bound.has(sp.Sum) or bound == 0 or not quantity.has(sp.Sum):
-            return
-        hurried = certifier.within(self.budget.at_most(_SECONDS_FOR_A_HINT))
-        if best := best_constant(hurried, quantity, bound, upper=upper):
-            yield wording.best_constant_text(best, certifier.variable, upper=upper)
+            return ()
+        with suppress(Unsupported, Undefined):
+            claim = reduce(lambda claim, end: claim.map(end.put_into), ends, self.claim)
+            bound, quantity = sorted((claim.right, claim.left), key=lambda side: side.has(sp.Sum))
+            upper = (bound is claim.right) == claim.operator.startswith("<")
+            hurried = certifier.within(self.budget.at_most(_SECONDS_FOR_A_HINT))
+            tunable = quantity.has(sp.Sum) and not bound.has(sp.Sum) and bound != 0
+            if tunable and (best := best_constant(hurried, quantity, bound, upper=upper)):
+                return (wording.best_constant_text(best, certifier.variable, upper=upper),)
+        return ()
 
 
 def refutation(claim: Comparison, point: Point, detail: str) -> Check:

@@ -17,6 +17,7 @@ from numeric.series import wording
 from numeric.series.asymptotics import far_expansion, has_rate, limit_of
 from numeric.series.comparisons import Comparer, refutation
 from numeric.series.definedness import require_defined
+from numeric.series.enumeration import cases_of, decide_cases
 from numeric.series.extremes import End, monotone_ends
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import floors_of, is_lower_bound, meets, range_of
@@ -43,7 +44,7 @@ def handles(problem: Problem) -> bool:
 
 
 def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
-    """Proofs and refutations; a later check of a layer replaces an earlier one."""
+    """A proof or a refutation, if these methods find one."""
     statement, assumptions = problem.statement, problem.assumptions
     budget = budget.at_most(budget.remaining / 2)  # the general ladders need their share
     with suppress(Unsupported, Undefined):
@@ -53,6 +54,8 @@ def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
             yield _rate(statement, assumptions)
         elif isinstance(statement, Comparison) and statement.has(sp.Limit):
             yield from _with_limits(statement, assumptions, budget)
+        elif isinstance(statement, Comparison) and (cases := cases_of(statement, assumptions)):
+            yield decide_cases(statement, assumptions, cases, budget)
         elif isinstance(statement, Comparison):
             yield from Comparer(statement, assumptions, budget).checks()
 

@@ -68,7 +68,7 @@ def test_bfloat16(tmp_path):
         ({"W1": W1, "W2": np.ones((2, 5))}, "W1 gives 4 values but W2 takes 5"),
         ({"W1": W1, "b1": b2, "W2": W2}, "4 units but 2 biases"),
         ({"W1": W1, "b7": b1}, "which weight"),
-        ({"W1": np.where(W1 == W1[2, 1], np.nan, W1)}, r"Entry \[2, 1\]"),
+        ({"W1": np.where(W1[2, 1] == W1, np.nan, W1)}, r"Entry \[2, 1\]"),
         ({"W1": W1 * 1j}, "real numbers"),
         ({"W1": W1, "conv.weight": np.ones((2, 2, 3, 3))}, "Convolutions"),
         ({"W1": W1, "bn1.weight": b1}, "normalisation"),

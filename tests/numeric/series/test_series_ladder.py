@@ -113,6 +113,15 @@ def test_no_proof_where_none_exists(claim):
     assert check is None or check.verdict is Verdict.REFUTED
 
 
+def test_a_small_box_is_decided_case_by_case():
+    def on_box(text):
+        assume = ["1 <= n <= 8", "0 <= m <= 8", "m <= n"]
+        return last_check(read_problem(text, assume=assume, integers=["n", "m"]))
+
+    assert on_box("sum(binomial(n, j), j, 0, m) <= 2^n").verdict is Verdict.PROVED
+    assert on_box("sum(binomial(n, j), j, 0, m) < 2^n").witness == {"m": "1", "n": "1"}
+
+
 def test_a_witness_is_never_an_excluded_end():
     assert about_entropy("C_B <= c*d", "c > 0") is None
 

@@ -101,6 +101,8 @@ def test_multi_level_plan_meets_its_radius_and_its_count(dimension, eps):
             points = mp.floor(n * mp.mpf(4) ** (j * dimension))
             squared_error += (delta * mp.mpf(4) ** (1 - j)) ** 2 / draws
             with mp.extraprec(2 * max(j, 0) * dimension):
-                log_count += mp.loggamma(points + draws) - mp.loggamma(points) - mp.loggamma(draws + 1)
+                log_count += (
+                    mp.loggamma(points + draws) - mp.loggamma(points) - mp.loggamma(draws + 1)
+                )
         assert squared_error <= eps**2
         assert 0 < log_count <= mp.mpf(value("C_B", dimension)) * eps**-p
