@@ -11,7 +11,7 @@ from numeric.equivalents.dense import Floats
 from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.given import GivenMatrices
 from numeric.fast.certified import certified_float, without_infinities
-from numeric.fast.evaluation import NO_SWEEP, Progress, Sweep, decimal_of, evaluate_floats
+from numeric.fast.evaluation import FloatEvaluator, Progress, Sweep, decimal_of
 from numeric.precision.enclosure import Encloser, Undefined
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.equivalents.fixed_points import FixedPoint
@@ -22,28 +22,26 @@ from symbolic.models.parameters import d
 _BITS = 60
 
 
-def evaluate_equivalents(
-    expressions: Sequence[sp.Expr],
-    setting: Setting,
-    sweep: Sweep = NO_SWEEP,
-    *,
-    progress: Progress | None = None,
-) -> list[Array]:
-    """`evaluate_floats`, also for general fixed points and given matrices.
+class EquivalentEvaluator(FloatEvaluator):
+    """A `FloatEvaluator` that also takes general fixed points and given matrices.
 
     Those go point by point. A trace of given matrices is as accurate as LAPACK leaves it.
     """
-    together = sp.Tuple(*expressions)
-    if not together.has(FixedPoint, MatrixTrace):
-        return evaluate_floats(expressions, setting, sweep, progress=progress)
-    count = max(map(len, sweep.values()), default=1)
-    results = np.empty((len(expressions), count))
-    for place in range(count):
-        moved = {symbol: decimal_of(values[place]) for symbol, values in sweep.items()}
-        results[:, place] = _values(together, _moved(setting, moved))
-        if progress:
-            progress(place + 1, count)
-    return list(results)
+
+    def evaluate(
+        self, expressions: Sequence[sp.Expr], sweep: Sweep, *, progress: Progress | None = None
+    ) -> list[Array]:
+        together = sp.Tuple(*expressions)
+        if not together.has(FixedPoint, MatrixTrace):
+            return super().evaluate(expressions, sweep, progress=progress)
+        count = max(map(len, sweep.values()), default=1)
+        results = np.empty((len(expressions), count))
+        for place in range(count):
+            moved = {symbol: decimal_of(values[place]) for symbol, values in sweep.items()}
+            results[:, place] = _values(together, _moved(self.setting, moved))
+            if progress:
+                progress(place + 1, count)
+        return list(results)
 
 
 def _moved(setting: Setting, moved: dict[sp.Symbol, sp.Expr]) -> Setting:

@@ -150,6 +150,11 @@ class Extender:
         covariance = self._read(covariance_text)
         if covariance.shape not in (None, (ANY, ANY), (d, d)):
             raise InputError(f"Its covariance is {covariance}.", "Give a d x d matrix.")
+        if Degrees(rates_of(self.model))(covariance.expression) != 0:
+            raise InputError(
+                "Its covariance must stay the same as the problem grows.",
+                f"Scale {name} where it is used, as in {name}/sqrt(d).",
+            )
         self.model = extensions.with_design(
             self.model, name, size.expression, covariance.expression
         )

@@ -44,7 +44,7 @@ def named(expression: sp.Expr, model: Model) -> Named:
     symbols = {node: sp.Symbol(name, positive=True) for node, name in namer.names.items()}
     only_roots = {node: symbol for node, symbol in symbols.items() if isinstance(node, ROOTS)}
     fixed_points = [
-        sp.Eq(root.args[0].xreplace(symbols), root.penalty(root).xreplace(symbols), evaluate=False)
+        sp.Eq(*(side.xreplace(symbols) for side in _equation(root)), evaluate=False)
         for root in only_roots
     ]
     definitions = [
@@ -68,6 +68,13 @@ def described(formula: sp.Basic, model: Model) -> str:
         for part in (paper.expression, *paper.equations)
     )
     return f"{text}, where {'; '.join(equations)}" if equations else text
+
+
+def _equation(root: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """Without a ridge, 0 solves the usual equation too; the limit is where df1 is all it can be."""
+    if isinstance(root, EffectiveRidge) and root.args[0] == 0:
+        return root.degrees_of_freedom(root), sp.Min(*root.args[1:4])
+    return root.args[0], root.penalty(root)
 
 
 def _with_joined_powers(trace: sp.Expr) -> sp.Expr:

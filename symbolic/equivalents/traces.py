@@ -48,7 +48,7 @@ def forms_of(word: Word) -> Iterator[tuple[MatrixAtom, Word, MatrixAtom]]:
 
 
 def plain_form(row: MatrixAtom, word: Word, column: MatrixAtom) -> sp.Expr:
-    if row.role is column.role is Role.TARGET and all(map(is_diagonal, is_vector, word)):
+    if row.role is column.role is Role.TARGET and all(map(is_diagonal, word)):
         return TargetForm.linear(Words.word(word).entry, column.shape[0])
     whole = (row, *word, column)
     return MatrixTrace(as_matrix(least([whole, reverse(whole)])), sp.S.One)
