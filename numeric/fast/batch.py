@@ -56,7 +56,9 @@ class Batch:
 
     def _over_positive(self, summand: sp.Expr, table: Table, row: int) -> Paired:
         total, coarse = table.total(self._at_nodes(summand, table), row)
-        self.coarse |= coarse & ~np.isnan(total.value) | np.isnan(table.eigenvalues).any(axis=-1)
+        # A formula such as 2 + (-1)^k has no value between the integers, where a quadrature looks.
+        has_gaps = np.isnan(table.eigenvalues + table.weights[:, row]).any(axis=-1)
+        self.coarse |= has_gaps | (coarse & ~np.isnan(total.value))
         return Paired.of(total)
 
     def _sum(self, node: SpectralSum) -> Paired:

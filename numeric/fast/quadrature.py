@@ -38,6 +38,7 @@ _DEPTH = 140
 # index no longer shows in a float.
 _FIRST_CUT, _LAST_CUT = 48, 160
 _MAX_PANELS = 2000
+_STEPS: Array = np.arange(PANEL, dtype=float)
 _INTEGRALS = np.array([0 if j % 2 else 2 / (1 - j * j) for j in range(PANEL)])
 
 
@@ -52,11 +53,11 @@ def integrated(terms: Terms, count: int | None) -> Table:
     scale = radii * indices
     parts = [
         head,
-        _weighted(terms, start + np.arange(PANEL), *_gregory_rule()),
+        _weighted(terms, start + _STEPS, *_gregory_rule()),
         _weighted(terms, indices, scale * (TO_COEFFICIENTS @ _INTEGRALS), 2 * scale * LEFT_OUT),
         _tail(terms, end)
         if count is None
-        else _weighted(terms, float(count) - np.arange(PANEL), *_gregory_rule()),
+        else _weighted(terms, float(count) - _STEPS, *_gregory_rule()),
     ]
     rank = np.inf if count is None else float(count - _HEAD)
     return replace(joined(parts), rank=head.rank + rank)
@@ -68,7 +69,8 @@ def _unit_steps(start: float, end: float) -> Array:
 
 def _depths(values: Array) -> Array:
     """Logarithms below the largest value, as far down as they matter."""
-    return np.nan_to_num(np.log(values / np.nanmax(values)).clip(-_DEPTH, 0), nan=-_DEPTH)
+    depths: Array = np.log(values / np.nanmax(values)).clip(-_DEPTH, 0)
+    return np.nan_to_num(depths, nan=-_DEPTH)
 
 
 def _cut(terms: Terms) -> float:
@@ -103,7 +105,7 @@ def _weighted(terms: Terms, indices: Array, rule: Array, check: Array) -> Table:
 
 
 def _tail(terms: Terms, end: float) -> Table:
-    indices = np.exp(end - TAIL_SPACING * np.arange(PANEL)[::-1].clip(max=2))
+    indices = np.exp(end - TAIL_SPACING * _STEPS[::-1].clip(max=2))
     densities = _weighted(terms, indices, indices, np.zeros(PANEL))
     return replace(densities, weights=0 * densities.weights, tail=densities.weights[..., -3:])
 

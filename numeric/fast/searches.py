@@ -1,6 +1,7 @@
 """Extrema and crossings of sampled curves, refined for many brackets in one call of the curve."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def turns(values: Array) -> list[tuple[int, int, int]]:
     moves = np.flatnonzero(real)
     return [
         (int(first), int(second) + 1, int(np.sign(steps[first])))
-        for first, second in zip(moves, moves[1:], strict=False)
+        for first, second in pairwise(moves)
         if np.sign(steps[first]) != np.sign(steps[second])
         and not np.isnan(values[first : second + 1]).any()
     ]
@@ -57,7 +58,7 @@ def lowest(function: Rows, low: Array, high: Array, *, whole: bool = False) -> A
     before, at, after = (values[rows, middle + side] for side in (-1, 0, 1))
     with np.errstate(all="ignore"):
         shift = (before - after) / (2 * (before - 2 * at + after))
-    return np.where(abs(shift) <= 1, places[rows, middle] + shift * spacing, found)
+    return np.asarray(np.where(abs(shift) <= 1, places[rows, middle] + shift * spacing, found))
 
 
 def crossing(function: Rows, low: Array, high: Array, level: float) -> Array:

@@ -120,6 +120,6 @@ def _repaired(column: Rounded, spectrum: Spectrum, name: str) -> Rounded:
     return Rounded(values, errors)
 
 
-def _runs(places: Array) -> list[slice]:
+def _runs(places: np.ndarray) -> list[slice]:
     groups = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
     return [slice(int(group[0]), int(group[-1]) + 1) for group in groups]

@@ -22,6 +22,7 @@ class Line:
     label: str
     places: Array
     regimes: Array
+    has_pole: bool
     theory: Mapping[str, Array]
     mean: Mapping[str, Array]
     stderr: Mapping[str, Array]

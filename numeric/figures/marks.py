@@ -1,6 +1,7 @@
 """How theory, simulation, regimes and names look."""
 
 import re
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +14,9 @@ from numeric.spectra.spectrum import Array
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "0.35"
 # The regimes differ in more than colour, so that a grey print still shows them.
-STROKES = {-1: "-", 0: "-", 1: (0, (4, 1.3))}
+STROKES: dict[int, Any] = {-1: "-", 0: "-", 1: (0, (4, 1.3))}
 MARKERS = {-1: "o", 0: "s", 1: "^"}
-_MOST_MARKERS = 40
+_MOST_MARKERS = 30
 _LOGARITHMIC_FROM = 20
 _TYPESET = {"lam": r"\lambda", "s2": r"\sigma^2", "kappa": r"\kappa", "oo": r"\infty", "->": r"\to"}
 
@@ -46,7 +47,7 @@ def draw_line(axes: Axes, line: Line, x: str | None, y: str, colour: str | None)
     """Quantity `y` against `x`, or against the axis. Without a colour, each regime has its own."""
     across = line.places if x is None else line.theory[x]
     for regime in regimes_of(line):
-        shown = _reaching_threshold(line.regimes, regime) & np.isfinite(line.theory[y] + across)
+        shown = _rows_of(line, regime) & np.isfinite(line.theory[y] + across)
         axes.plot(
             np.where(shown, across, np.nan),
             np.where(shown, line.theory[y], np.nan),
@@ -62,16 +63,19 @@ def regimes_of(line: Line) -> list[int]:
     return sorted({int(regime) for regime in line.regimes} - {0}) or [0]
 
 
-def _reaching_threshold(regimes: Array, regime: int) -> Array:
-    """The rows of a regime and the next one, so that the two branches meet."""
-    inside = regimes == regime
+def _rows_of(line: Line, regime: int) -> Array:
+    """A regime's rows and the next one, so that the branches meet unless a pole parts them."""
+    inside, between = line.regimes == regime, line.regimes == 0
     following, preceding = np.append(False, inside[:-1]), np.append(inside[1:], False)
-    return np.asarray(inside | following | (preceding & (regimes == 0)))
+    return np.asarray(
+        inside | (following & (between | (not line.has_pole))) | (preceding & between)
+    )
 
 
 def _draw_points(axes: Axes, line: Line, x: str | None, y: str, colour: str | None) -> None:
     rows = np.flatnonzero(np.isfinite(line.mean[y]))
-    rows = rows[:: -(-len(rows) // _MOST_MARKERS) or 1]
+    if len(rows) > _MOST_MARKERS:
+        rows = rows[np.linspace(0, len(rows) - 1, _MOST_MARKERS).round().astype(int)]
     for regime, marker in MARKERS.items():
         ink = colour or (regime_colour(regime) if regime or regimes_of(line) == [0] else GREY)
         for has_bar in (True, False):

@@ -103,7 +103,7 @@ def _l_curve(axes: Axes, plot: Plot) -> None:
         if far and len(written) < _MOST_RIDGE_LABELS:
             written.append(on_panel[index])
             _write_ridge(axes, points[rows[index]], line.places[rows[index]], on_panel[index])
-    axes.plot(*points[rows[best]], "*", color="black", markersize=7)
+    axes.plot(*points[rows[best]], "*", color="black", markersize=7, zorder=4)
 
 
 def _roundest(ridges: np.ndarray) -> list[int]:
@@ -115,21 +115,22 @@ def _roundest(ridges: np.ndarray) -> list[int]:
 
 
 def _write_ridge(axes: Axes, point: np.ndarray, ridge: float, on_panel: np.ndarray) -> None:
-    right, top = on_panel > 0.75
-    axes.plot(*point, ".", color="black", markersize=3)
+    # The curve falls from the top left and rises again at the right, which leaves these free.
+    offset = (2, -11) if on_panel[0] < 0.25 else (-3, 6) if on_panel[0] > 0.9 else (-7, -4)
+    axes.plot(*point, ".", color="black", markersize=3, zorder=4)
     axes.annotate(
         typeset(f"lam = {float(f'{ridge:.1g}'):g}"),
         (point[0], point[1]),
-        xytext=(-5 if right else 5, -9 if top else 4),
+        xytext=offset,
         textcoords="offset points",
-        horizontalalignment="right" if right else "left",
+        horizontalalignment="right" if offset[0] < 0 else "left",
         fontsize=7,
         color=GREY,
     )
 
 
 def _cubics(axes: Axes, plot: Plot) -> None:
-    """Each ridge's cubic among the limiting curves, in a window around the zero estimator's risk."""
+    """Each ridge's cubic among the limiting curves, in a window scaled to the signal b."""
     for reference, stroke in zip(plot.references, _REFERENCE_STROKES, strict=False):
         label = typeset(reference.label).replace("best lam", r"best $\lambda$")
         norm = np.where(np.isfinite(reference.norm), reference.norm, np.nan)

@@ -67,7 +67,7 @@ class Envelope:
     def raised(self, exponent: sp.Expr | None, ball: arb) -> "Envelope":
         """The power whose exponent lies in `ball`, and is exactly `exponent` if that is given."""
         if exponent is None:
-            return (self.log() * ball).exp()
+            return self.like((self.log() * ball).exp())
         return Envelope(self.power * exponent, self.ball.pow(ball, analytic=True), self.turn)
 
     def bounded(self) -> acb:

@@ -37,7 +37,7 @@ class _Obstructed(Exception):
 
 def half_width() -> int:
     """The strip's half-width H at which exp(-2 pi H) is below the working precision."""
-    return math.ceil(ctx.prec * math.log(2) / (2 * math.pi)) + 2
+    return math.ceil(int(ctx.prec) * math.log(2) / (2 * math.pi)) + 2
 
 
 def long_sum(term: BallFunction, count: int | None, partial: Callable[[int, int], arb]) -> arb:

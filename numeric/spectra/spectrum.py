@@ -87,7 +87,7 @@ def _tabulate(part: sp.Expr | Array, count: int) -> Array:
         return part[:count]
     formula = sp.lambdify(INDEX, part, ["scipy", "numpy"], dummify=True)
     with np.errstate(all="ignore"):
-        return np.zeros(count) + formula(np.arange(1.0, count + 1))
+        return np.asarray(np.zeros(count) + formula(np.arange(1.0, count + 1)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -110,7 +110,9 @@ class Setting:
             self,
             values={symbol: value * scale.get(symbol, 1) for symbol, value in self.values.items()},
             spectrum=spectrum and replace(spectrum, copies=spectrum.copies * factor),
-            matrices={name: np.kron(m, np.eye(factor)) for name, m in self.matrices.items()},
+            matrices={
+                name: np.kron(m, np.eye(factor)).astype(float) for name, m in self.matrices.items()
+            },
         )
 
     def describe(self) -> dict[str, str]:

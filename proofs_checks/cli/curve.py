@@ -77,7 +77,7 @@ def command(
 
 def _print_findings(found: "Curve", stream: TextIO) -> None:
     for mark in found.landmarks:
-        line = f"{mark.kind} at {_listed(mark.at, 11)}: {_listed(mark.values, 6)}"
+        line = f"{mark.kind}: {_listed(mark.at, 11)} gives {_listed(mark.values, 6)}"
         print(printable(line), file=stream)
     for note in found.notes:
         print_note(f"note: {note}")

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import sympy as sp
 
+from numeric.equivalents.floats import EquivalentEvaluator
 from numeric.fast.evaluation import FloatEvaluator, Sweep, decimal_of
 from numeric.spectra.spectrum import Array, Setting
 from numeric.spectra.validation import validate
@@ -60,7 +61,7 @@ class Course:
         members = np.arange(len(self.family)).repeat(len(self.grid.values))
         return self.at(np.tile(self.grid.values, len(self.family)), members)
 
-    def at(self, places: Array, members: Array | np.ndarray) -> dict[sp.Symbol, Array]:
+    def at(self, places: Array, members: np.ndarray) -> dict[sp.Symbol, Array]:
         """The points with these values of the swept symbol, on these members of the family."""
         return {self.swept: places} | ({self.each: self.family[members]} if self.each else {})
 
@@ -80,7 +81,7 @@ class Course:
 
     @cached_property
     def _evaluator(self) -> FloatEvaluator:
-        return FloatEvaluator(self.setting)
+        return EquivalentEvaluator(self.setting)
 
     def values(
         self, formulas: Sequence[sp.Expr], points: Sweep, progress: Progress | None = None

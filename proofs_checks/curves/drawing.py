@@ -71,6 +71,7 @@ def plot_of(
     theory = {text: columns[text] for text in course.formulas} | theory
     axis, places = _axis(course)
     regimes = _regimes(course)
+    ridges = course.values([lam if course.is_regression else 1], course.points)[0]
     lines = []
     for member, rows in enumerate(np.arange(len(places)).reshape(len(course.family), -1)):
         lines.append(
@@ -78,6 +79,7 @@ def plot_of(
                 label=f"{course.each} = {course.family[member]:g}" if course.each else "",
                 places=places[rows],
                 regimes=regimes[rows],
+                has_pole=not ridges[rows].any(),
                 theory={name: values[rows] for name, values in theory.items()},
                 mean={k: v[rows] for k, v in (measured.mean if measured else {}).items()},
                 stderr={k: v[rows] for k, v in (measured.stderr if measured else {}).items()},
@@ -102,7 +104,8 @@ def _axis(course: Course) -> tuple[Axis, Array]:
         size = p if _has_width(course) else d
         if course.setting.values.get(size, size).is_finite:
             ratio = course.values([size / n], course.points)[0]
-            if np.ptp(ratio[: len(course.grid.values)]) > 0:
+            steps = np.diff(ratio[: len(course.grid.values)])
+            if steps.any() and ((steps >= 0).all() or (steps <= 0).all()):
                 logarithmic |= course.swept == n
                 return Axis(name=f"{size}/n", is_logarithmic=logarithmic), ratio
     return Axis(name=course.swept.name, is_logarithmic=logarithmic), course.points[course.swept]

@@ -17,7 +17,7 @@ _MOST_TURNS = 20
 
 
 def landmarks(course: Course, formulas: Mapping[str, sp.Expr]) -> Iterator[Landmark]:
-    """Those of `formulas`, on each curve of the family. The sweep must be fine enough to show them."""
+    """Those of `formulas` that the sweep is fine enough to show, on each curve of the family."""
     grid = np.unique(course.grid.values)
     for member in range(len(course.family)):
         transitions = _transitions(course, member, grid)

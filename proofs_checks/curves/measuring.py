@@ -25,7 +25,7 @@ class Measurements:
 def measure_along(
     course: Course, *, trials: int, most: int, seed: int, jobs: int | None, progress: Progress
 ) -> Measurements:
-    """Rows that differ only in lam or the noise share their draws; of the others, `most` are run."""
+    """Rows that differ only in lam or the noise share draws; of the others, `most` are run."""
     model, experiment = course.study.require_model(), course.study.experiment
     if experiment is None:
         raise InputError(f"Model {model.name} has no simulator.", "Leave out --simulate.")
