@@ -19,13 +19,17 @@ from symbolic.proving.constraints import NONZERO, Constraint, Proof
 from symbolic.proving.domain import Domain
 from symbolic.statements import Comparison, Problem
 
+Prove = Callable[[Goal, Budget], Proof | None]
+
 # How much each effort multiplies the points tried and the seconds spent.
 _SCALE = {Effort.QUICK: 0.3, Effort.NORMAL: 1.0, Effort.THOROUGH: 6.0}
 _FIRST_POINTS = 24
 _FURTHER_POINTS = 150
 _DESCENTS = 4
 _SEARCH_SECONDS = 1.5
-_PROOF_SECONDS = 8.0
+_PROOF_SECONDS = 5.0
+# Seconds for the search, then for the prover, in each round.
+_ROUNDS = ((0.3, 1.5), (1.5, _PROOF_SECONDS), (1.0, 0.0))
 _SHRINK_SECONDS = 0.6
 
 
@@ -73,14 +77,13 @@ class _Ladder:
         self.search.sample(_FIRST_POINTS, self._share(_SEARCH_SECONDS, 0.25))
         if self.search.inside is None:
             self._refuse_contradiction(self.prover.prove)
-        proof = None if self._refuted else self._attempt(quickly=True)
-        if proof is None and not self._refuted:
-            self._search_further(0.3)
-            if not self._refuted:
+        proof = None if self._refuted else self._attempt(self.prover.quickly, _PROOF_SECONDS)
+        for search_seconds, proof_seconds in _ROUNDS:
+            if proof is None and not self._refuted:
+                self._search_further(search_seconds)
+            if proof is None and not self._refuted and proof_seconds:
                 yield findings.survived(self.search)
-                proof = self._attempt(quickly=False)
-        if proof is None and not self._refuted:
-            self._search_further(0.6)
+                proof = self._attempt(self.prover.prove, proof_seconds)
         yield from self._conclusions(proof)
 
     @property
@@ -90,7 +93,7 @@ class _Ladder:
     def _share(self, seconds: float, fraction: float) -> Budget:
         return self.budget.at_most(min(seconds * self.scale, self.budget.remaining * fraction))
 
-    def _refuse_contradiction(self, prove: Callable[[Goal, Budget], Proof | None]) -> None:
+    def _refuse_contradiction(self, prove: Prove) -> None:
         if self.search.sample(1, self.budget) is not None or self.search.inside is not None:
             return
         absurd = Goal(Constraint(sp.S.Zero, NONZERO), self.domain)
@@ -101,10 +104,8 @@ class _Ladder:
             )
         self._follow_leads()
 
-    def _attempt(self, *, quickly: bool) -> Proof | None:
-        share = self._share(_PROOF_SECONDS, 0.7)
-        prove = self.prover.quickly if quickly else self.prover.prove
-        proof = prove(self.goal, share)
+    def _attempt(self, prove: Prove, seconds: float) -> Proof | None:
+        proof = prove(self.goal, self._share(seconds, 0.65))
         self._follow_leads()
         return proof
 
@@ -112,9 +113,9 @@ class _Ladder:
         while self.prover.leads:
             self.search.follow(self.prover.leads.pop())
 
-    def _search_further(self, fraction: float) -> None:
-        share = self._share(_SEARCH_SECONDS, fraction)
-        self.search.sample(int(_FURTHER_POINTS * self.scale), share.at_most(share.remaining / 2))
+    def _search_further(self, seconds: float) -> None:
+        share = self._share(seconds, 0.4)
+        self.search.sample(int(_FURTHER_POINTS * self.scale), share.at_most(share.remaining / 3))
         self.search.refine(max(2, int(_DESCENTS * self.scale)), share)
 
     def _conclusions(self, proof: Proof | None) -> Iterator[Check]:

@@ -16,7 +16,7 @@ from numeric.precision.enclosure import Undefined, Unsupported
 from numeric.proving.boxes import by_boxes
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import Scout, View
-from numeric.proving.tactics import calculus, cases, ends, integers, rewriting
+from numeric.proving.tactics import calculus, cases, cuts, ends, integers, rewriting
 from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
 from symbolic.proving.constraints import NONNEGATIVE, POSITIVE, Proof
@@ -35,20 +35,26 @@ _FOR_INEQUALITIES: tuple[Tactic, ...] = (
     integers.relaxation,
     rewriting.logarithms,
     rewriting.stirling_bounds,
+    cuts.at_touches,
     calculus.monotone,
     ends.ends,
-    calculus.anchors,
+    cuts.between_bounds,
+    cuts.at_turns,
     calculus.concave,
+    cuts.near_ends,
     cases.roots,
     integers.induction,
 )
 _FOR_ALGEBRAIC_INEQUALITIES: tuple[Tactic, ...] = (cases.roots, *_FOR_INEQUALITIES)
-_DEPTHS = (2, 4, 6, 9, 13)
+_DEPTHS = (3, 5, 8, 12)
 # Steps that cost no depth still end here.
 _LONGEST_CHAIN = 40
 _QUICK_SECONDS, _SUBGOAL_SECONDS, _LONG_SECONDS = 0.1, 0.03, 1.0
 _FEW_BOXES, _MANY_BOXES = 100, 4000
 _LARGEST_GOAL = 1500
+_GRACE = 1.2
+# Below this relative margin the sides probably touch somewhere, which no boxes can cover.
+_TOUCHING = 1e-8
 
 
 class Prover:
@@ -76,7 +82,9 @@ class Prover:
     def prove(self, goal: Goal, budget: Budget) -> Proof | None:
         """By every method, until the budget is spent."""
         self._scout.budget = budget
-        return attempt(lambda: self._deepen(goal, budget), budget.remaining)
+        self._failed_at.clear()
+        # The search stops by itself and can be resumed; the alarm is for a call that is stuck.
+        return attempt(lambda: self._deepen(goal, budget), budget.remaining * _GRACE)
 
     def _deepen(self, goal: Goal, budget: Budget) -> Proof | None:
         proof = self._exactly(goal, budget, _QUICK_SECONDS)
@@ -84,7 +92,7 @@ class Prover:
             return proof
         for depth in _DEPTHS:
             proof = proof or self._search(goal, depth, 0)
-            if proof is None and depth == _DEPTHS[1]:
+            if proof is None and depth == _DEPTHS[1] and budget.remaining > _LONG_SECONDS:
                 proof = self._at_length(goal, budget.at_most(budget.remaining / 2))
         return proof
 
@@ -141,14 +149,15 @@ class Prover:
 
     def _begin(self, goal: Goal) -> Proof | None:
         """Try the direct methods, and if they fail line up the goal's reductions."""
-        claim, algebra, _ = without_equations(goal.claim, goal.domain)
-        if algebra.domain.evidently_empty:
+        simple = self._scout.simplified(goal)
+        claim, domain = simple.claim, self._scout.tidied(simple.domain)
+        if self._scout.algebra(domain).domain.evidently_empty:
             return Proof("exact algebra", ("This case has no points",))
         if claim.expr.has(sp.nan, sp.zoo) or sp.count_ops(claim.expr) > _LARGEST_GOAL:
             return None
-        reduced = Goal(claim, algebra.domain)
-        if self._scout.points(reduced):
-            reduced = Goal(claim, algebra.domain.about(claim.expr.free_symbols))
+        reduced = Goal(claim, domain)
+        if self._scout.points(simple):
+            reduced = Goal(claim, domain.about(claim.expr.free_symbols))
         view = self._scout.view(reduced)
         proof = self._directly(reduced, view)
         if proof is None:
@@ -165,9 +174,15 @@ class Prover:
         if proof is None:
             seconds = _QUICK_SECONDS if _is_algebraic(view.core) else _SUBGOAL_SECONDS
             proof = view.algebra.by_solver(goal.claim, budget, seconds).proof
-        if proof is None and _is_order(goal) and _suits_boxes(goal):
+        if proof is None and _is_order(goal) and self._suits_boxes(goal):
             proof = by_boxes(goal, budget, _FEW_BOXES * (4 if len(goal.symbols) == 1 else 1))
         return proof
+
+    def _suits_boxes(self, goal: Goal) -> bool:
+        box = goal.domain.box
+        return all(x in box and box[x].bounded for x in goal.symbols) and (
+            all(x.is_integer for x in goal.symbols) or self._scout.margin(goal) > _TOUCHING
+        )
 
 
 def _reductions(view: View) -> Iterator[Reduction]:
@@ -183,7 +198,3 @@ def _is_order(goal: Goal) -> bool:
 
 def _is_algebraic(expr: sp.Expr) -> bool:
     return not any(atom.free_symbols for atom in transcendental_atoms([expr]))
-
-
-def _suits_boxes(goal: Goal) -> bool:
-    return all(x in goal.domain.box and goal.domain.box[x].bounded for x in goal.symbols)

@@ -21,6 +21,8 @@ from symbolic.statements import Point
 
 Coordinates = tuple[sp.Expr, ...]
 _BITS = 256
+# An irrational end is replaced by a rational this close to it, which `_BITS` can tell from it.
+_END_BITS = 200
 # Beyond 2 to this power, or below its inverse, exact values are too long to be of use.
 _LARGEST_BITS = 20_000
 
@@ -151,8 +153,8 @@ class Region:
         if whole:
             return sp.Integer((2 * value.p + value.q) // (2 * value.q))
         for end, bounds in ((span.low, axis.lower), (span.high, axis.upper)):
-            if value == end and len(bounds) == 1:
-                return _exact(bounds[0].value, earlier)
+            if value == end and len(bounds) == 1 and bounds[0].value.is_number:
+                return bounds[0].value
         return value
 
     def _range(self, axis: Axis, earlier: Point) -> _Range:
@@ -173,8 +175,8 @@ def _rational(expr: sp.Expr, point: Point, side: int) -> sp.Rational:
     if expr.is_Rational:
         return expr
     try:
-        with ctx.workprec(_BITS):
-            at = Encloser(point, bits=_BITS)
+        with ctx.workprec(_END_BITS):
+            at = Encloser(point, bits=_END_BITS)
             ball, exact = at(expr), at.rational(expr)
             if exact is not None and exact.height_bits() < _LARGEST_BITS:
                 return sp.Rational(int(exact.p), int(exact.q))

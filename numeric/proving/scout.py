@@ -21,7 +21,7 @@ from symbolic.statements import Comparison, Point
 
 _POINTS, _MORE_POINTS_A_VARIABLE = 14, 8
 _PROBES_A_POINT = 4
-_BITS = (256,)
+_BITS = (240,)
 
 
 class Scout:
@@ -31,7 +31,7 @@ class Scout:
         self.budget = budget
         self._algebras: dict[object, Algebra] = {}
         self._points: dict[object, list[Point]] = {}
-        self._plausible: dict[object, bool] = {}
+        self._margins: dict[object, float] = {}
 
     def algebra(self, domain: Domain) -> Algebra:
         if domain.key not in self._algebras:
@@ -49,11 +49,44 @@ class Scout:
 
     def plausible(self, goal: Goal) -> bool:
         """False if the goal fails at one of a few points, so that no proof need be sought."""
-        if goal.key not in self._plausible:
-            comparison = Comparison(goal.expr, sp.S.Zero, OPERATOR_OF[goal.claim.signs])
-            trials = (try_at(comparison, point, _BITS) for point in self.points(goal))
-            self._plausible[goal.key] = all(t.finding is not Finding.FAILS for t in trials)
-        return self._plausible[goal.key]
+        return self.margin(goal) >= 0
+
+    def margin(self, goal: Goal) -> float:
+        """The least relative margin of the goal at a few points; -1 if it fails at one."""
+        if goal.key not in self._margins:
+            self._margins[goal.key] = self._least_margin(self.simplified(goal))
+        return self._margins[goal.key]
+
+    def _least_margin(self, goal: Goal) -> float:
+        comparison = Comparison(goal.expr, sp.S.Zero, OPERATOR_OF[goal.claim.signs])
+        least = 1.0
+        for point in self.points(goal):
+            trial = try_at(comparison, point, _BITS)
+            if trial.finding is Finding.FAILS:
+                return -1.0
+            if trial.finding in (Finding.HOLDS, Finding.TIE):
+                least = min(least, float(trial.relative))
+        return least
+
+    def simplified(self, goal: Goal) -> Goal:
+        """The goal without the variables that equations fix."""
+        while (definition := self.algebra(goal.domain).definition) is not None:
+            goal = goal.substitute(dict([definition]))
+        return goal
+
+    def tidied(self, domain: Domain) -> Domain:
+        """The domain with factors of known sign taken out of its constraints."""
+        simple = [c for c in domain.constraints if len(c.expr.free_symbols) < 2]
+        finder = self.algebra(Domain(simple)).finder
+        with suppress(Intractable):
+            coupled = [c for c in domain.constraints if c not in simple]
+            shorter = [essential(c, finder) for c in coupled]
+            kept = (
+                new if len(new.expr.free_symbols) < len(old.expr.free_symbols) else old
+                for old, new in zip(coupled, shorter, strict=True)
+            )
+            return Domain([*simple, *kept], domain.choices)
+        return domain
 
     def unproved(self, conditions: list[Constraint], domain: Domain) -> list[Goal]:
         """The conditions that signs alone do not give, as goals."""

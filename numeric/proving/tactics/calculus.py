@@ -12,27 +12,25 @@ import sympy as sp
 
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import Scout, View
-from numeric.proving.tactics.cases import by_sign_of
 from symbolic.analysis.cases import Case, Split, Unknown
 from symbolic.analysis.paths import Path, limit_along
-from symbolic.proving.cells import Axis, axis_of
+from symbolic.proving.cells import axis_of
 from symbolic.proving.constraints import (
     NEGATIVE,
     NONNEGATIVE,
     POSITIVE,
-    ZERO,
     Constraint,
     Signs,
     brief,
 )
 from symbolic.proving.domain import Domain
-from symbolic.proving.isolation import Bound, isolate
+from symbolic.proving.isolation import Bound
+from symbolic.proving.lemmas import transcendental_atoms
 from symbolic.proving.polynomials import Ring, coefficients
 from symbolic.proving.regularity import regularity
 
 MONOTONICITY = "monotonicity"
 _HIGHEST_DEGREE = 6
-_MOST_ANCHORS = 3
 _SECONDS_A_LIMIT = 0.5
 
 
@@ -72,14 +70,14 @@ def _fibres(x: sp.Symbol, domain: Domain) -> Iterator[_Fibre]:
 def _forms(view: View, x: sp.Symbol) -> Iterator[sp.Expr]:
     """Expressions with the sign of the goal's, the likeliest to have a simple derivative first."""
     found: dict[sp.Expr, None] = {}
-    for lead in _leading_coefficients(view.core, x):
+    for lead in leading_coefficients(view.core, x):
         signs = view.algebra.signs(lead)
         if signs in (POSITIVE, NEGATIVE):
             found[view.core / (min(signs) * lead)] = None
     yield from {**found, view.goal.expr: None}
 
 
-def _leading_coefficients(core: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
+def leading_coefficients(core: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
     atoms = [a for a in Ring(core).atoms if a.has(x) and isinstance(a, sp.Function)]
     for atom in atoms:
         if not isinstance(atom, sp.exp):
@@ -129,30 +127,35 @@ def _side_goals(form: sp.Expr, signs: Signs, fibre: _Fibre, scout: Scout) -> lis
     return goals
 
 
-def _candidates(view: View) -> Iterator[tuple[sp.Expr, _Fibre, list[Goal]]]:
+def directions(view: View) -> list[tuple[sp.Symbol, sp.Expr, sp.Expr]]:
+    """Each variable, form of the goal and derivative, the simplest derivative first."""
     symbols = [x for x in view.goal.symbols if not x.is_integer and view.core.has(x)]
-    for x in sorted(symbols, key=lambda x: _entanglement(view.core, x)):
-        for fibre, form in product(list(_fibres(x, view.goal.domain)), _forms(view, x)):
-            goals = _side_goals(form, view.goal.claim.signs, fibre, view.scout)
-            if goals is not None and all(map(view.scout.plausible, goals)):
-                yield form, fibre, goals
+    found = [(x, form, form.diff(x)) for x in symbols for form in _forms(view, x)]
+    return sorted(found, key=lambda entry: _difficulty(entry[2], entry[0]))
 
 
-def _entanglement(core: sp.Expr, x: sp.Symbol) -> int:
-    """How much of the transcendental part would survive differentiating in `x`."""
-    atoms = [a for a in Ring(core).atoms if a.free_symbols and not a.is_Symbol]
-    return sum(sp.count_ops(a.diff(x)) if a.has(x) else 1 for a in atoms)
+def _difficulty(slope: sp.Expr, x: sp.Symbol) -> tuple[int, int, int]:
+    atoms = [atom for atom in transcendental_atoms([slope]) if atom.free_symbols]
+    terms = sum(term.has(*atoms) for term in sp.Add.make_args(slope))
+    return sum(atom.has(x) for atom in atoms), terms, sp.count_ops(slope)
+
+
+def _with_fibres(view: View) -> Iterator[tuple[sp.Expr, sp.Expr, _Fibre]]:
+    for x, form, slope in directions(view):
+        yield from ((form, slope, fibre) for fibre in _fibres(x, view.goal.domain))
 
 
 def monotone(view: View) -> Iterator[Reduction]:
     """The expression moves away from zero, starting from one end of a variable's range."""
     strict, scout = view.goal.claim.strict, view.scout
-    for form, fibre, side_goals in _candidates(view):
-        slope, inside = form.diff(fibre.x), fibre.inside()
+    for form, slope, fibre in _with_fibres(view):
         for side, end in fibre.ends.items():
-            rising = Goal(Constraint(side * slope, NONNEGATIVE), inside)
-            value = _end_value(form, fibre, side, scout) if scout.plausible(rising) else None
-            if value is None:
+            rising = Goal(Constraint(side * slope, NONNEGATIVE), fibre.inside())
+            if not scout.plausible(rising):
+                continue
+            side_goals = _side_goals(form, view.goal.claim.signs, fibre, scout)
+            value = None if side_goals is None else _end_value(form, fibre, side, scout)
+            if side_goals is None or value is None:
                 continue
             start = Goal(Constraint(value, view.goal.claim.signs), fibre.base)
             where = f"{'-' * (side > 0)}oo" if end is None else brief(end.value)
@@ -169,59 +172,12 @@ def monotone(view: View) -> Iterator[Reduction]:
 def concave(view: View) -> Iterator[Reduction]:
     """A concave function is least at an end of the range."""
     signs, scout = view.goal.claim.signs, view.scout
-    for form, fibre, side_goals in _candidates(view):
-        bend = Goal(Constraint(-form.diff(fibre.x, 2), NONNEGATIVE), fibre.inside())
-        if scout.plausible(bend):
+    for form, slope, fibre in _with_fibres(view):
+        bend = Goal(Constraint(-slope.diff(fibre.x), NONNEGATIVE), fibre.inside())
+        side_goals = _side_goals(form, signs, fibre, scout) if scout.plausible(bend) else None
+        if side_goals is not None:
             values = [_end_value(form, fibre, side, scout) for side in fibre.ends]
             if None not in values:
                 ends = [Goal(Constraint(value, signs), fibre.base) for value in values]
                 step = f"{brief(form)} is concave in {fibre.x.name}, so least at an end"
                 yield Reduction("concavity", step, (*ends, *side_goals, bend))
-
-
-def anchors(view: View) -> Iterator[Reduction]:
-    """Cut a variable's range where the expression turns or touches zero."""
-    goal = view.goal
-    symbols = [x for x in goal.symbols if not x.is_integer and view.core.has(x)]
-    for x in sorted(symbols, key=lambda x: _entanglement(view.core, x)):
-        axis = axis_of(x, goal.domain.constraints, goal.domain)
-        found: set[sp.Expr] = set()
-        for value in _turning_points(view, axis):
-            interior = view.algebra.signs(x - value) >= POSITIVE | NEGATIVE
-            if interior and value not in found and view.scout.defined(value, goal.domain):
-                found.add(value)
-                yield by_sign_of(goal, x - value, ZERO, POSITIVE, NEGATIVE, cost=1)
-            if len(found) == _MOST_ANCHORS:
-                break
-
-
-def _turning_points(view: View, axis: Axis) -> Iterator[sp.Expr]:
-    goal, x = view.goal, axis.symbol
-    others = [y for y in goal.symbols if y != x]
-    for value in (sp.S.Zero, sp.S.One, sp.S.Half, -sp.S.One, *others):
-        if view.algebra.signs(x - value) >= POSITIVE | NEGATIVE:
-            face = goal.substitute({x: value})
-            touching = Goal(Constraint(face.expr, ZERO), face.domain)
-            if view.scout.points(touching) and view.scout.plausible(touching):
-                yield value
-    slopes = (view.scout.view(goal.about(form.diff(x))).core for form in _forms(view, x))
-    for expr in (*slopes, *_leading_coefficients(view.core, x)):
-        for factor in sp.Mul.make_args(expr):
-            if factor.has(x):
-                yield from _zeros(factor.base if factor.is_Pow else factor, x, view)
-
-
-def _zeros(factor: sp.Expr, x: sp.Symbol, view: View) -> Iterator[sp.Expr]:
-    """Guesses at where a factor vanishes. Any guess is safe: it only says where to cut."""
-    equations = [factor]
-    terms = sp.Add.make_args(factor)
-    if len(terms) == 2 and factor.has(sp.exp):
-        first, second = (t * min(view.algebra.signs(t), default=1) for t in terms)
-        equations.append(view.algebra.normal(sp.log(first) - sp.log(second)))
-    marker = sp.Dummy(real=True)
-    for equation in equations:
-        for bound in isolate(Constraint(equation, ZERO), x, view.algebra.signs) or ():
-            yield bound.value
-        linear = coefficients(equation.xreplace({sp.log(x): marker}), marker)
-        if linear is not None and len(linear) == 2 and not sp.Tuple(*linear).has(x):
-            yield sp.exp(-linear[0] / linear[1])

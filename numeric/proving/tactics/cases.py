@@ -66,7 +66,7 @@ def branches(view: View) -> Iterator[Reduction]:
             and not node.exp.is_Rational
             and view.algebra.signs(node.base) == NONNEGATIVE
         ):
-            yield by_sign_of(goal, node.base, ZERO, POSITIVE, cost=1)
+            yield by_sign_of(goal, node.base, ZERO, POSITIVE)
             return
 
 

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from itertools import permutations
 
 import sympy as sp
+from flint import ctx
 
+from numeric.precision.enclosure import Encloser, Undefined, Unsupported
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
-from symbolic.proving.constraints import NONNEGATIVE, NONPOSITIVE, POSITIVE, brief
+from symbolic.proving.constraints import NONNEGATIVE, NONPOSITIVE, POSITIVE, brief, by_name
 from symbolic.proving.polynomials import coefficients, expanded
 
 _MOST_SCALED = 5
+_BITS = 64
 _STIRLING_TERMS = (0, 1, 2, 3, 4)
 
 
@@ -41,7 +44,7 @@ def logarithms(view: View) -> Iterator[Reduction]:
         if all(map(view.scout.plausible, sides)):
             logs = view.goal.about(sp.log(larger) - sp.log(-smaller))
             step = f"Take logarithms in {brief(larger)} against {brief(-smaller)}"
-            yield Reduction("monotonicity", step, (*sides, logs))
+            yield Reduction("monotonicity", step, (*sides, logs), 0)
             return
 
 
@@ -53,6 +56,9 @@ def scalings(view: View) -> Iterator[Reduction]:
         return
     for unit in symbols:
         for values in _changes(view, unit, [x for x in symbols if x != unit]):
+            fresh = sp.Tuple(*values.values()).free_symbols
+            if not _separates(goal.expr.xreplace(values), unit, fresh):
+                continue
             moved = goal.substitute(values)
             core = view.scout.view(moved).core
             if not core.has(unit):
@@ -60,6 +66,26 @@ def scalings(view: View) -> Iterator[Reduction]:
                 subgoal = Goal(moved.about(core).claim, moved.domain)
                 yield Reduction("exact algebra", f"Substitute {text}", (subgoal,), 0)
                 return
+
+
+def _separates(expr: sp.Expr, unit: sp.Symbol, moving: set[sp.Symbol]) -> bool:
+    """Whether `expr` may be a function of `unit` times one of `moving`, going by four values."""
+    others = by_name(expr.free_symbols - {unit})
+
+    try:
+        with ctx.workprec(_BITS):
+            a, b, c, d = (
+                Encloser(
+                    {x: sp.Rational(k + 7 + shift * (x in moving), 5) for k, x in enumerate(others)}
+                    | {unit: sp.Rational(size, 7)},
+                    bits=_BITS,
+                )(expr)
+                for shift in (0, 1)
+                for size in (3, 4)
+            )
+            return bool((a * d).overlaps(b * c))
+    except (Undefined, Unsupported):
+        return True
 
 
 def _changes(
@@ -95,6 +121,6 @@ def stirling_bounds(view: View) -> Iterator[Reduction]:
             sides[atom] = int(not signs <= NONNEGATIVE)
     for terms in _STIRLING_TERMS if sides else ():
         bounds = {a: _stirling(a.args[0], terms + (terms + side) % 2) for a, side in sides.items()}
-        # The bounds are strict, but their coefficients may vanish.
+
         bounded = goal.about(goal.expr.xreplace(bounds))
         yield Reduction("Stirling's bounds", "Bound log gamma by Stirling's series", (bounded,))
