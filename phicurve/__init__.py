@@ -4,24 +4,81 @@ The public interface is what `__all__` lists. Names load on first use, to keep s
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from proofs_checks.api.auditing import Audit, audit
     from proofs_checks.api.checking import check, verify
+    from proofs_checks.api.derivation import Derivation, derive
+    from proofs_checks.api.entropy import entropy_bounds
+    from proofs_checks.api.evaluation import Values, evaluate
+    from proofs_checks.api.fitting import Fits, fit
+    from proofs_checks.api.listing import Listing, list_catalogue
+    from proofs_checks.api.networks import capacity, neuron_experiment, width_experiment
+    from proofs_checks.api.scaling import Scaling, scaling
+    from proofs_checks.api.simulate import Simulation, simulate
+    from proofs_checks.claims.results import Result, Results
+    from proofs_checks.experiments.checking import check_experiment
+    from proofs_checks.experiments.definition import define_model
+    from symbolic.errors import InputError
+    from symbolic.evidence import Check, Layer, Verdict
+
+__all__ = [
+    "Audit",
+    "Check",
+    "Derivation",
+    "Fits",
+    "InputError",
+    "Layer",
+    "Listing",
+    "Result",
+    "Results",
+    "Scaling",
+    "Simulation",
+    "Values",
+    "Verdict",
+    "audit",
+    "capacity",
+    "check",
+    "check_experiment",
+    "define_model",
+    "derive",
+    "entropy_bounds",
+    "evaluate",
+    "fit",
+    "list_catalogue",
+    "neuron_experiment",
+    "scaling",
+    "simulate",
+    "verify",
+    "width_experiment",
+]
 
 _HOMES = {
+    "proofs_checks.api.auditing": ("Audit", "audit"),
     "proofs_checks.api.checking": ("check", "verify"),
-    "proofs_checks.api.evaluation": ("evaluate",),
-    "proofs_checks.api.listing": ("list_catalogue",),
+    "proofs_checks.api.derivation": ("Derivation", "derive"),
+    "proofs_checks.api.entropy": ("entropy_bounds",),
+    "proofs_checks.api.evaluation": ("Values", "evaluate"),
+    "proofs_checks.api.fitting": ("Fits", "fit"),
+    "proofs_checks.api.listing": ("Listing", "list_catalogue"),
+    "proofs_checks.api.networks": ("capacity", "neuron_experiment", "width_experiment"),
+    "proofs_checks.api.scaling": ("Scaling", "scaling"),
+    "proofs_checks.api.simulate": ("Simulation", "simulate"),
     "proofs_checks.claims.results": ("Result", "Results"),
+    "proofs_checks.experiments.checking": ("check_experiment",),
+    "proofs_checks.experiments.definition": ("define_model",),
     "symbolic.errors": ("InputError",),
-    "symbolic.evidence": ("Verdict",),
+    "symbolic.evidence": ("Check", "Layer", "Verdict"),
 }
-__all__ = [name for names in _HOMES.values() for name in names]
 
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"phicurve has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'phicurve' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,7 +7,7 @@ from enum import Enum, auto
 import sympy as sp
 from flint import ctx
 
-from numeric.models.settings import Settings
+from numeric.models.settings import Settings, contradiction
 from numeric.precision.digits import digits, truth
 from numeric.precision.enclosure import Encloser, Rules
 from numeric.precision.errors import Undefined, Unsupported
@@ -72,10 +72,7 @@ def search(
             exhausted = False
             break
     if exhausted and not trials:
-        raise InputError(
-            "The assumptions contradict each other or the lets: no point meets them all.",
-            "Correct or remove one of them.",
-        )
+        raise contradiction()
     return _survived(trials, exhausted=exhausted, guarded=bool(provisos))
 
 

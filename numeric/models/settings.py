@@ -29,7 +29,8 @@ from symbolic.models.parameters import d
 from symbolic.models.question import Question
 from symbolic.printing.from_sympy import expression_text
 from symbolic.proving.domain import Domain
-from symbolic.statements import SIZE, Point
+from symbolic.proving.exact import prove_exactly
+from symbolic.statements import SIZE, Comparison, Point, Problem
 
 T = TypeVar("T")
 
@@ -54,6 +55,14 @@ _MILD_VALUES = (sp.S(3), sp.S(2), _Q(1, 2), _Q(3, 2), sp.S(5), _Q(3, 4))
 _LONGEST_TRIED = 200
 _MOST_MISSES = 60
 _MOST_LISTED = 5000
+_SECONDS_FOR_CONTRADICTION = 0.5
+
+
+def contradiction() -> InputError:
+    return InputError(
+        "The assumptions contradict each other or the lets: no point meets them all.",
+        "Correct or remove one of them.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +87,13 @@ class Settings:
             needed, *conditions, *length, *(self.spectrum.symbols if self.spectrum else ())
         )
         return sorted(question.theory(parts).free_symbols - {SIZE}, key=str)
+
+    def refuse_contradiction(self, budget: Budget) -> None:
+        conditions = self._plain_conditions()
+        absurd = Comparison(sp.S.Zero, sp.S.One, "==")
+        empty = Problem(statement=absurd, assumptions=tuple(conditions))
+        if conditions and prove_exactly(empty, budget.at_most(_SECONDS_FOR_CONTRADICTION)).proved:
+            raise contradiction()
 
     def mild(self, count: int, budget: Budget) -> list[Setting]:
         """Unlike settings of moderate size with a value for every parameter, to simulate."""
@@ -155,13 +171,17 @@ class Settings:
     def _is_domain(self, condition: sp.Basic) -> bool:
         return any(condition == p.admits(p.symbol) for p in self.question.model.parameters)
 
+    def _plain_conditions(self) -> list[sp.Basic]:
+        """The assumptions that involve neither a spectrum nor a draw."""
+        conditions = map(self.question.theory, self.question.problem.assumptions)
+        plain = (
+            c for c in conditions if not (is_random(c) or c.has(EigenvalueBinder, MatrixTrace))
+        )
+        return [condition for condition in plain if condition is not sp.true]
+
     def _region(self, symbols: Sequence[sp.Symbol]) -> Region:
         question = self.question
-        conditions = map(question.theory, question.problem.assumptions)
-        plain = [
-            c for c in conditions if not (is_random(c) or c.has(EigenvalueBinder, MatrixTrace))
-        ]
-        plain = [condition for condition in plain if condition.free_symbols <= set(symbols)]
+        plain = [c for c in self._plain_conditions() if c.free_symbols <= set(symbols)]
         whole = (question.problem.sizes | question.integers) & set(symbols)
         return Region(Domain.of(plain, symbols), symbols, whole)
 

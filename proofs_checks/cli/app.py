@@ -19,6 +19,8 @@ COMMANDS = {
     "derive": "derive",
     "eval": "evaluate",
     "simulate": "simulate",
+    "curve": "curve",
+    "audit": "audit",
     "scaling": "scaling",
     "fit": "fit",
     "entropy": "entropy",

@@ -83,7 +83,7 @@ def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Itera
     writer, budget = _Writer(study.model), Budget.of(_SECONDS)
     formulas: dict[str, sp.Expr] = {}
     steps: list[Step] = []
-    for number, (text, tree) in enumerate(zip(texts, study.trees, strict=True), start=1):
+    for number, tree in enumerate(study.trees, start=1):
         name = tree.name if isinstance(tree, Name) else "f" if len(texts) == 1 else f"f{number}"
         formulas[name], own = _closed_form(study.context.expression(tree)[0], study, budget)
         steps += [*([] if isinstance(tree, Name) else [Step(f"{name} is {to_text(tree)}")]), *own]
@@ -144,10 +144,8 @@ def _closed_form(expression: sp.Expr, study: Study, budget: Budget) -> tuple[sp.
     if formula.has(sp.Limit) and formula.has(EigenvalueBinder):
         formula = _limit_taken(formula, steps)
     if (
-        formula.has(sp.Limit, sp.Sum, sp.Product, sp.Integral)
-        and not expression.has(Quantity)
-        or formula.has(sp.Limit)
-    ):
+        formula.has(sp.Limit, sp.Sum, sp.Product, sp.Integral) and not expression.has(Quantity)
+    ) or formula.has(sp.Limit):
         from numeric.analysis.closed_forms import closed_form as without_binders
 
         closed = without_binders(formula, conditions, budget)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -43,9 +44,11 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     ]
     notes = (*study.notes, *_notes(study, links))
 
-    def so_far(*more_hints: str) -> dict[str, Any]:
+    found: list[str] = []
+
+    def so_far() -> dict[str, Any]:
         whole = finding_of_steps(read_as, steps)
-        hints = (*(hint for check in whole.checks for hint in check.hints), *more_hints)
+        hints = (*(hint for check in whole.checks for hint in check.hints), *found)
         return vars(whole) | {
             "conditions": study.conditions(),
             "steps": tuple(steps) if len(steps) > 1 else (),
@@ -71,15 +74,15 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
         if not checks:
             steps[index] = finding_of(to_text(link.tree), ())
     yield so_far()
-    failed = [
-        (link, step)
-        for link, step in zip(links, steps, strict=True)
-        if step.verdict is Verdict.REFUTED
-    ]
+    failed = [ln for ln, step in zip(links, steps, strict=True) if step.verdict is Verdict.REFUTED]
     if failed and run.hints and claim.expect != "refuted":
         from proofs_checks.engine.hints import hints_for
 
-        yield so_far(*hints_for(*failed[0], study, total))
+        # Help is a courtesy: a failure in it must not touch the verdict.
+        with suppress(Exception):
+            for hint in hints_for(failed[0], study, total):
+                found.append(hint)
+                yield so_far()
 
 
 def _open(claim: Claim, seed: int) -> Study:

@@ -1,2 +1,97 @@
-def hints_for(*a):
-    return ()
+"""Help with a refuted claim: where it does hold, and single slips whose repair makes it hold."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import sympy as sp
+
+from numeric.proving.hints import Repair, regions, repairs
+from proofs_checks.engine.layers import scalar_checks
+from proofs_checks.engine.study import Study
+from proofs_checks.engine.verdicts import finding_of
+from symbolic.analysis.alarm import attempt
+from symbolic.budget import Budget, Effort
+from symbolic.errors import InputError
+from symbolic.evidence import Check, Verdict
+from symbolic.language.meaning_matrices import is_random
+from symbolic.language.meaning_statements import Link
+from symbolic.language.reading import Context
+from symbolic.language.slips import slips
+from symbolic.language.tree import names
+from symbolic.models.lowering import everything_in, in_formulas, in_radicals
+from symbolic.printing.text import to_text
+from symbolic.statements import Comparison, Problem
+
+_SECONDS = {Effort.QUICK: 0.5, Effort.NORMAL: 2.0, Effort.THOROUGH: 20.0}
+_SLIPS_IN_EACH_LET = 40
+
+Candidate = tuple[str, Context, Problem]
+
+
+def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
+    """Only what has itself been checked is offered. A random claim's layer names its own fix."""
+    if is_random(everything_in(link.problem)):
+        return
+    seconds = _SECONDS[budget.effort]
+    plain = _as_plain(study.context, link.problem)
+    if plain is not None:
+        share = budget.at_most(seconds)
+        yield from attempt(lambda: regions(plain, share), 2 * seconds) or ()
+    share = budget.at_most(seconds)
+    candidates = _candidates(link, study.context, share)
+    if plain is None:
+        found = attempt(lambda: tuple(islice(_checked(candidates, study, share), 1)), 2 * seconds)
+    else:
+        lowered = ((text, _as_plain(context, problem)) for text, context, problem in candidates)
+        usable = ((text, problem) for text, problem in lowered if problem is not None)
+        found = attempt(lambda: repairs(plain, usable, share), 2 * seconds)
+    for repair in found or ():
+        yield f"One change repairs it ({repair.verdict}): {repair.text}"
+
+
+def _as_plain(context: Context, problem: Problem) -> Problem | None:
+    """The problem as a comparison of real numbers that can be evaluated at a point."""
+    plain = in_radicals(in_formulas(context.question(problem))) if context.scope.model else problem
+    if plain is None or not isinstance(plain.statement, Comparison):
+        return None
+    return None if plain.statement.has(sp.Limit) else plain
+
+
+def _candidates(link: Link, context: Context, budget: Budget) -> Iterator[Candidate]:
+    scope = context.scope
+    changes = [(to_text(slip.tree), context, slip.tree) for slip in slips(link.tree)]
+    parameters = [symbol.name for symbol in context.fixed]
+    for name in sorted(
+        scope.reached_from([*names(link.tree), *parameters]) & set(scope.definitions)
+    ):
+        for slip in islice(slips(scope.definitions[name]), _SLIPS_IN_EACH_LET):
+            with suppress(InputError):
+                changed = replace(scope, definitions={**scope.definitions, name: slip.tree})
+                text = f"let {name} = {to_text(slip.tree)}"
+                changes.append((text, replace(context, scope=changed), link.tree))
+    for text, changed_context, tree in changes:
+        if budget.spent:
+            return
+        with suppress(InputError, TypeError):
+            (candidate,) = changed_context.links(tree)
+            yield text, changed_context, candidate.problem
+
+
+def _checked(candidates: Iterator[Candidate], study: Study, budget: Budget) -> Iterator[Repair]:
+    for text, context, problem in candidates:
+        with suppress(InputError):
+            checks = list(_theory_checks(problem, replace(study, context=context), budget))
+            if finding_of(text, checks).verdict is Verdict.PROVED:
+                yield Repair(text=text, verdict=Verdict.PROVED)
+
+
+def _theory_checks(problem: Problem, study: Study, budget: Budget) -> Iterator[Check]:
+    if study.model is None:
+        return scalar_checks(problem, budget)
+    from proofs_checks.engine.formula_layers import formula_checks
+    from proofs_checks.engine.model_layers import settings_of
+
+    question = study.context.question(problem)
+    return formula_checks(question, settings_of(question, study), budget)

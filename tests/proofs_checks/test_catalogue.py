@@ -1,0 +1,34 @@
+"""The built-in catalogue, and a set of claims from appendices, through the users' own path."""
+
+from pathlib import Path
+
+import pytest
+
+from phicurve import Verdict
+from proofs_checks.claims.claim import Run
+from proofs_checks.claims.selection import select
+from proofs_checks.running.runner import run_claim
+
+CATALOGUE = select([])
+APPENDIX = select([Path(__file__).parents[1] / "cases" / "claims.toml"])
+RUN = Run(claims=len(CATALOGUE))
+
+
+@pytest.mark.parametrize("claim", [*CATALOGUE, *APPENDIX], ids=lambda claim: claim.name)
+def test_each_claim_comes_out_as_expected(claim):
+    result = run_claim(claim, RUN)
+    assert result.as_expected, result.detail
+    assert [check.detail for check in result.checks if "A method failed" in check.detail] == []
+
+
+def test_the_second_term_is_told_from_its_variant_by_simulation():
+    right, variant = (
+        run_claim(c, RUN) for c in select(["second-term-equivalent", "*sigma-squared"])
+    )
+    assert right.checks[-1].layer == variant.checks[-1].layer == "simulation"
+    assert (right.verdict, right.checks[-1].verdict) == (Verdict.SUPPORTED, Verdict.SUPPORTED)
+    assert variant.checks[-1].verdict is Verdict.REFUTED
+
+
+def test_every_built_in_claim_says_where_it_comes_from():
+    assert [claim.name for claim in CATALOGUE if not claim.source] == []

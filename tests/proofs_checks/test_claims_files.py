@@ -1,0 +1,81 @@
+"""Claims files as people save them, and the mistakes that they make in them."""
+
+from pathlib import Path
+
+import pytest
+
+from phicurve import InputError, Verdict, verify
+from proofs_checks.claims.files import read_claims
+
+FORMAT_1 = Path(__file__).parents[1] / "cases" / "format-1.claims.toml"
+GOOD = '[[claim]]\nname = "good"\nclaim = "x^2 >= 0"\n'
+
+
+def saved(tmp_path, content, encoding="utf-8"):
+    path = tmp_path / "paper.claims.toml"
+    path.write_bytes(content.encode(encoding))
+    return path
+
+
+def test_format_1_opens_whole():
+    claims = {claim.name: claim for claim in read_claims(FORMAT_1)}
+    assert [claim.fault for claim in claims.values()] == [""] * 4
+    assert claims["numbers"].setup.let == {"shared": "2", "t": "0.1", "m": "3"}
+    assert verify(FORMAT_1, effort="quick").exit_status == 0
+
+
+@pytest.mark.parametrize(
+    ("newline", "encoding"), [("\r\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\r", "utf-8")]
+)
+def test_line_endings_and_marks_do_not_matter(tmp_path, newline, encoding):
+    text = FORMAT_1.read_text(encoding="utf-8")
+    clean = read_claims(saved(tmp_path, text))
+    assert read_claims(saved(tmp_path, text.replace("\n", newline), encoding)) == clean
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ('claim = "x > 0"\nasume = ["x > 1"]', "Did you mean 'assume'"),
+        ('claim = "R > 0"\nmodel = "isotropc"', "Did you mean 'isotropic'"),
+        ('claim = "x > 0"\nexpect = "refutd"', "Did you mean 'refuted'"),
+        ('claim = "x > "', "claim"),
+        ('claim = "$\\beta > 0$"', "single quotes"),
+        ('claim = "x > 0"\nsteps = ["x > 0"]', "either"),
+        ('name = "good"\nclaim = "x > 0"', "used twice"),
+        ('claim = "R > 0"\nmodel = "run.py:model"', "no model"),
+        ('claim = "x > 0"\nlet = ["x = 1"]', "must be a table"),
+    ],
+)
+def test_one_bad_claim_is_invalid_and_the_others_run(tmp_path, entry, cause):
+    results = verify(saved(tmp_path, f"{GOOD}\n[[claim]]\n{entry}\n"), jobs=1)
+    assert [result.verdict for result in results] == [Verdict.PROVED, Verdict.INVALID]
+    assert cause in results[1].detail
+    assert "line 5" in results[1].detail
+    assert results.exit_status == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no claims"),
+        ("[[claims]]\nclaim = 'x > 0'", "Did you mean 'claim'"),
+        (f"format = 99\n{GOOD}", "Upgrade"),
+        ("[[claim]]\nclaim = x", "line 2"),
+    ],
+)
+def test_a_bad_file_names_its_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_claims(saved(tmp_path, content))
+
+
+def test_another_encoding_is_named(tmp_path):
+    with pytest.raises(InputError, match="line 4: The file is not UTF-8"):
+        read_claims(saved(tmp_path, f'{GOOD}source = "Erdős"', "cp1250"))
+
+
+def test_a_spectrum_file_is_found_beside_the_claims(tmp_path):
+    (tmp_path / "eigenvalues.csv").write_text("3\n2\n1\n")
+    claim = '[[claim]]\nmodel = "ridge"\nspectrum = "eigenvalues.csv"\nclaim = "tr(Sigma) == 2*d"'
+    saved(tmp_path, claim)
+    assert verify(tmp_path)[0].verdict is Verdict.PROVED
