@@ -22,7 +22,7 @@ PIECE = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]{2,}|.")
 MODEL = "n d lam s2 R N B_R V_N kappa df1 df2 X y noise Sigma beta I"
 NOTATIONS = (Notation(), Notation(frozenset(MODEL.split()), abbreviations=frozenset({"G"})))
 ODDITIES = [*"$#%&~\"'\\\n\t\0٣²ᵀ₁½√∞\u0302\u200b\ud800𝜆é中", r"\mathit{a[110000]}", "9" * 5000]
-SLOWEST_ALLOWED = 1.0  # seconds of process time for one text
+SLOWEST_ALLOWED = 3.0  # seconds for one text, which is read three times and printed twice
 
 
 def damaged(pieces: list[str], pool: list[str], generator: random.Random) -> str:

@@ -62,7 +62,8 @@ class Macros:
 
     def expand(self, tokens: Iterable[Token], text: str) -> list[Token]:
         """The tokens with definitions taken out and macros replaced."""
-        stack, done = list(tokens)[::-1], []
+        stack = list(tokens)[::-1]
+        done: list[Token] = []
         while stack:
             token = stack.pop()
             if token.text in _DEFINERS:

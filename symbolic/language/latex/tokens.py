@@ -1,6 +1,7 @@
 """TeX's tokens: a command, or a single character. So x^23 is x^2 times 3, as TeX sets it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -33,7 +34,7 @@ class Token:
 
     @property
     def is_letter(self) -> bool:
-        return len(self.text) == 1 and self.text.isalpha()
+        return len(self.text) == 1 and unicodedata.category(self.text) in ("Lu", "Ll", "Lo")
 
     @property
     def is_digit(self) -> bool:

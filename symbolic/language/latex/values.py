@@ -154,9 +154,7 @@ class Reader(Cursor):
         text = self.take().text
         while True:
             token = self.peek()
-            if (token.is_digit and not token.gap) or (
-                token.text == "." and "." not in text and self.peek(1).is_digit
-            ):
+            if (token.is_digit and not token.gap) or ("." not in text and self._at_decimal_point()):
                 text += self.take().text
             elif spelling([token]) == "{,}" and self._at_three_digits(1):
                 self.take()
@@ -170,7 +168,10 @@ class Reader(Cursor):
         return all(t.is_digit for t in group) and not (after.is_digit and not after.gap)
 
     def at_number(self) -> bool:
-        return self.peek().is_digit or (self.at(".") and self.peek(1).is_digit)
+        return self.peek().is_digit or self._at_decimal_point()
+
+    def _at_decimal_point(self) -> bool:
+        return self.at(".") and self.peek(1).is_digit and not self.peek(1).gap
 
     def _scientific(self) -> Number | None:
         r"""1.5 \times 10^{-3} is one number."""

@@ -18,6 +18,7 @@ from symbolic.printing.programs.statements import (
     Invocation,
     Template,
 )
+from symbolic.printing.programs.targets import DIALECTS
 from symbolic.printing.text import Level, level, to_text
 
 _SMALL_WHOLE = 100  # an exponent up to here stays an integer, which any base can be raised to
@@ -60,10 +61,10 @@ class ExpressionWriter:
 
     def _fill(self, name: str, *arguments: str) -> str:
         if name not in self.dialect.templates:
-            able = "sympy" if name in ("limit", "diff", "at") else "mpmath or sympy"
+            able = [t for t, dialect in DIALECTS.items() if name in dialect.templates]
             raise InputError(
                 f"Code for {self.dialect.name} cannot compute '{name.replace('_', ' ')}'.",
-                f"Generate code for {able}, or give its arguments values.",
+                f"Generate code for {' or '.join(able)}." if able else "Put its closed form in.",
             )
         return self.dialect.templates[name].format(*arguments)
 
@@ -142,8 +143,6 @@ class ExpressionWriter:
                 *arguments, value, condition = arguments
                 text = self._fill("cases", value, condition, text)
             return text
-        if function == "diff":
-            arguments = [*arguments, "1"][:3]
         is_hurwitz = function == "zeta" and len(arguments) == 2
         return self._fill("hurwitz_zeta" if is_hurwitz else function, *arguments)
 

@@ -16,7 +16,7 @@ from symbolic.matrices.spectral import (
 )
 from symbolic.printing.programs import routines
 from symbolic.printing.programs.dialect import Dialect
-from symbolic.printing.programs.special import for_numbers
+from symbolic.printing.programs.special import for_numbers, for_symbols
 from symbolic.printing.programs.statements import (
     COEFFICIENTS,
     EIGENVALUES,
@@ -72,7 +72,7 @@ class Program:
         unsigned = {s: sp.Dummy(s.name, real=True) for s in sp.ordered(formula.free_symbols)}
         formula = rewrite_nodes(formula.xreplace(unsigned), EffectiveRidge, _closed_if_possible)
         if self._dialect.is_symbolic:
-            return formula
+            return for_symbols(formula)
         return for_numbers(formula, self._dialect)
 
     def _returning(self, formula: sp.Expr) -> list[Statement]:

@@ -1,4 +1,4 @@
-"""Special functions and logarithms, in the form that numerical code needs."""
+"""Derivatives, special functions and logarithms, in the form that generated code needs."""
 
 import mpmath
 import sympy as sp
@@ -16,6 +16,23 @@ def for_numbers(formula: sp.Expr, dialect: Dialect) -> sp.Expr:
     formula = rewrite_nodes(formula, sp.Derivative, lambda node: node.doit(deep=False))
     formula = rewrite_nodes(formula, sp.log, _careful_logarithm)
     return _with_templates(formula, dialect)
+
+
+def for_symbols(formula: sp.Expr) -> sp.Expr:
+    """The formula with each derivative in a variable of its own: its argument may be a number."""
+
+    def at_point(node: sp.Expr) -> sp.Expr:
+        return node.expr.xreplace(dict(zip(node.variables, node.point, strict=True)))
+
+    def derivative(node: sp.Derivative) -> sp.Expr:
+        body = node.expr
+        for variable, order in node.variable_count:
+            own = sp.Dummy(variable.name, real=True)
+            body = template("derivative", own, body.xreplace({variable: own}), order, variable)
+        return body
+
+    formula = rewrite_nodes(formula, sp.polygamma, lambda node: template("polygamma", *node.args))
+    return rewrite_nodes(rewrite_nodes(formula, sp.Derivative, derivative), sp.Subs, at_point)
 
 
 def _with_templates(part: sp.Basic, dialect: Dialect) -> sp.Basic:

@@ -18,6 +18,12 @@ class Template(sp.Expr):
     is_commutative = True
     is_number = False
 
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        name, *arguments = self.args
+        bound = set(arguments[:1]) if str(name) == "derivative" else set()
+        return set(sp.Tuple(*arguments).free_symbols) - bound
+
 
 class Invocation(sp.Expr):
     """`Invocation(function, *arguments)`: a call of another function of the program."""
