@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from proofs_checks.api.auditing import Audit, audit
     from proofs_checks.api.checking import check, verify
+    from proofs_checks.api.curve import curve
     from proofs_checks.api.derivation import Derivation, derive
     from proofs_checks.api.entropy import entropy_bounds
     from proofs_checks.api.evaluation import Values, evaluate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from proofs_checks.api.scaling import Scaling, scaling
     from proofs_checks.api.simulate import Simulation, simulate
     from proofs_checks.claims.results import Result, Results
+    from proofs_checks.curves.result import Curve
     from proofs_checks.experiments.checking import check_experiment
     from proofs_checks.experiments.definition import define_model
     from symbolic.errors import InputError
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Audit",
     "Check",
+    "Curve",
     "Derivation",
     "Fits",
     "InputError",
@@ -41,6 +44,7 @@ __all__ = [
     "capacity",
     "check",
     "check_experiment",
+    "curve",
     "define_model",
     "derive",
     "entropy_bounds",
@@ -57,6 +61,8 @@ __all__ = [
 _HOMES = {
     "proofs_checks.api.auditing": ("Audit", "audit"),
     "proofs_checks.api.checking": ("check", "verify"),
+    "proofs_checks.api.curve": ("curve",),
+    "proofs_checks.curves.result": ("Curve",),
     "proofs_checks.api.derivation": ("Derivation", "derive"),
     "proofs_checks.api.entropy": ("entropy_bounds",),
     "proofs_checks.api.evaluation": ("Values", "evaluate"),

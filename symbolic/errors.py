@@ -20,6 +20,13 @@ class InputError(ValueError):
         return InputError(self.rule, self.fix, f"{place}, {self.where}" if self.where else place)
 
 
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The valid word that a mistyped one most likely stands for, if any is close."""
+    by_folded_case = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word.lower(), by_folded_case, n=1)
+    return by_folded_case[matches[0]] if matches else None
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A fix for a mistyped word: the nearest valid one, or all of them.
 
@@ -27,8 +34,6 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     "Did you mean 'assume'?"
     """
     valid = list(choices)
-    by_folded_case = {choice.lower(): choice for choice in valid}
-    nearest = get_close_matches(word.lower(), by_folded_case, n=1)
-    if nearest:
-        return f"Did you mean '{by_folded_case[nearest[0]]}'?"
+    if meant := nearest(word, valid):
+        return f"Did you mean '{meant}'?"
     return f"Choose from: {', '.join(valid)}."

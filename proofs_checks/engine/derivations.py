@@ -6,30 +6,23 @@ import sympy as sp
 
 from proofs_checks.api.derivation import Derivation, Line
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domain_of
+from proofs_checks.engine.study import open_study
 from proofs_checks.engine.values import open_expressions
-from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
 from symbolic.errors import InputError, suggest
-from symbolic.language.meaning_matrices import is_random
 from symbolic.language.notation import Notation
 from symbolic.language.tree import Name
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom, Role
-from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
-from symbolic.models.limits import NoReduction, without_limits
-from symbolic.models.lowering import closed_form, on_flat_spectrum
-from symbolic.models.model import Model, Quantity, Step
+from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.models.lowering import closed_form
+from symbolic.models.model import Model, Step
 from symbolic.models.parameters import lam
 from symbolic.printing.from_sympy import to_tree
 from symbolic.printing.latex import to_latex
 from symbolic.printing.text import to_text
-from symbolic.proving.domain import Domain
-from symbolic.proving.exact import Algebra
-from symbolic.proving.polynomials import Intractable, factored
-from symbolic.statements import Comparison, Problem
 
 _SECONDS = 60.0
-_SECONDS_TO_TIDY = 2.0
 
 
 class _Writer:
@@ -80,12 +73,12 @@ class _Writer:
 
 def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Iterator[Derivation]:
     texts, study = open_expressions(texts, setup)
-    writer, budget = _Writer(study.model), Budget.of(_SECONDS)
+    writer = _Writer(study.model)
     formulas: dict[str, sp.Expr] = {}
     steps: list[Step] = []
     for number, tree in enumerate(study.trees, start=1):
         name = tree.name if isinstance(tree, Name) else "f" if len(texts) == 1 else f"f{number}"
-        formulas[name], own = _closed_form(study.context.expression(tree)[0], study, budget)
+        formulas[name], own = derive_closed_form(study.context.expression(tree)[0], study)
         steps += [*([] if isinstance(tree, Name) else [Step(f"{name} is {to_text(tree)}")]), *own]
     short, where = writer.with_names(list(formulas.values()))
     results = tuple(
@@ -112,85 +105,6 @@ def _finished(
     )
 
 
-def _domain(study: Study) -> list[sp.Basic]:
-    conditions = (_at_lets(condition, study) for condition in study.context.conditions())
-    return [condition for condition in conditions if condition is not sp.true]
-
-
-def _at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
-    if study.model is None:
-        return expression
-    formula = study.model.expand(expression).xreplace(study.context.fixed)
-    eigenvalue = study.spectrum.eigenvalues if study.spectrum else None
-    if isinstance(eigenvalue, sp.Expr) and eigenvalue.is_number and eigenvalue.is_positive:
-        return on_flat_spectrum(formula, eigenvalue)
-    return formula
-
-
-def _closed_form(expression: sp.Expr, study: Study, budget: Budget) -> tuple[sp.Expr, list[Step]]:
-    model, steps = study.model, list[Step]()
-    if model is not None and is_random(expression):
-        from symbolic.equivalents.equivalent import equivalent
-
-        found = equivalent(expression, model)
-        expression = found.expression
-        steps += [*found.steps, *(Step("It holds where", c) for c in found.conditions)]
-    elif model is not None and model.derivation is not None:
-        for name in sorted({quantity.name for quantity in expression.atoms(Quantity)}):
-            steps += model.derivation(name)
-    formula, conditions = _at_lets(expression, study), _domain(study)
-    if formula.has(sp.nan, sp.zoo):
-        raise InputError("The formula has no value at these parameters.", "Change a let.")
-    if formula.has(sp.Limit) and formula.has(EigenvalueBinder):
-        formula = _limit_taken(formula, steps)
-    if (
-        formula.has(sp.Limit, sp.Sum, sp.Product, sp.Integral) and not expression.has(Quantity)
-    ) or formula.has(sp.Limit):
-        from numeric.analysis.closed_forms import closed_form as without_binders
-
-        closed = without_binders(formula, conditions, budget)
-        formula, reasons = closed or (formula, ("No closed form was found and confirmed.",))
-        steps += map(Step, reasons)
-    if isinstance(expression, Quantity) and not any(expression.orders) and not study.context.fixed:
-        return formula, steps
-    return attempt(lambda: _tidied(formula, conditions), _SECONDS_TO_TIDY) or formula, steps
-
-
-def _limit_taken(formula: sp.Expr, steps: list[Step]) -> sp.Expr:
-    explicit = rewrite_nodes(formula, EffectiveRidge, closed_form)
-    if not explicit.has(EigenvalueBinder):
-        return explicit
-    try:
-        reduced = without_limits(Problem(statement=Comparison(formula, sp.S.Zero, "==")))
-    except NoReduction:
-        raise InputError(
-            "This limit is beyond the methods for a general spectrum.", "Try model isotropic."
-        ) from None
-    steps += map(Step, reduced.steps)
-    steps += (Step("It holds where", p) for p in reduced.provisos if p is not sp.true)
-    return reduced.problem.statement.left
-
-
-def _tidied(formula: sp.Expr, conditions: Sequence[sp.Basic]) -> sp.Expr:
-    """The shortest of a few equal forms. A fixed point goes if the assumptions make it rational."""
-    plain = [condition for condition in conditions if not condition.has(EigenvalueBinder)]
-    algebra = Algebra(Domain.of(plain, formula.free_symbols))
-
-    def if_rational(root: EffectiveRidge) -> sp.Expr:
-        value = root if closed_form(root) is root else algebra.normal(closed_form(root))
-        return factored(value) if value.is_rational_function() and value is not root else root
-
-    try:
-        formula = rewrite_nodes(formula, EffectiveRidge, if_rational)
-        if formula.has(MatrixAtom):
-            return formula
-        simple = formula if formula.has(EigenvalueBinder, sp.Sum) else algebra.normal(formula)
-        by_terms = sp.Add(*map(factored, sp.Add.make_args(simple)))
-        return min(formula, simple, by_terms, factored(simple), key=sp.count_ops)
-    except Intractable:
-        return formula
-
-
 def derive_relation(
     texts: Sequence[str], eliminate: str, setup: Setup, target: str
 ) -> Iterator[Derivation]:
@@ -199,7 +113,7 @@ def derive_relation(
 
     study = open_study([*texts, eliminate], setup, place="expression")
     *trees, moving_tree = study.trees
-    coordinates = [_at_lets(study.context.expression(tree)[0], study) for tree in trees]
+    coordinates = [at_lets(study.context.expression(tree)[0], study) for tree in trees]
     free = {symbol.name: symbol for symbol in sp.Tuple(*coordinates).free_symbols}
     if not isinstance(moving_tree, Name) or moving_tree.name not in free:
         rule = f"The quantities do not depend on a free '{eliminate}'."
@@ -211,7 +125,7 @@ def derive_relation(
     if labels[0] == labels[1]:
         raise InputError("The two quantities are the same.", "Name two, as in R N.", "relation")
     names = [sp.Symbol(label, real=True) for label in labels]
-    moving, conditions, budget = free[moving_tree.name], _domain(study), Budget.of(_SECONDS)
+    moving, conditions, budget = free[moving_tree.name], domain_of(study), Budget.of(_SECONDS)
     found = curves(coordinates, moving, conditions, budget)
     if not found:
         raise InputError("The assumptions leave no regime with a curve.", "Remove one of them.")

@@ -35,7 +35,6 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     """The fields of the claim's `Result`, again each time that more is known."""
     study = _open(claim, run.seed)
     links = [link for tree in study.trees for link in study.context.links(tree)]
-    study.context.refuse_unused_lets(study.trees, study.spectrum_names)
     read_as = "\n".join(map(to_text, study.trees))
     unchecked = "It was not reached."
     steps = [
@@ -137,6 +136,8 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     scope, model = study.context.scope, study.model
     if model is None:
         return
+    for name in study.context.unused_constants(study.trees, study.spectrum_names):
+        yield f"let {name} has no effect: it is not a parameter of model {model.name}."
     constrained = scope.reached_from(name for tree in study.context.assumed for name in names(tree))
     known = {*constrained, *(parameter.name for parameter in model.parameters), "size"}
     free = {symbol.name for link in links for symbol in link.problem.statement.free_symbols}

@@ -41,6 +41,9 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
         yield from attempt(lambda: regions(plain, share), 2 * seconds) or ()
     share = budget.at_most(seconds)
     candidates = _candidates(link, study.context, share)
+    statement = link.problem.statement
+    if plain is None and isinstance(statement, Comparison) and statement.operator != "==":
+        return  # Many slips make an inequality true by making it useless.
     if plain is None:
         found = attempt(lambda: tuple(islice(_checked(candidates, study, share), 1)), 2 * seconds)
     else:

@@ -8,6 +8,7 @@ import sympy as sp
 
 from numeric.precision.digits import digits, truth
 from numeric.precision.errors import Undefined, Unsupported
+from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
 from numeric.spectra.validation import threshold_error
 from proofs_checks.claims.setup import Setup
@@ -49,7 +50,7 @@ def certify(
     """The task behind `evaluate`: it yields the values and the notes."""
     texts, study = open_expressions(texts, setup, seed=seed)
     read = [study.context.expression(tree) for tree in study.trees]
-    formulas = [in_theory(expression, study) for expression, _ in read]
+    formulas = [_limits_taken(in_theory(expression, study), study) for expression, _ in read]
     setting = study.setting(formulas)
     for condition in study.context.conditions():
         if _fails(condition, study, setting):
@@ -61,10 +62,17 @@ def certify(
     for text, formula, (_, obligations) in zip(texts, formulas, read, strict=True):
         with _explained(text, formula, setting):
             _require_defined(obligations, study, setting)
-            values[text] = digits(
-                _at_infinities(formula, setting), setting.values, count, rules=rules
-            )
+            exact = with_exact_freedom(_at_infinities(formula, setting), setting.values, rules)
+            values[text] = digits(exact, setting.values, count, rules=rules)
     yield values, study.notes
+
+
+def _limits_taken(formula: sp.Expr, study: Study) -> sp.Expr:
+    if not formula.has(sp.Limit):
+        return formula
+    from proofs_checks.engine.closed_forms import derive_closed_form
+
+    return derive_closed_form(formula, study, guarded=True)[0]
 
 
 def _at_infinities(formula: sp.Basic, setting: Setting) -> sp.Basic:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import sympy as sp
 
-from symbolic.errors import InputError, suggest
+from symbolic.errors import InputError, nearest
 from symbolic.language.meaning import Reader
 from symbolic.language.meaning_scope import Scope, names_that_count
 from symbolic.language.meaning_statements import Link, read_link, split
@@ -158,22 +158,23 @@ class Context:
         whole = frozenset(s for s in model.symbols if s.name in self.scope.integers)
         return Question(model=model, problem=problem, fixed=fixed, integers=whole - set(fixed))
 
-    def refuse_unused_lets(self, subjects: Iterable[Node], also_used: Iterable[str] = ()) -> None:
-        """In a model, a let that nothing uses is most likely a mistyped parameter."""
-        model = self.scope.model
+    def unused_constants(self, subjects: Iterable[Node], also_used: Iterable[str]) -> list[str]:
+        """In a model, the lets of a number that nothing uses. A mistyped parameter is refused."""
+        model, definitions = self.scope.model, self.scope.definitions
         if model is None:
-            return
+            return []
         parameters = [parameter.name for parameter in model.parameters]
         used = {name for tree in (*subjects, *self.assumed) for name in names(tree)}
-        for name in self.scope.definitions.keys() - self.scope.reached_from(
-            (*used, *also_used, *parameters)
-        ):
-            if not names(self.scope.definitions[name]) - {"oo"}:
+        idle = definitions.keys() - self.scope.reached_from((*used, *also_used, *parameters))
+        constants = sorted(name for name in idle if names(definitions[name]) <= {"oo"})
+        for name in constants:
+            if meant := nearest(name, (p for p in parameters if p not in definitions)):
                 raise InputError(
                     f"'{name}' is not a parameter of model {model.name}, and nothing uses it.",
-                    suggest(name, parameters),
+                    f"Did you mean '{meant}'?",
                     f"let {name}",
                 )
+        return constants
 
     def _sizes(self) -> frozenset[sp.Symbol]:
         parameters = self.scope.model.parameters if self.scope.model else ()
