@@ -188,11 +188,16 @@ def test_sympy_code_gives_the_formula_back():
     assert load(formula, "sympy")() == formula
 
 
-@pytest.mark.parametrize("target", ["sympy", "mpmath"])
-def test_derivatives_of_special_functions(target, tmp_path):
+def test_derivatives_of_special_functions():
     formula = read_expression("diff(zeta(x), x) + diff(gamma(x), x) + at(diff(zeta(s), s), s, 3)")
-    expected = float(mp.diff(mp.zeta, 2) + mp.diff(mp.gamma, 2) + mp.diff(mp.zeta, 3))
-    assert run(target, [(formula, [2])], tmp_path) == pytest.approx([expected], rel=1e-14)
+    of_gamma = mp.diff(mp.gamma, 2)
+    expected = float(mp.diff(mp.zeta, 2) + of_gamma + mp.diff(mp.zeta, 3))
+    assert float(load(formula, "mpmath")(2)) == pytest.approx(expected, rel=1e-14)
+    # sympy has no value for the derivative of zeta, so there it stays a derivative at a point.
+    symbolic = load(formula, "sympy")(2)
+    unevaluated = symbolic.atoms(sp.Subs)
+    assert {part.point[0] for part in unevaluated} == {2, 3}
+    assert float(symbolic - sum(unevaluated)) == pytest.approx(float(of_gamma), rel=1e-14)
 
 
 def test_sympy_code_keeps_a_limit():
