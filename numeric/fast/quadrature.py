@@ -69,7 +69,7 @@ def _unit_steps(start: float, end: float) -> Array:
 
 def _depths(values: Array) -> Array:
     """Logarithms below the largest value, as far down as they matter."""
-    depths: Array = np.log(values / np.nanmax(values)).clip(-_DEPTH, 0)
+    depths: Array = np.log(values / np.fmax.reduce(values)).clip(-_DEPTH, 0)
     return np.nan_to_num(depths, nan=-_DEPTH)
 
 

@@ -65,6 +65,10 @@ class Course:
         """The points with these values of the swept symbol, on these members of the family."""
         return {self.swept: places} | ({self.each: self.family[members]} if self.each else {})
 
+    def knows(self, *symbols: sp.Symbol) -> bool:
+        """Whether all of them have values. Only those that the expressions need must have one."""
+        return set(symbols) <= {*self.setting.values, *self.dependent, *self.points}
+
     def quantity(self, name: str) -> sp.Expr:
         return self.study.require_model().quantities[name]
 
@@ -75,6 +79,8 @@ class Course:
             return None
         eigenvalues = self.setting.spectrum and self.setting.spectrum.eigenvalues
         sizes = [size for size in (p, d) if size in self.model.symbols]
+        if not self.knows(n, *sizes):
+            return None
         if isinstance(eigenvalues, np.ndarray):
             sizes.append(np.count_nonzero(eigenvalues))
         return sp.Min(*sizes)

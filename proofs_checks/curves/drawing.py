@@ -71,7 +71,7 @@ def plot_of(
     theory = {text: columns[text] for text in course.formulas} | theory
     axis, places = _axis(course)
     regimes = _regimes(course)
-    ridges = course.values([lam if course.is_regression else 1], course.points)[0]
+    ridges = course.values([lam if course.knows(lam) else 1], course.points)[0]
     lines = []
     for member, rows in enumerate(np.arange(len(places)).reshape(len(course.family), -1)):
         lines.append(

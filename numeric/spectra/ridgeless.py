@@ -1,0 +1,42 @@
+"""What the fixed point says exactly at lam = 0, which no enclosure of it can show."""
+
+import sympy as sp
+from flint import ctx
+
+from numeric.precision.enclosure import Encloser, Rules, Undefined
+from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.statements import Point
+
+_BITS = 64
+
+
+def with_exact_freedom(expression: sp.Expr, point: Point, rules: Rules) -> sp.Expr:
+    """An equal expression, with min(n, p) for df wherever lam = 0 and the root is positive.
+
+    Then 1 - df/p is exactly 0 below the threshold, and a division by it is seen to be one.
+
+    >>> from numeric.spectra.enclosures import spectral_rules
+    >>> from numeric.spectra.spectrum import INDEX, Setting, Spectrum
+    >>> spectrum = Spectrum(eigenvalues=1 / INDEX, target=sp.S.One, label="1/k")
+    >>> rules = spectral_rules(Setting(values={}, spectrum=spectrum))
+    >>> root = EffectiveRidge(0, 5, 3, 9)
+    >>> with_exact_freedom(1 - root.degrees_of_freedom(root) / 3, {}, rules)
+    0
+    """
+    freedoms, sizes = {}, {}
+    for root in expression.atoms(EffectiveRidge):
+        lam, n, p = (part.xreplace(dict(point)) for part in root.args[:3])
+        freedom = root.degrees_of_freedom(root)
+        exact = lam == 0 and n.is_number and p.is_number and expression.has(freedom)
+        if exact and _is_positive(root, point, rules):
+            freedoms[freedom] = sp.Min(n, p)
+            sizes |= {s: point[s] for s in sp.Tuple(*root.args[1:3]).free_symbols}
+    return expression.xreplace(freedoms).xreplace(sizes) if freedoms else expression
+
+
+def _is_positive(root: EffectiveRidge, point: Point, rules: Rules) -> bool:
+    try:
+        with ctx.workprec(_BITS):
+            return bool(Encloser(point, bits=_BITS, rules=rules)(root) > 0)
+    except Undefined:
+        return False
