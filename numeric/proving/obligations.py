@@ -11,9 +11,9 @@ from numeric.proving.region import Region
 from numeric.proving.search import Search
 from numeric.proving.shrinking import shrink
 from symbolic.budget import Budget
-from symbolic.proving.constraints import OPERATOR_OF, SIGNS_OF
+from symbolic.proving.constraints import SIGNS_OF
 from symbolic.proving.domain import Domain
-from symbolic.statements import Comparison, Obligation, Point, Problem
+from symbolic.statements import Obligation, Point, Problem
 
 _POINTS = 40
 _SECONDS_EACH = 1.5
@@ -76,7 +76,7 @@ def _breach(
     """A point where the obligation fails. A single one does no harm to a limit or an integral."""
     if obligation.near or obligation.almost_everywhere:
         return None
-    comparison = Comparison(goal.expr, sp.S.Zero, OPERATOR_OF[goal.claim.signs])
+    comparison = goal.claim.comparison
     search = Search(Problem(statement=comparison), budget, Region(goal.domain, goal.symbols, sizes))
     for lead in leads[-1:]:
         search.follow(lead)

@@ -65,15 +65,22 @@ class _Range:
 class Region:
     """The points that meet a domain's conditions, with whole values for the `sizes`.
 
+    A `hasty` region leaves out the points that only exact algebra could tell to be inside.
+
     >>> x, y = sp.symbols("x y", real=True)
     >>> Region(Domain.of([x > 2, y > x, y < 5])).place((sp.S(1), sp.S(3)))
     {x: 7/2, y: 37/8}
     """
 
     def __init__(
-        self, domain: Domain, symbols: Iterable[sp.Symbol] = (), sizes: Iterable[sp.Symbol] = ()
+        self,
+        domain: Domain,
+        symbols: Iterable[sp.Symbol] = (),
+        sizes: Iterable[sp.Symbol] = (),
+        *,
+        hasty: bool = False,
     ) -> None:
-        self.domain = domain
+        self.domain, self._hasty = domain, hasty
         self.symbols = by_name({*symbols, *domain.symbols})
         self.whole = frozenset(x for x in self.symbols if x.is_integer or x in set(sizes))
         self.axes = nested_axes(domain, self.symbols, self.whole)
@@ -91,7 +98,9 @@ class Region:
                 at = Encloser(point, bits=_BITS)
                 for condition in self._conditions:
                     holds = at.holds(condition)
-                    if not (truth(condition, point) if holds is None else holds):
+                    if holds is None and not self._hasty:
+                        holds = truth(condition, point)
+                    if not holds:
                         return False
         except (Undefined, Unsupported):
             return False

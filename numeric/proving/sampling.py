@@ -134,7 +134,7 @@ def points_of(
     region: Region, budget: Budget, *, wildness: float = 0.5, prefer: Wishes | None = None
 ) -> Iterator[Point]:
     """Distinct points of the region, until the budget or the luck runs out."""
-    rng, seen = Random(budget.seed), set()
+    rng, seen = Random(budget.seed), set[object]()
     stream = probes(region, budget.seed, wildness=wildness)
     misses = 0
     while misses < _MOST_MISSES and not budget.spent:

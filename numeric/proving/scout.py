@@ -11,13 +11,13 @@ from numeric.proving.region import Region
 from numeric.proving.sampling import probes
 from numeric.proving.trial import Finding, try_at
 from symbolic.budget import Budget
-from symbolic.proving.constraints import OPERATOR_OF, Constraint
+from symbolic.proving.constraints import Constraint
 from symbolic.proving.domain import Domain
 from symbolic.proving.encodings import essential
 from symbolic.proving.exact import Algebra
 from symbolic.proving.polynomials import Intractable
 from symbolic.proving.regularity import regularity
-from symbolic.statements import Comparison, Point
+from symbolic.statements import Point
 
 _POINTS, _MORE_POINTS_A_VARIABLE = 14, 8
 _PROBES_A_POINT = 4
@@ -43,7 +43,9 @@ class Scout:
         key = goal.domain.key, symbols
         if key not in self._points:
             wanted = _POINTS + _MORE_POINTS_A_VARIABLE * min(len(symbols), 4) if symbols else 1
-            stream = islice(probes(Region(goal.domain, symbols), 0), _PROBES_A_POINT * wanted)
+            stream = islice(
+                probes(Region(goal.domain, symbols, hasty=True), 0), _PROBES_A_POINT * wanted
+            )
             self._points[key] = list(islice((p for p in stream if p is not None), wanted))
         return self._points[key]
 
@@ -58,7 +60,7 @@ class Scout:
         return self._margins[goal.key]
 
     def _least_margin(self, goal: Goal) -> float:
-        comparison = Comparison(goal.expr, sp.S.Zero, OPERATOR_OF[goal.claim.signs])
+        comparison = goal.claim.comparison
         least = 1.0
         for point in self.points(goal):
             trial = try_at(comparison, point, _BITS)
@@ -76,15 +78,13 @@ class Scout:
 
     def tidied(self, domain: Domain) -> Domain:
         """The domain with factors of known sign taken out of its constraints."""
-        simple = [c for c in domain.constraints if len(c.expr.free_symbols) < 2]
+        simple = [
+            c for c in domain.constraints if c.expr.as_coeff_Add()[1].as_coeff_Mul()[1].is_Symbol
+        ]
         finder = self.algebra(Domain(simple)).finder
         with suppress(Intractable):
-            coupled = [c for c in domain.constraints if c not in simple]
-            shorter = [essential(c, finder) for c in coupled]
-            kept = (
-                new if len(new.expr.free_symbols) < len(old.expr.free_symbols) else old
-                for old, new in zip(coupled, shorter, strict=True)
-            )
+            pairs = ((c, essential(c, finder)) for c in domain.constraints if c not in simple)
+            kept = (min(pair, key=lambda c: sp.count_ops(c.expr)) for pair in pairs)
             return Domain([*simple, *kept], domain.choices)
         return domain
 

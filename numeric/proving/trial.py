@@ -79,7 +79,8 @@ def _at_precision(comparison: Comparison, point: Point, bits: int, *, last: bool
         if signs is None:
             return Trial(point=point, finding=Finding.UNKNOWN)
         gap = at(left) - at(right)
-        scale = sum(abs(at(term)) for side in (left, right) for term in _terms(side, comparison))
+        terms = (term for side in (left, right) for term in _terms(side, comparison))
+        scale = sum((abs(at(term)) for term in terms), arb(0))
         digits = bits * 3 // 10
         if signs.isdisjoint(allowed):
             finding = Finding.FAILS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.printing.from_sympy import expression_text
-from symbolic.statements import Comparison
+from symbolic.statements import Comparison, Operator
 
 # A set of the signs -1, 0 and 1.
 Signs = frozenset[int]
@@ -14,7 +14,7 @@ POSITIVE, NEGATIVE, ZERO = frozenset({1}), frozenset({-1}), frozenset({0})
 NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | ZERO, NEGATIVE | ZERO, POSITIVE | NEGATIVE
 ANY = NONZERO | ZERO
 
-SIGNS_OF = {
+SIGNS_OF: dict[Operator, Signs] = {
     ">": POSITIVE,
     ">=": NONNEGATIVE,
     "<": NEGATIVE,
@@ -45,7 +45,7 @@ class Constraint:
     def of(relation: sp.Basic | Comparison) -> "Constraint":
         """The constraint of a relation; `a < b` becomes `b - a > 0`."""
         if isinstance(relation, Comparison):
-            left, right, operator = relation.left, relation.right, str(relation.operator)
+            left, right, operator = relation.left, relation.right, relation.operator
         else:
             left, right, operator = relation.lhs, relation.rhs, relation.rel_op
         if left.is_infinite and right.is_infinite:
@@ -68,6 +68,10 @@ class Constraint:
     @property
     def relation(self) -> sp.Basic:
         return sp.Rel(self.expr, 0, OPERATOR_OF[self.signs], evaluate=False)
+
+    @property
+    def comparison(self) -> Comparison:
+        return Comparison(self.expr, sp.S.Zero, OPERATOR_OF[self.signs])
 
     @property
     def strict(self) -> bool:

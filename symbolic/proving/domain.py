@@ -162,8 +162,12 @@ class _Knowledge:
             return frozenset({(expr.p > 0) - (expr.p < 0)})
         if expr.is_Symbol:
             return declared_signs(expr)
-        if expr.is_Add or expr.is_Mul:
-            return reduce(_sum_signs if expr.is_Add else times, map(self.signs, expr.args))
+        if expr.is_Mul:
+            return reduce(times, map(self.signs, expr.args))
+        if expr.is_Add:
+            constant, rest = expr.as_coeff_Add()
+            parts = (constant, rest) if constant and rest in self._given else expr.args
+            return reduce(_sum_signs, map(self.signs, parts))
         return signs_of_application(expr, self.signs)
 
 
@@ -177,6 +181,8 @@ def signs_of_application(expr: sp.Expr, signs_of: SignsOf) -> Signs:
         return signs_of(expr.args[0])
     if isinstance(expr, sp.log):
         return signs_of(expr.args[0] - 1)
+    if isinstance(expr, sp.gamma) and signs_of(expr.args[0]) == POSITIVE:
+        return POSITIVE
     if isinstance(expr, sp.Abs):
         return frozenset(map(abs, signs_of(expr.args[0])))
     if isinstance(expr, sp.Min | sp.Max):

@@ -7,7 +7,7 @@ only a lead. Z3 takes a division or a root for granted; being defined is proved 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -15,7 +15,7 @@ from symbolic.budget import Budget
 from symbolic.proving.constraints import OPERATOR_OF, Constraint
 from symbolic.statements import Point
 
-Condition = Constraint | sp.Basic
+Condition: TypeAlias = Constraint | sp.Basic
 
 # Z3 counts its own work, which makes verdicts independent of the machine. About a second's worth:
 WORK_PER_SECOND = 1_500_000

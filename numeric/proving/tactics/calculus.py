@@ -131,13 +131,15 @@ def directions(view: View) -> list[tuple[sp.Symbol, sp.Expr, sp.Expr]]:
     """Each variable, form of the goal and derivative, the simplest derivative first."""
     symbols = [x for x in view.goal.symbols if not x.is_integer and view.core.has(x)]
     found = [(x, form, form.diff(x)) for x in symbols for form in _forms(view, x)]
+    # Differentiating log gamma never ends; Stirling's series takes over from here.
+    found = [f for f in found if all(p.args[0] < 2 for p in f[2].atoms(sp.polygamma))]
     return sorted(found, key=lambda entry: _difficulty(entry[2], entry[0]))
 
 
 def _difficulty(slope: sp.Expr, x: sp.Symbol) -> tuple[int, int, int]:
     atoms = [atom for atom in transcendental_atoms([slope]) if atom.free_symbols]
     terms = sum(term.has(*atoms) for term in sp.Add.make_args(slope))
-    return sum(atom.has(x) for atom in atoms), terms, sp.count_ops(slope)
+    return terms, sum(atom.has(x) for atom in atoms), sp.count_ops(slope)
 
 
 def _with_fibres(view: View) -> Iterator[tuple[sp.Expr, sp.Expr, _Fibre]]:

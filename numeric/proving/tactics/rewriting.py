@@ -9,7 +9,7 @@ from flint import ctx
 from numeric.precision.enclosure import Encloser, Undefined, Unsupported
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
-from symbolic.proving.constraints import NONNEGATIVE, NONPOSITIVE, POSITIVE, brief, by_name
+from symbolic.proving.constraints import NONNEGATIVE, NONZERO, POSITIVE, brief, by_name
 from symbolic.proving.polynomials import coefficients, expanded
 
 _MOST_SCALED = 5
@@ -99,28 +99,39 @@ def _changes(
     yield {x: fresh[x] + unit for x in others}
 
 
-def _stirling(u: sp.Expr, terms: int) -> sp.Expr:
-    """Below log gamma(u), for all u > 0, with an even number of terms; above with an odd one."""
-    series = (
-        sp.bernoulli(2 * k) / (2 * k * (2 * k - 1) * u ** (2 * k - 1)) for k in range(1, terms + 1)
+def _stirling(atom: sp.Expr, terms: int, *, below: bool) -> sp.Expr:
+    """A bound on log gamma, or a derivative of it, by `terms` terms of its series or one more.
+
+    After N terms the remainder times (-1)^N is completely monotone on the positive numbers.
+    """
+    order = int(atom.args[0]) + 1 if isinstance(atom, sp.polygamma) else 0
+    count = terms + (terms + order + (not below)) % 2
+    u = sp.Dummy(positive=True)
+    series = sum(
+        sp.bernoulli(2 * k) / (2 * k * (2 * k - 1) * u ** (2 * k - 1)) for k in range(1, count + 1)
     )
-    return (u - sp.S.Half) * sp.log(u) - u + sp.log(2 * sp.pi) / 2 + sp.Add(*series)
+    bound = (u - sp.S.Half) * sp.log(u) - u + sp.log(2 * sp.pi) / 2 + series
+    return bound.diff(u, order).xreplace({u: atom.args[-1]})
 
 
 def stirling_bounds(view: View) -> Iterator[Reduction]:
-    """Bound each log gamma by Stirling's series, whose remainder has the next term's sign."""
-    goal, sides = view.goal, {}
-    for atom in sorted(goal.expr.atoms(sp.loggamma), key=sp.default_sort_key):
-        if atom.free_symbols:
-            linear = coefficients(goal.expr, atom)
-            if linear is None or view.algebra.signs(atom.args[0]) != POSITIVE:
-                return
-            signs = view.algebra.signs(linear[1])
-            if not (signs <= NONNEGATIVE or signs <= NONPOSITIVE) or linear[1].has(sp.loggamma):
-                return
-            sides[atom] = int(not signs <= NONNEGATIVE)
-    for terms in _STIRLING_TERMS if sides else ():
-        bounds = {a: _stirling(a.args[0], terms + (terms + side) % 2) for a, side in sides.items()}
-
+    """Bound each log gamma and polygamma, from the side that its coefficient asks for."""
+    goal, below = view.goal, {}
+    for atom in sorted(goal.expr.atoms(sp.loggamma, sp.polygamma), key=sp.default_sort_key):
+        if not atom.free_symbols:
+            continue
+        linear = coefficients(goal.expr, atom)
+        if linear is None or linear[1].has(sp.loggamma, sp.polygamma):
+            return
+        if (
+            view.algebra.signs(atom.args[-1]) != POSITIVE
+            or view.algebra.signs(linear[1]) >= NONZERO
+        ):
+            return
+        if not all(order.is_Integer and order >= 0 for order in atom.args[:-1]):
+            return
+        below[atom] = view.algebra.signs(linear[1]) <= NONNEGATIVE
+    for terms in _STIRLING_TERMS if below else ():
+        bounds = {atom: _stirling(atom, terms, below=side) for atom, side in below.items()}
         bounded = goal.about(goal.expr.xreplace(bounds))
         yield Reduction("Stirling's bounds", "Bound log gamma by Stirling's series", (bounded,))
