@@ -23,7 +23,8 @@ def with_exact_freedom(expression: sp.Expr, point: Point, rules: Rules) -> sp.Ex
     >>> with_exact_freedom(1 - root.degrees_of_freedom(root) / 3, {}, rules)
     0
     """
-    freedoms, sizes = {}, {}
+    freedoms: dict[sp.Expr, sp.Expr] = {}
+    sizes: dict[sp.Symbol, sp.Expr] = {}
     for root in expression.atoms(EffectiveRidge):
         lam, n, p = (part.xreplace(dict(point)) for part in root.args[:3])
         freedom = root.degrees_of_freedom(root)
