@@ -1,8 +1,8 @@
 """The simulation layer: compare a claim with the random experiment that it describes."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import sympy as sp
 
@@ -31,16 +31,17 @@ from numeric.simulation.skeleton import (
 from numeric.spectra.spectrum import Setting
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
-from symbolic.matrices.nodes import Mean
-from symbolic.models.model import Measured
+from symbolic.matrices.nodes import MatrixAtom, Mean
+from symbolic.models.model import Measured, Model
 from symbolic.models.parameters import d
 from symbolic.models.question import Question
-from symbolic.statements import SIZE, Comparison, Equivalence, Rate, Statement
+from symbolic.statements import SIZE, Comparison, Rate, Statement
 
 _LADDER = Method(name="size ladder", targets=(0.05,), weakest=0.25)
 _MEANS = Method(name="means at the given size", targets=(0.02,), weakest=0.25)
 _SLOPE = Method(name="slope along a ladder", targets=(0.5,), weakest=1.0, in_exponents=True)
 _DIMENSION_PER_SIZE = 3
+_LONGEST_PER_SIZE = 20
 
 
 def judge(
@@ -48,38 +49,42 @@ def judge(
 ) -> Check | None:
     """Simulate the claim in each setting. None if it mentions nothing that can be measured."""
     model, statement = question.model, question.problem.statement.map(unrolled)
-    subjects = [_subject(question, experiment, setting, budget.seed) for setting in settings]
-    if not subjects:
+    if not settings:
         return None
     if needs_draws(sp.Tuple(statement.left, statement.right)):
+        subjects = [_subject(model, experiment, s, budget.seed, math.inf) for s in settings]
         try:
-            return _spare_closed_forms(
-                _judge_draws(question, statement, subjects, budget), statement, subjects
-            )
+            check = _judge_draws(question, statement, subjects, budget)
         except Unmeasurable as error:
-            return Check(
-                layer=Layer.SIMULATION, verdict=Verdict.UNDECIDED, method="none", detail=str(error)
-            )
+            return _undecided("none", str(error))
+        truncated = any(subject.truncated for subject in subjects)
+        return _spare_closed_forms(check, statement) if truncated else check
     statement = statement.map(
         lambda side: with_observables_measured(with_limits_taken(side), model)
     )
-    if experiment is None or isinstance(statement, Rate) or not statement.has(Measured):
+    if experiment is None or not isinstance(statement, Comparison) or not statement.has(Measured):
         return None
+    # The theory makes up for a truncated tail, so a long one need not be drawn.
+    subjects = [_subject(model, experiment, s, budget.seed, _LONGEST_PER_SIZE) for s in settings]
     return _judge_observables(statement, experiment, subjects, budget)
 
 
 def _subject(
-    question: Question, experiment: Experiment | None, setting: Setting, seed: int
+    model: Model, experiment: Experiment | None, setting: Setting, seed: int, longest: float
 ) -> Subject:
     require_design(setting.design)
-    drawn = drawable(question.model, setting, dimension_per_size=_DIMENSION_PER_SIZE)
-    return Subject(
-        model=question.model, experiment=experiment, stated=setting, setting=drawn, seed=seed
+    drawn = drawable(
+        model, setting, dimension_per_size=_DIMENSION_PER_SIZE, longest_per_size=longest
     )
+    return Subject(model=model, experiment=experiment, stated=setting, setting=drawn, seed=seed)
+
+
+def _undecided(method: str, detail: str) -> Check:
+    return Check(layer=Layer.SIMULATION, verdict=Verdict.UNDECIDED, method=method, detail=detail)
 
 
 def _judge_observables(
-    statement: Comparison | Equivalence,
+    statement: Comparison,
     experiment: Experiment,
     subjects: Sequence[Subject],
     budget: Budget,
@@ -87,14 +92,8 @@ def _judge_observables(
     """A claim about named quantities, which the other layers decide even if this one cannot."""
     grows = any(parameter.growth for parameter in subjects[0].model.parameters)
     method = _aiming(_LADDER, experiment) if grows else _MEANS
-    make: Callable[[Subject], Probe]
-    if isinstance(statement, Comparison):
-        make = partial(quantities_probe, statement)
-    else:
-        left, right = (Mean(s) if needs_draws(s) else s for s in (statement.left, statement.right))
-        make = partial(EquivalenceProbe, left, right)
     try:
-        inquiries = [Inquiry(subject=subject, probe=make(subject)) for subject in subjects]
+        inquiries = [Inquiry(subject=s, probe=quantities_probe(statement, s)) for s in subjects]
     except Unmeasurable:
         return None
     check = conclude(inquiries, investigate(inquiries, method.targets, budget), method)
@@ -116,7 +115,7 @@ def _judge_draws(
             "A single draw cannot be compared exactly with a mean. "
             "Put the whole side into mean(...), or state a rate."
         )
-    method = _aiming(_LADDER, subjects[0].experiment)
+    method = _LADDER if both.has(MatrixAtom) else _aiming(_LADDER, subjects[0].experiment)
     if isinstance(statement, Comparison):
         method = _MEANS
     elif isinstance(statement, Rate) and statement.kind != "~":
@@ -145,14 +144,11 @@ def _aiming(method: Method, experiment: Experiment | None) -> Method:
     return replace(method, targets=(*finer, *method.targets))
 
 
-def _spare_closed_forms(check: Check, statement: Statement, subjects: Sequence[Subject]) -> Check:
-    """A side that ignores d cannot be truncated with the other, so it is not refuted by that."""
-    if check.verdict is not Verdict.REFUTED or not any(s.truncated for s in subjects):
+def _spare_closed_forms(check: Check, statement: Statement) -> Check:
+    """A side that ignores d cannot be truncated with the other, so their gap says nothing."""
+    is_order = isinstance(statement, Rate) and statement.kind != "~"
+    both_follow = all(s == 0 or s.has(d, *DRAWN) for s in (statement.left, statement.right))
+    if is_order or both_follow or not (check.measurements or check.verdict is Verdict.REFUTED):
         return check
-    sides = (statement.left, statement.right)
-    if all(side == 0 or side.has(d, *DRAWN) for side in sides):
-        return check
-    detail = "The sides differ once d = oo is truncated, but only one depends on d. Try a finite d."
-    return replace(
-        check, verdict=Verdict.UNDECIDED, detail=detail, witness=None, left=None, right=None
-    )
+    detail = "A simulation must truncate d = oo, but only one side depends on d. Try a finite d."
+    return _undecided(check.method, detail)

@@ -1,36 +1,42 @@
 """Turn a setting into one that can be drawn, and evaluate the theory in it."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 import sympy as sp
 
+from numeric.equivalents.enclosures import equivalent_rules
 from numeric.precision.enclosure import Rules, Undefined, Unsupported, enclose
 from numeric.simulation.experiment import Unmeasurable
-from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Setting
-from symbolic.models.model import Model
+from symbolic.models.model import Model, Parameter
 from symbolic.models.parameters import d
 
 _PRECISIONS = (96, 384, 1536)
 _FLOAT_BITS = 50
 
 
-def drawable(model: Model, setting: Setting, *, dimension_per_size: int) -> Setting:
+def drawable(
+    model: Model, setting: Setting, *, dimension_per_size: int, longest_per_size: float = math.inf
+) -> Setting:
     """The setting with d = oo cut to a multiple of the largest size, and its spectrum fixed.
 
+    So is a spectrum longer than `longest_per_size` times that size.
     A spectrum that mentions a parameter keeps this value of it as the problem grows.
     """
+    if setting.spectrum is None:
+        return setting
     values = dict(setting.values)
-    if values.get(d) is sp.oo:
-        values[d] = dimension_per_size * sp.ceiling(_largest_size(model, setting))
-    return replace(
-        setting, values=values, spectrum=setting.spectrum and setting.spectrum.at(values)
-    )
+    largest = _largest_size((p for p in model.parameters if p.symbol != d), setting)
+    if float(values[d]) >= longest_per_size * float(largest):
+        values[d] = dimension_per_size * sp.ceiling(largest)
+    return replace(setting, values=values, spectrum=setting.spectrum.at(setting.values))
 
 
-def _largest_size(model: Model, setting: Setting) -> sp.Expr:
-    sizes = [setting.values[p.symbol] for p in model.parameters if p.is_size]
+def _largest_size(parameters: Iterable[Parameter], setting: Setting) -> sp.Expr:
+    sizes = [setting.values[p.symbol] for p in parameters if p.is_size]
     return max((size for size in sizes if size is not sp.oo), default=sp.S.One)
 
 
@@ -43,11 +49,11 @@ class Theory:
 
     @cached_property
     def rules(self) -> Rules:
-        return spectral_rules(self.setting)
+        return equivalent_rules(self.setting)
 
     @property
     def largest_size(self) -> float:
-        return float(_largest_size(self.model, self.setting))
+        return float(_largest_size(self.model.parameters, self.setting))
 
     def __call__(self, expression: sp.Expr) -> float:
         if expression not in self._known:

@@ -20,7 +20,8 @@ def experiment_of(
     function: Function, observables: tuple[str, ...], sizes: frozenset[str]
 ) -> Experiment:
     """`function` returns a number for each observable, by name; for just one, the bare number."""
-    return Experiment(prepare=_Calls(function, observables, sizes).prepare, cost=_cost, opaque=True)
+    calls = _Calls(function, observables, sizes)
+    return Experiment(prepare=calls.prepare, cost=calls.cost, opaque=True)
 
 
 def require_signature(function: object, parameters: Iterable[str]) -> None:
@@ -36,16 +37,18 @@ def require_signature(function: object, parameters: Iterable[str]) -> None:
         return
 
 
-def _cost(request: Request) -> Cost:
-    one = Cost.of(entries=0, flops=0, floats_held=0)
-    return Cost(seconds=one.seconds * request.count, bytes=one.bytes)
-
-
 @dataclass(frozen=True)
 class _Calls:
     function: Function
     observables: tuple[str, ...]
     sizes: frozenset[str]
+
+    def cost(self, request: Request) -> Cost:
+        """A guess: that it fills a matrix of its two largest sizes."""
+        sizes = sorted(map(request.size, self.sizes))[-2:] or [0]
+        entries = sizes[0] * sizes[-1]
+        one = Cost.of(entries=entries, flops=2 * entries * sizes[0], floats_held=0)
+        return Cost(seconds=one.seconds * request.count, bytes=one.bytes)
 
     def prepare(self, request: Request) -> Draw:
         variants = [

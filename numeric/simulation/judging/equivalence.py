@@ -59,6 +59,8 @@ class EquivalenceProbe:
         samples = self._ladder.climb(stage, trials=TOP_TRIALS, span=SPAN)
         stated, rungs = zip(*map(self._ratio, samples), strict=True)
         gap, ratios, trusted = self._gap(stated, rungs, stage)
+        if gap.wants_trials:
+            self._ladder.prefer_trials()
         top = rungs[-1]
         sides = ((1 + gap.value) * top.predicted, top.predicted)
         finding = finding_of(gap, "==", 1.0, rungs, sides, samples, self._subject, stage)

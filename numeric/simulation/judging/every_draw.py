@@ -25,17 +25,17 @@ from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.models.model import Measured
 from symbolic.statements import Comparison
 
-METHOD = "single draws, rechecked in ball arithmetic"
+METHOD = "single draws, with their rounding error bounded"
 
 _BITS = 256
 _SEARCH_SECONDS = {Effort.QUICK: 0.05, Effort.NORMAL: 0.2, Effort.THOROUGH: 2.0}
 _MOST_DRAWS = 2000
-# Ball arithmetic is about this much slower than floats; beyond the limit a draw is too large.
-_BALL_SLOWDOWN = 300
-_LONGEST_RECHECK = 20
+# In nominal seconds. Ball arithmetic is some 500 times slower, so only short draws get it.
+_LONGEST_DRAW = 1.0
+_LONGEST_ENCLOSED = 0.004
 # A Gaussian design can be any matrix, so these multiples of a draw are draws too.
 _STRETCHES = (1, 1, 1, 1, 1, 1, 1 / 32, 32)
-# What is allowed for the rounding of an experiment that works only in floats.
+# What is allowed for the rounding of a draw that stays in floats.
 _FLOAT_ERROR = 1e-6
 
 
@@ -124,9 +124,9 @@ class _Search:
     def run(self, seconds: float) -> Iterator[_Trial]:
         """The draws that come closest to a violation: an ordinary one, and a stretched one."""
         cost = self._source.cost
-        if cost.seconds * _BALL_SLOWDOWN > _LONGEST_RECHECK or not fits_in_memory(50 * cost.bytes):
+        if cost.seconds > _LONGEST_DRAW or not fits_in_memory(cost.bytes):
             raise Unmeasurable(
-                "These matrices are too large for ball arithmetic. Try smaller sizes."
+                "These matrices are too large to draw again and again. Try smaller sizes."
             )
         count = min(_MOST_DRAWS, max(len(_STRETCHES), int(seconds / cost.seconds)))
         leaves = self._measure(len(_STRETCHES) if self._operator == "==" else count)
@@ -163,25 +163,31 @@ class _Search:
         if isinstance(self._source, Observation):
             trial = self._source.prepare()
             return np.array([trial(self._subject.stream.generator(k)) for k in range(count)])
-        evaluate = self._source.evaluator()
         for number in range(count):
             try:
                 with np.errstate(all="ignore"):
-                    leaves[number] = evaluate(dict(self._entries(self._source, number)))
+                    leaves[number] = self._source.evaluate(self._entries(self._source, number))
             except UndefinedOnDraw:
                 break
         return leaves[: number + 1]
 
     def _rules(self, number: int, leaves: Array) -> Rules:
-        if isinstance(self._source, Program):
-            return draw_rules(self._theory, self._entries(self._source, number))
-        if caution := self._source.caution:
+        source = self._source
+        if isinstance(source, Program) and source.cost.seconds <= _LONGEST_ENCLOSED:
+            return draw_rules(self._theory, self._entries(source, number))
+        if not np.isfinite(leaves).all():
+            raise UndefinedOnDraw("The claim has no value on a draw, at least in double precision.")
+        if isinstance(source, Program):
+            observed = source.rounding_on(self._entries(source, number), leaves)
+        elif caution := source.caution:
             raise Unmeasurable(caution)
-        errors = _FLOAT_ERROR * np.abs(leaves) + _FLOAT_ERROR**2 * max(1.0, np.abs(leaves).max())
-        errors += 100 * self._source.rounding(self._subject.stream, leaves[None])
+        else:
+            observed = source.rounding(self._subject.stream, leaves[None])
+        errors = _FLOAT_ERROR * np.abs(leaves) + _FLOAT_ERROR**2 * np.abs(leaves).max(initial=1.0)
+        radii = (errors + 100 * observed).tolist()
         nodes = map(self._theory.model.expand, self._skeleton.leaves)
-        balls = dict(zip(nodes, map(arb, leaves.tolist(), errors.tolist()), strict=True))
-        return {**self._theory.rules, Measured: lambda node, _: balls[node]}
+        balls = dict(zip(nodes, map(arb, leaves.tolist(), radii), strict=True))
+        return {**self._theory.rules, **dict.fromkeys(DRAWN, lambda node, _: balls[node])}
 
     def _recheck(self, number: int, leaves: Array) -> _Trial | None:
         left, right, given = map(self._theory.model.expand, self._parts)

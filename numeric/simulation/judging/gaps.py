@@ -6,7 +6,7 @@ allowed for as bias; so is the effect of a fit in 1/sqrt(m), where convergence m
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
@@ -34,7 +34,10 @@ _LAWFUL = 0.03
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
-    """`stderr` times `decisive` is beyond the accepted risk; `freedom` is that of its t law."""
+    """`stderr` times `decisive` is beyond the accepted risk; `freedom` is that of its t law.
+
+    It `wants_trials` if more draws would sharpen it sooner than larger ones.
+    """
 
     value: float
     stderr: float
@@ -43,12 +46,10 @@ class Gap:
     bias: float
     drift: float
     settled: bool
+    wants_trials: bool
 
     def quantile(self, tail: float) -> float:
         return student(self.freedom, tail)
-
-    def with_bias(self, further: float) -> "Gap":
-        return replace(self, bias=self.bias + further)
 
     def violation(self, operator: Operator) -> float:
         if operator in ("==", "!="):
@@ -130,8 +131,8 @@ def stderr_of(column: Array) -> float:
     return float(column.std(ddof=1) / math.sqrt(len(column)))
 
 
-def limit_of(samples: Sequence[Sample], *, rough: bool) -> Array:
-    return np.asarray(_weights(samples, rough=rough)[0] @ [sample.mean for sample in samples])
+def limit_of(samples: Sequence[Sample]) -> Array:
+    return np.asarray(_weights(samples, rough=False)[0] @ [sample.mean for sample in samples])
 
 
 def measure_gap(
@@ -155,21 +156,26 @@ def measure_gap(
     errors = np.array([stderr_of(score) for score in scores])
     stderr, freedom, decisive = _noise(weights, errors, scores, risk)
     step = means[-1] - means[max(0, len(means) - 2)]
-    slow = float(slower @ means @ slopes)
-    if not rough:  # only if the ladder itself shows slow convergence
-        noise = 2 * np.linalg.norm(slower * errors)
-        slow = max(0, abs(slow) - noise) if slow * (step @ slopes) > 0 else 0
+    slow = _slow_convergence(
+        float(slower @ means @ slopes),
+        float(np.linalg.norm(slower * errors)),
+        float(step @ slopes),
+        rough=rough,
+    )
     shift = 2 * next_order @ means
     covariance = sum(w**2 * _covariance(s) for w, s in zip(weights, samples, strict=True))
     bend = _bend(difference, centre, slopes, decisive**2 * np.asarray(covariance), shift)
+    bias = float(abs(shift @ slopes) + slow + np.abs(slopes) @ slack + bend)
+    slow_fall = (samples[0].growth / samples[-1].growth) ** 0.7
     return Gap(
         value=value,
         stderr=stderr,
         freedom=freedom,
         decisive=decisive,
-        bias=float(abs(shift @ slopes) + abs(slow) + np.abs(slopes) @ slack + bend),
+        bias=bias,
         drift=float(abs(step @ slopes)),
         settled=_has_settled(samples, step, shift, sizes),
+        wants_trials=bias < 3 * stderr and scores[-1].std() > slow_fall * scores[0].std(),
     )
 
 
@@ -185,9 +191,18 @@ def _weights(samples: Sequence[Sample], *, rough: bool) -> tuple[Array, Array, A
     return quadratic, quadratic - linear, extrapolation(growths, [0.5, 1]) - quadratic
 
 
+def _slow_convergence(effect: float, noise: float, step: float, *, rough: bool) -> float:
+    """The allowance for a fit in 1/sqrt(m), whose `effect` is itself noisy."""
+    if rough:
+        return abs(effect) + min(max(abs(effect) - noise, 0), 2 * noise)
+    # Otherwise only if the ladder itself shows slow convergence.
+    return max(0, abs(effect) - 2 * noise) if effect * step > 0 else 0
+
+
 def _steps(samples: Sequence[Sample]) -> Array:
     top = samples[-1]
-    return np.asarray(1e-7 * np.abs(top.mean) + 1e-4 * top.values.std(axis=0) / top.trials**0.5)
+    uncertainty = top.values.std(axis=0) / top.trials**0.5 + top.slack
+    return np.asarray(1e-7 * np.abs(top.mean) + 1e-4 * uncertainty)
 
 
 def _covariance(sample: Sample) -> Array:

@@ -15,13 +15,14 @@ from numeric.simulation.streams import Stream
 from numeric.simulation.trials import fits_in_memory
 from numeric.spectra.spectrum import Array
 
-_FEWEST_TRIALS = 12
+_FEWEST_TRIALS = 8
 # The parts of a stage's time, from the top rung down, and the most trials against the top's.
 _SHARES = (0.7, 0.22, 0.08)
 _MOST_TRIALS_BELOW = 6
 _MOST_BYTES = 4e8
 # An opaque experiment may well factorise a matrix of its largest size.
 _LARGEST_OPAQUE = 1500
+_OPAQUE_SECONDS = 1.5e-4
 _LATEST_START = 4096
 _JUMPS = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Max, sp.Min)
 
@@ -50,13 +51,18 @@ class Ladder:
     def __init__(self, build: Callable[[int], Sampler], stream: Stream, *, opaque: bool) -> None:
         self.sampler = cache(build)
         self._stream, self._opaque = stream, opaque
+        self._more_trials = 1
+
+    def prefer_trials(self) -> None:
+        """Spend the next stage's extra time on more draws, not larger ones."""
+        self._more_trials *= 6
 
     def at_base(self, stage: Stage) -> Sample:
         """Draws at the given size, and no other."""
         self._require_affordable([1], stage)
         if caution := self.sampler(1).caution:
             raise HeavyTails(caution)
-        return self._draw(1, max(2 * _FEWEST_TRIALS, self._trials(1, stage.seconds)), stage)
+        return self._draw(1, max(3 * _FEWEST_TRIALS, self._trials(1, stage.seconds)), stage)
 
     def climb(self, stage: Stage, *, trials: int, span: int) -> list[Sample]:
         """Three rungs, lowest first, or two if no more can be afforded.
@@ -67,7 +73,9 @@ class Ladder:
         if not self._affordable([first, 2 * first, 4 * first], stage):
             growths = [first, 2 * first]
         else:
-            top = self._top(first, _SHARES[0] * stage.seconds / trials) // first
+            top = (
+                self._top(first, _SHARES[0] * stage.seconds / (trials * self._more_trials)) // first
+            )
             low = max(1, top // span)
             growths = [first * low, first * round(math.sqrt(low * top)), first * top]
         counts = [max(_FEWEST_TRIALS, self._trials(growths[-1], _SHARES[0] * stage.seconds))]
@@ -78,8 +86,10 @@ class Ladder:
 
     def _cost(self, growth: int) -> Cost:
         cost = self.sampler(growth).cost
-        # For want of better knowledge, an opaque experiment is taken to fill a matrix.
-        return Cost(seconds=cost.seconds * growth ** (2 * self._opaque), bytes=cost.bytes)
+        if not self._opaque:
+            return cost
+        # Its cost is a guess from its sizes, which must not be the reason to refuse it.
+        return Cost(seconds=min(cost.seconds, _OPAQUE_SECONDS * growth**2), bytes=cost.bytes)
 
     def _trials(self, growth: int, seconds: float) -> int:
         return int(seconds / self._cost(growth).seconds)

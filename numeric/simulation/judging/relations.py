@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sympy as sp
@@ -25,6 +25,8 @@ from symbolic.statements import Comparison, Operator
 # Draws on the top rung, and the ratio of the top to the lowest, when a limit is extrapolated.
 TOP_TRIALS = 20
 SPAN = 9
+# The rounding error of putting measured values into a claim, and a value that may be nothing else.
+_ARITHMETIC = 1e-12
 _NEGLIGIBLE = 1e-9
 
 
@@ -74,7 +76,11 @@ def quantities_probe(statement: Comparison, subject: Subject) -> Probe:
         )
         natural = [_natural_size(leaf, base) for leaf in skeleton.leaves]
         sizes = np.maximum(np.abs(samples[-1].mean), natural)
-        return _Relation(skeleton, constants, statement).judge(samples, sizes, subject, stage)
+        relation = _Relation(skeleton, constants, statement)
+        gap = relation.gap(samples, sizes, subject, stage)
+        if gap.wants_trials:
+            ladder.prefer_trials()
+        return relation.finding(gap, samples, sizes, subject, stage)
 
     return probe
 
@@ -92,7 +98,9 @@ def means_probe(statement: Comparison, subject: Subject) -> Probe:
         constants = [theory(constant) for constant in skeleton.constants]
         sample = ladder.at_base(stage)
         sizes = np.sqrt((sample.values**2).mean(axis=0))
-        return _Relation(skeleton, constants, statement).judge([sample], sizes, subject, stage)
+        relation = _Relation(skeleton, constants, statement)
+        gap = relation.gap([sample], sizes, subject, stage)
+        return relation.finding(gap, [sample], sizes, subject, stage)
 
     return probe
 
@@ -138,14 +146,18 @@ class _Relation:
         left, right = self.sides(means)
         return np.asarray(left - right)
 
-    def judge(self, samples: list[Sample], sizes: Array, subject: Subject, stage: Stage) -> Finding:
+    def gap(self, samples: list[Sample], sizes: Array, subject: Subject, stage: Stage) -> Gap:
         if not self.skeleton.leaves:
             raise Unmeasurable("Nothing random is left to measure.")
         gap = measure_gap(self.difference, samples, sizes, stage.risk, rough=subject.opaque)
-        centre = limit_of(samples, rough=subject.opaque)
+        terms = [*np.nan_to_num(self.sides(samples[-1].mean)), *self.constants]
+        return replace(gap, bias=gap.bias + _ARITHMETIC * float(np.abs(terms).max()))
+
+    def finding(
+        self, gap: Gap, samples: list[Sample], sizes: Array, subject: Subject, stage: Stage
+    ) -> Finding:
+        centre = limit_of(samples)
         left, right = map(float, self.sides(centre))
-        rounding = 1e-12 * max(abs(left), abs(right), *map(abs, self.constants))
-        gap = gap.with_bias(rounding)
         scale = abs(right)
         if scale <= gap.decisive * gap.stderr + gap.bias or self.statement.left == 0:
             scale = max(self._sensitivity(centre, sizes), abs(left), scale)
@@ -188,7 +200,7 @@ def finding_of(
     seconds = sum(sample.seconds for sample in samples)
     resolution = gap.resolution(stage.reserve(seconds)) / scale
     room = max(0.0, -gap.violation(operator)) / scale
-    blur = math.inf if operator == "!=" else resolution
+    blur = math.inf if operator == "!=" else max(resolution, _ARITHMETIC)
     return Finding(
         outcome=gap.outcome(operator),
         measurement=Measurement(

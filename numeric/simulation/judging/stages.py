@@ -17,6 +17,7 @@ from symbolic.evidence import Measurement
 # The chance of refuting any true claim of a run, if the error bars were exact.
 FALSE_ALARM = 2e-4
 _STEP = 4
+_FINE = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +95,7 @@ class Finding:
 Probe = Callable[[Stage], Finding]
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Inquiry:
     """The looks at one setting so far."""
 
@@ -152,6 +153,8 @@ def investigate(
     """
     pace = _PACES[budget.effort]
     longest, first = pace.longest_to_settle, pace.first_look / len(inquiries)
+    if min(targets) < _FINE:  # only an experiment with very cheap draws aims so high
+        first /= _STEP
     stages = 1 + math.floor(math.log(longest / first, _STEP))
     risk = FALSE_ALARM / (max(1, budget.claims) * len(inquiries) * stages)
     for inquiry in inquiries:
@@ -166,16 +169,22 @@ def investigate(
 def _next(inquiries: Sequence[Inquiry], targets: Sequence[float], pace: _Pace) -> Inquiry | None:
     open_ones = [i for i in inquiries if not i.closed and i.seconds <= pace.longest_to_settle]
     unsettled = [inquiry for inquiry in open_ones if not inquiry.agrees]
-    if any(i.findings and not i.agrees and i.seconds > pace.longest_to_settle for i in inquiries):
-        # One setting has had all its stages in vain, so the others get no long ones.
-        unsettled = [i for i in unsettled if i.looks == 0 or i.seconds <= pace.longest_to_sharpen]
-    if unsettled:
-        return min(unsettled, key=_urgency)
+    # Long stages are for a gap that may be real, and only until one setting has had them in vain.
+    in_vain = any(i.finding and not i.agrees and i not in open_ones for i in inquiries)
+    some_agree = any(inquiry.agrees for inquiry in inquiries)
+    worthwhile = [
+        i
+        for i in unsettled
+        if i.seconds <= pace.longest_to_sharpen
+        or not (in_vain or (some_agree and i.finding and not i.finding.telling))
+    ]
+    if worthwhile:
+        return min(worthwhile, key=_urgency)
     best = min(inquiries, key=lambda inquiry: inquiry.blur)
     # A resolution ten times finer than the present one would cost a hundred times as much.
     target = min((t for t in targets if best.blur < 10 * t), default=max(targets))
     affordable = [inquiry for inquiry in open_ones if inquiry.seconds <= pace.longest_to_sharpen]
-    if best.blur > target and any(best is inquiry for inquiry in affordable):
+    if best.blur > target and best in affordable:
         return best
     # An error may show in one regime only, so no setting is left far behind.
     lagging = (i for i in affordable if i.looks == 1 and i.blur > 5 * max(targets))

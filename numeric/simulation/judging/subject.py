@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import sympy as sp
-
 from numeric.simulation.experiment import Experiment
 from numeric.simulation.settings import Theory
 from numeric.simulation.streams import Stream
@@ -14,7 +12,7 @@ from symbolic.models.parameters import d
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Subject:
-    """What is simulated: `setting` is `stated` with d = oo truncated."""
+    """What is simulated: `setting` is `stated` with a long spectrum truncated."""
 
     model: Model
     experiment: Experiment | None
@@ -32,7 +30,7 @@ class Subject:
 
     @property
     def truncated(self) -> bool:
-        return self.stated.values.get(d) is sp.oo
+        return bool(self.stated.values.get(d) != self.setting.values.get(d))
 
     @property
     def witness(self) -> dict[str, str]:
@@ -42,7 +40,9 @@ class Subject:
     @property
     def label(self) -> str:
         parts = [f"{name} = {value}" for name, value in self.witness.items()]
-        return ", ".join(parts) + " (d = oo truncated)" * self.truncated
+        return ", ".join(parts) + (
+            f" (cut from d = {self.stated.values[d]})" if self.truncated else ""
+        )
 
     def grown(self, growth: int) -> Theory:
         return Theory(self.model, self.setting.grown(self.model, growth))

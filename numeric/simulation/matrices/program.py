@@ -4,8 +4,8 @@ Compiling needs only shapes, so the cost is known before anything is allocated. 
 computed once, and deterministic parts once for all draws.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,8 @@ class Program:
         design = self._theory.setting.design
         return _draw(self._sources, design, rng)
 
-    def evaluator(self) -> Callable[[dict[MatrixAtom, Array]], Array]:
+    @cached_property
+    def evaluate(self) -> Callable[[Mapping[MatrixAtom, Array]], Array]:
         """The function from standard entries to the scalars' values."""
         values: list[Any] = [None] * self._count
         with np.errstate(all="ignore"):
@@ -84,22 +85,23 @@ class Program:
         return partial(_evaluate, varying, values, self._sources, self._outputs)
 
     def prepare(self) -> Trial:
-        evaluate, sources, design = self.evaluator(), self._sources, self._theory.setting.design
+        evaluate, sources, design = self.evaluate, self._sources, self._theory.setting.design
         return lambda rng: evaluate(_draw(sources, design, rng))
 
     def rounding(self, stream: Stream, leaves: Array) -> Array:
-        """Rounding error, from how far `leaves` move when their draws move imperceptibly.
+        """The rounding error of the first few of the `leaves` that `stream` gave."""
+        draws = (self.draw(stream.generator(number)) for number in range(_NUDGED_DRAWS))
+        return np.asarray(np.max(list(map(self.rounding_on, draws, leaves)), axis=0))
+
+    def rounding_on(self, entries: Mapping[MatrixAtom, Array], values: Array) -> Array:
+        """Rounding error, from how far the `values` move when their draw moves imperceptibly.
 
         It catches a value that is nothing but rounding, such as the trace of A A^-1 - I.
         """
-        evaluate, changes = self.evaluator(), []
-        for number, values in enumerate(leaves[:_NUDGED_DRAWS]):
-            rng = stream.generator(number)
-            entries = self.draw(rng).items()
-            nudged = {atom: x * (1 + _NUDGE * rng.uniform(-1, 1, x.shape)) for atom, x in entries}
-            with np.errstate(all="ignore"):
-                changes.append(np.abs(evaluate(nudged) - values))
-        return np.asarray(100 * np.max(changes, axis=0))
+        rng = np.random.default_rng(0)
+        nudged = {a: x * (1 + _NUDGE * rng.uniform(-1, 1, x.shape)) for a, x in entries.items()}
+        with np.errstate(all="ignore"):
+            return np.asarray(100 * np.abs(self.evaluate(nudged) - values))
 
     def _new(self, axes: int, rows: int, columns: int, *, random: bool) -> Register:
         register = Register(self._count, axes, rows, columns, random)
@@ -272,7 +274,7 @@ def _evaluate(
     fixed: list[Any],
     sources: dict[MatrixAtom, Register],
     outputs: Sequence[Register],
-    entries: dict[MatrixAtom, Array],
+    entries: Mapping[MatrixAtom, Array],
 ) -> Array:
     values = fixed.copy()
     for atom, source in sources.items():
