@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.data.feature_maps import FeatureMap
-from numeric.simulation.experiment import Cost, Draw, Experiment, Request
+from numeric.simulation.experiment import Cost, Draw, Experiment, Request, Unmeasurable
 from numeric.simulation.features import RidgePath, features_caution
 from numeric.simulation.ridge import RIDGE_EXPERIMENT, observables
 from numeric.spectra.spectrum import Array
@@ -92,6 +92,8 @@ def _features(
 
 
 def _cost(population: Population, request: Request) -> Cost:
+    if request.setting.spectrum is not None and request.setting.spectrum.copies > 1:
+        raise Unmeasurable("A table cannot be grown. Compare with it by `curve --simulate`.")
     count, dimension = population.inputs.shape
     samples, columns, weights = request.size("n"), dimension, 0
     if population.feature_map is not None:
