@@ -114,11 +114,12 @@ class Comparer:
     ) -> Check:
         variable, first, last = certifier.variable, certifier.first, certifier.last
         span = f"{variable} >= {first}" if last is None else f"{first} <= {variable} <= {last}"
+        everywhere = f"Certified for every whole number {span} of the domain."
         return Check(
             layer=Layer.PRECISION,
             verdict=Verdict.PROVED,
             method=_CERTIFICATE,
-            detail=f"Certified for every whole number {span} of the domain.",
+            detail=f"Certified at {variable} = {first}." if first == last else everywhere,
             steps=(*map(_end_text, ends), *wording.certificate_steps(certifier, gap, outcome)),
         )
 

@@ -1,6 +1,7 @@
 """Discharge the conditions without which a claim would be undefined."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import sympy as sp
 
@@ -11,6 +12,7 @@ from numeric.series.signs import Floors, evident_sign
 from symbolic.budget import Budget
 from symbolic.statements import Obligation
 
+_SECONDS_FOR_THE_PROVER = 1
 _SIGNS_THAT_SUFFICE = {">": (1,), ">=": (1,), "<": (-1,), "<=": (-1,), "!=": (1, -1), "==": ()}
 
 
@@ -23,7 +25,12 @@ def require_defined(
         far = [variable >= FIRST_START for variable, point in obligation.near if point is sp.oo]
         facts = [*assumptions, *obligation.given, *far]
         floors = floors_of(obligation.condition.free_symbols, facts)
-        if not _holds(obligation.condition, facts, floors, budget):
+        with suppress(Unsupported):
+            if _holds(obligation.condition, facts, floors, budget):
+                continue
+        from numeric.proving.ladder import proves  # slow to import, and seldom needed
+
+        if not proves(obligation.condition, facts, budget.at_most(_SECONDS_FOR_THE_PROVER)):
             raise Unsupported(f"cannot rule out {obligation.reason}")
 
 

@@ -18,6 +18,8 @@ from symbolic.models.entropy import SMALLEST_DIMENSION, entropy
 CONSTANTS = ("C_B", "C_A + D_inf", "10^7*d")
 LARGEST_DIMENSION = 10**15
 MOST_DIGITS = 1000
+# For large d the exponent p differs from 2 only in its late digits.
+_DIGITS_FOR_A_FIGURE = 20
 
 
 def entropy_bounds(
@@ -41,12 +43,13 @@ def entropy_bounds(
     formulas = {text: _read(text, "constant") for text in texts(constants, "constants")}
     if not formulas:
         raise InputError("There is no constant.", "Give at least one, such as C_B.", "constants")
-    bounds = calculate(_dimension(d), _accuracy(eps), formulas, count=digits)
+    dimension, accuracy = _dimension(d), _accuracy(eps)
     if plot is not None:
         from numeric.entropy.figure import draw_bounds
 
-        save_figure(lambda: draw_bounds(bounds), Path(plot))
-    return bounds
+        precise = calculate(dimension, accuracy, formulas, count=_DIGITS_FOR_A_FIGURE)
+        save_figure(lambda: draw_bounds(precise), Path(plot))
+    return calculate(dimension, accuracy, formulas, count=digits)
 
 
 def _read(value: object, where: str) -> sp.Expr:

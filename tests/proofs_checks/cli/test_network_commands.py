@@ -53,7 +53,7 @@ def test_an_experiment_writes_its_figure_and_its_caveat(run, tmp_path, arguments
         ("entropy --d 5 --eps 0.1", "from 6"),
         ("capacity net.npz --layout in-uot", "'in-out'"),
         ("capacity net.npz --data net.npz", "X and y"),
-        ("capacity net.npz --initial data.npz", "data.npz"),
+        ("capacity net.npz --initial data.npz", "widths"),
         ("capacity net.npz --loss squared", "--data"),
         ("experiment width --noise 20", "0.2"),
         ("experiment width --widths 4,x", "whole numbers"),
