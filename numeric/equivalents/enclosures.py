@@ -1,24 +1,25 @@
 """Rules with which `enclose` evaluates derived equivalents: any fixed point, and given matrices."""
 
 from collections.abc import Mapping
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from operator import add
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from numeric.equivalents.dense import Balls, Dense
 from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
 from numeric.precision.balls import UNKNOWN
-from numeric.precision.enclosure import Encloser, Rules, Undefined, Unsupported
+from numeric.precision.enclosure import Encloser, Rule, Rules, Undefined, Unsupported
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.fixed_point import enclose_root
 from numeric.spectra.functions import compile_function
 from numeric.spectra.spectrum import INDEX, Array, Setting
-from symbolic.equivalents.fixed_points import FixedPoint
+from symbolic.equivalents.basis import outermost
+from symbolic.equivalents.fixed_points import ROOTS, FixedPoint
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import (
     EIGENVALUE,
@@ -45,7 +46,22 @@ def equivalent_rules(setting: Setting, *, dense: Dense | None = None) -> Rules:
     '1.6180339887498948482'
     """
     traces = _Traces(setting, dense or Balls())
-    return {**spectral_rules(setting), FixedPoint: _fixed_point, MatrixTrace: traces}
+    spectral = {kind: partial(_roots_first, rule) for kind, rule in spectral_rules(setting).items()}
+    return {**spectral, FixedPoint: _fixed_point, MatrixTrace: traces}
+
+
+def _roots_first(rule: Rule, node: sp.Expr, of: Encloser) -> arb:
+    """A spectral rule knows nothing of a `FixedPoint`'s bound symbol, so it gets the value."""
+    if not _holds_fixed_point(node):
+        return rule(node, of)
+    roots = {root: sp.Dummy(nonnegative=True) for root in outermost(sp.Tuple(*node.args), ROOTS)}
+    values = {symbol: of(root) for root, symbol in roots.items()}
+    return rule(node.func(*(part.xreplace(roots) for part in node.args)), of.at(values))
+
+
+@lru_cache(maxsize=1024)
+def _holds_fixed_point(node: sp.Expr) -> bool:
+    return bool(node.has(FixedPoint))
 
 
 def _fixed_point(node: FixedPoint, of: Encloser) -> arb:
@@ -78,7 +94,7 @@ class _Traces:
         self._setting, self._dense = setting, dense
         self._copies = setting.spectrum.copies if setting.spectrum else 1
         self._known: WeakKeyDictionary[Encloser, dict[sp.Expr, Any]] = WeakKeyDictionary()
-        self._tables: dict[tuple[MatrixAtom, int], Any] = {}
+        self._tables: dict[tuple[sp.Expr, int], Any] = {}
 
     def __call__(self, node: MatrixTrace, of: Encloser) -> arb:
         matrix = node.args[0]
@@ -126,9 +142,12 @@ class _Traces:
             return self._dense.diagonal([entry(x) for x in self._table(matrix, of)])
         if (rational := _in_products(function, matrix)) is not None:
             return self._matrix(rational, of)
-        return self._dense.function(
-            compile_function(function, EIGENVALUE, of), self._matrix(matrix, of)
-        )
+        key = (MatrixFunction(function, matrix), ctx.prec)
+        # Only a function without symbols is the same at every step of a search for a root.
+        if key not in self._tables or key[0].free_symbols - {d}:
+            entry = compile_function(function, EIGENVALUE, of)
+            self._tables[key] = self._dense.function(entry, self._matrix(matrix, of))
+        return self._tables[key]
 
     def _atom(self, atom: MatrixAtom, of: Encloser) -> Any:
         table = self._table(atom, of)
@@ -140,7 +159,7 @@ class _Traces:
         return table
 
     def _table(self, atom: MatrixAtom, of: Encloser) -> Any:
-        key = (atom, of.bits)
+        key = (atom, ctx.prec)
         if key not in self._tables:
             build = self._given if atom.role is Role.GIVEN else self._sequence
             self._tables[key] = build(atom, of.at(self._setting.values))

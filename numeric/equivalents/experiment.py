@@ -36,7 +36,7 @@ class _Measuring:
 
     def prepare(self, request: Request) -> Draw:
         programs = list(self._programs(request))
-        evaluators, draw_entries = [p.evaluator() for p in programs], programs[0].draw
+        evaluators, draw_entries = [p.evaluate for p in programs], programs[0].draw
         names = self._model.observables
 
         def draw(rng: np.random.Generator) -> dict[str, Array]:

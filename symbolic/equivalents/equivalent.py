@@ -53,11 +53,10 @@ def equivalent(expression: sp.Expr, model: Model) -> Equivalent:
     # A ridge that stays fixed as the problem grows has no order to count, yet has a formula.
     with suppress(NoLeadingTerm):
         Accuracy(Growth(model, _vanishes), derivation.formula).require(expression)
-    formula = join_chains(formula)
     return Equivalent(
-        expression=formula,
+        expression=join_chains(formula),
         conditions=derivation.conditions,
-        steps=(*derivation.steps(expression), Step("So the equivalent is", formula)),
+        steps=tuple(derivation.steps(expression)),
     )
 
 

@@ -71,7 +71,7 @@ class Estimator:
         return {name: parts[bias] + parts[rest] for name, (bias, rest) in _TOTALS.items()} | parts
 
     def on_smaller_grams(self, size: Callable[[sp.Expr], float]) -> "Estimator":
-        """The same estimator through the smaller of X'X and XX', which has an inverse at lam = 0."""
+        """The same estimator through the smaller of X'X and XX', which is invertible at lam = 0."""
 
         def is_tall(design: MatrixAtom) -> bool:
             return size(design.shape[0]) > size(design.shape[1])
@@ -152,13 +152,20 @@ def _fixed_points(estimator: Estimator, model: Model) -> dict[str, sp.Expr]:
     names = named(sp.Add(*roots), model).names
     constants = {}
     for root in roots:
-        suffix, k = names[root].removeprefix("kappa"), sp.Dummy("k", positive=True)
-        freedom = root.degrees_of_freedom(k)
-        squared = derivation.replaced((k * freedom).diff(k).xreplace({k: root}))
+        suffix = names[root].removeprefix("kappa")
         constants[names[root]] = root
         constants[f"df1{suffix}"] = root.degrees_of_freedom(root)
-        constants[f"df2{suffix}"] = Simplifier(model)(squared)
+        constants[f"df2{suffix}"] = Simplifier(model)(derivation.replaced(_second_freedom(root)))
     return constants
+
+
+def _second_freedom(root: sp.Expr) -> sp.Expr:
+    """tr(H^2) for the H with df1 = tr(H). It is also the derivative of k df1 in the root k."""
+    freedom = root.degrees_of_freedom(root)
+    if isinstance(freedom, MatrixTrace):
+        return MatrixTrace(freedom.args[0] ** 2, freedom.args[1])
+    k = sp.Dummy("k", positive=True)
+    return (k * root.degrees_of_freedom(k)).diff(k).xreplace({k: root})
 
 
 class _OnDemand(Mapping[str, sp.Expr]):

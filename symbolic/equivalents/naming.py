@@ -154,7 +154,7 @@ class _Namer:
         for first, share in shares.items():
             for second, other in shares.items():
                 if isinstance(trace, SpectralTrace) and trace.summand == share * other:
-                    return "df2" + (first if first == second else (first or "_1") + second)
+                    return "df2" + (first if first == second else (first or "_lam") + second)
         return None
 
     def _give(self, node: sp.Expr, wanted: str | None, stem: str) -> None:

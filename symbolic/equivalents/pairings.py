@@ -82,7 +82,7 @@ class Pairings:
         return self._paths[key]
 
     def _arrivals(self, i: int, start: Port, j: int, stop: Port, *, earliest: int) -> Words:
-        """The paths that enter block j from its gap, or by a pair from block `earliest` or later."""
+        """The paths that enter block j from its gap, or by a pair from block `earliest` on."""
         block, ways = self._blocks[j], []
         if end := block.through(block.entry, stop):
             before = self._path(i, start, j - 1, self._blocks[j - 1].exit)

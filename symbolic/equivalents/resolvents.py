@@ -190,8 +190,8 @@ def shortened(word: Word, design: str, *, always: bool = False) -> Words:
         resolvent = as_resolvent(letter, design)
         gram, own = resolvent.gram, Words.word((letter,))
         for start, product in (
-            (place, own * resolvent.penalty),
             (place - len(gram), resolvent.penalty * own),
+            (place, own * resolvent.penalty),
         ):
             stop = start + len(gram) + 1
             if start < 0 or word[start:stop] not in ((letter, *gram), (*gram, letter)):

@@ -20,6 +20,7 @@ from symbolic.proving.polynomials import Intractable, Ring, factorise
 _MOST_TERMS = 60
 _MOST_ROOTS_IN_BASIS = 2
 _MOST_TERMS_PAIRED = 8
+_MOST_OPERANDS_FACTORED = 8
 
 
 class Simplifier:
@@ -43,7 +44,7 @@ class Simplifier:
         try:
             expression = self._shortest(expression)
         except Intractable:
-            expression = _distributed(expression)
+            expression = self._by_parts(_distributed(expression), {})
         for symbol, value in reversed(ridges):
             expression = _restore(expression, symbol, value)
         return expression
@@ -91,6 +92,15 @@ class Simplifier:
                 whole = self._by_forms(terms)
                 candidates.append(sp.Add(*self._merged(list(sp.Add.make_args(whole)))))
         return min(candidates, key=_length)
+
+    def _by_parts(self, node: sp.Expr, done: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+        """A long formula keeps its nesting, and only its small sums are factored."""
+        if node not in done and is_arithmetic(node):
+            done[node] = part = node.func(*(self._by_parts(arg, done) for arg in node.args))
+            if part.is_Add and len(operands(part)) <= _MOST_OPERANDS_FACTORED:
+                with suppress(Intractable):
+                    done[node] = min(self._factored(part), part, key=_length)
+        return done.get(node, node)
 
     def _suits_basis(self, expression: sp.Expr) -> bool:
         return len(_roots_in_reach(expression)) <= _MOST_ROOTS_IN_BASIS
@@ -162,11 +172,12 @@ def is_arithmetic(node: sp.Expr) -> bool:
     return bool(node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer))
 
 
-def operands(node: sp.Expr) -> set[sp.Expr]:
+@lru_cache(maxsize=4096)
+def operands(node: sp.Expr) -> frozenset[sp.Expr]:
     """The largest parts that are not sums, products or whole powers."""
     if is_arithmetic(node):
-        return set().union(*map(operands, node.args))
-    return {node}
+        return frozenset().union(*map(operands, node.args))
+    return frozenset([node])
 
 
 def _roots_in_reach(expression: sp.Expr) -> list[sp.Expr]:
@@ -269,7 +280,7 @@ def _subsets(members: list[tuple[sp.Expr, sp.Expr]]) -> Iterator[Sequence[tuple[
 
 @lru_cache(maxsize=4096)
 def _monomial(summand: sp.Expr) -> sp.Expr | None:
-    """The summand in factors, if none of those above the line is a sum that holds the eigenvalue."""
+    """The summand in factors, if none of those above the line is a sum with the eigenvalue."""
     constant, factors = factorise(summand)
     if any(power > 0 and f.is_Add and EIGENVALUE in f.free_symbols for f, power in factors):
         return None
@@ -283,6 +294,7 @@ def _leading_sign(factor: sp.Expr) -> int:
     return -1 if first.could_extract_minus_sign() else 1
 
 
+@lru_cache(maxsize=4096)
 def _length(expression: sp.Expr) -> int:
     """How long the formula is on the page, where a trace or a root is one name."""
     if isinstance(expression, (*TRACES, *ROOTS)) or not expression.args:
