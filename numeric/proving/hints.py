@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import combinations, islice, product
 from statistics import fmean
 
@@ -28,6 +29,7 @@ _SECONDS_A_CHECK = 1.5
 _MOST_REGIONS_CHECKED = 6
 _BISECTIONS = 60
 _THRESHOLD_DIGITS = 4
+_MOST_DECIMALS = 12
 _LONGEST_CONDITION = 25
 _SCREENING_BITS = (128,)
 _WIDE_MARGIN = 0.99
@@ -81,8 +83,16 @@ def regions(problem: Problem, budget: Budget) -> tuple[str, ...]:
     for covered, condition in ranked[:_MOST_REGIONS_CHECKED]:
         narrower = replace(problem, assumptions=(*problem.assumptions, condition))
         if covered and not budget.spent and _verdict(narrower, budget) is Verdict.PROVED:
-            return (f"It is proved for {expression_text(condition)}.",)
+            return (f"It is proved for {_condition_text(condition)}.",)
     return ()
+
+
+def _condition_text(condition: sp.Basic) -> str:
+    """A threshold that was rounded to a few digits reads best as a decimal."""
+    value = condition.rhs
+    if value.is_Rational and value.q > 10 and 10**_MOST_DECIMALS % value.q == 0:
+        return f"{condition.lhs.name} {condition.rel_op} {Decimal(value.p) / value.q:f}"
+    return expression_text(condition)
 
 
 def _meets(condition: sp.Basic, point: Point) -> bool:
@@ -158,7 +168,9 @@ def repairs(
         if slack is not None:
             survivors.append((slack, text, candidate))
     found: list[Repair] = []
-    for _, text, candidate in sorted(survivors, key=lambda entry: entry[0]):
+    for _, text, candidate in sorted(
+        survivors, key=lambda entry: (round(entry[0], 9), len(entry[1]))
+    ):
         if len(found) == most or budget.spent:
             break
         verdict = _verdict(candidate, budget)

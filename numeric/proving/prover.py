@@ -19,7 +19,8 @@ from numeric.proving.scout import Scout, View
 from numeric.proving.tactics import calculus, cases, cuts, ends, integers, rewriting
 from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
-from symbolic.proving.constraints import NONNEGATIVE, POSITIVE, Proof
+from symbolic.proving.constraints import ANY, NONNEGATIVE, POSITIVE, Proof, by_name, declared_signs
+from symbolic.proving.domain import Domain
 from symbolic.proving.exact import without_equations
 from symbolic.proving.lemmas import transcendental_atoms
 from symbolic.proving.polynomials import Intractable
@@ -61,7 +62,6 @@ class Prover:
     """Proves goals, and gathers `leads`: points at which a solver suspects a goal to fail.
 
     >>> from symbolic.proving.constraints import Constraint
-    >>> from symbolic.proving.domain import Domain
     >>> x = sp.Symbol("x", real=True)
     >>> goal = Goal(Constraint.of(sp.log(1 + x) >= x - x**2 / 2), Domain.of([x >= 0]))
     >>> Prover().prove(goal, Budget.of(5)).method
@@ -72,6 +72,7 @@ class Prover:
         self.leads: list[Point] = []
         self._scout = Scout(Budget.of(0))
         self._proofs: dict[object, Proof | None] = {}
+        self._plain: dict[sp.Symbol, sp.Symbol] = {}
         self._failed_at: dict[object, int] = {}
         self._reductions: dict[object, Iterator[Reduction]] = {}
 
@@ -90,11 +91,20 @@ class Prover:
         proof = self._exactly(goal, budget, _QUICK_SECONDS)
         if proof is not None or not self._scout.plausible(goal):
             return proof
+        plain = self._without_declared_signs(goal)
         for depth in _DEPTHS:
-            proof = proof or self._search(goal, depth, 0)
+            proof = proof or self._search(plain, depth, 0)
             if proof is None and depth == _DEPTHS[1] and budget.remaining > _LONG_SECONDS:
                 proof = self._at_length(goal, budget.at_most(budget.remaining / 2))
         return proof
+
+    def _without_declared_signs(self, goal: Goal) -> Goal:
+        """A tactic may move a variable out of its range, where a declared sign would mislead."""
+        signed = [x for x in {*goal.symbols, *goal.domain.symbols} if declared_signs(x) != ANY]
+        for x in by_name(set(signed) - set(self._plain)):
+            self._plain[x] = sp.Dummy(x.name, **{"integer" if x.is_integer else "real": True})
+        stated = goal.where(*Domain.of((), signed).constraints)
+        return stated.substitute({x: self._plain[x] for x in signed})
 
     def _exactly(self, goal: Goal, budget: Budget, seconds: float) -> Proof | None:
         key = goal.key, seconds

@@ -63,7 +63,8 @@ class Constraint:
         return Constraint(self.expr, ANY - self.signs).upright()
 
     def substitute(self, values: Mapping[sp.Expr, sp.Expr]) -> "Constraint":
-        return Constraint(self.expr.xreplace(values), self.signs)
+        """The constraint at `values`; its expression is nan if sympy finds that it has no value."""
+        return Constraint(substituted(self.expr, values, sp.nan), self.signs)
 
     @property
     def relation(self) -> sp.Basic:
@@ -91,6 +92,14 @@ class Proof:
     @staticmethod
     def joining(method: str, step: str, parts: Iterable["Proof"]) -> "Proof":
         return Proof(method, (step, *(f"  {line}" for part in parts for line in part.steps)))
+
+
+def substituted(node: sp.Basic, values: Mapping[sp.Expr, sp.Expr], failure: sp.Basic) -> sp.Basic:
+    """`xreplace`, or `failure` where sympy refuses to compare a non-number: max(1/0, 1)."""
+    try:
+        return node.xreplace(values)
+    except (TypeError, ValueError):
+        return failure
 
 
 def brief(expr: sp.Basic) -> str:

@@ -19,6 +19,7 @@ from symbolic.proving.constraints import (
     conjuncts,
     declared_signs,
     flipped,
+    substituted,
     times,
 )
 from symbolic.proving.intervals import INFINITY, LINE, MINUS_INFINITY, Interval, interval_of
@@ -64,9 +65,10 @@ class Domain:
         return Domain(self.constraints + more.constraints, self.choices + more.choices)
 
     def substitute(self, values: Mapping[sp.Expr, sp.Expr]) -> "Domain":
-        """The domain in terms of `values`; a choice that they affect is dropped."""
-        choices = (choice for choice in self.choices if not choice.has(*values))
-        return Domain((c.substitute(values) for c in self.constraints), choices)
+        """The domain in terms of `values`, less any condition that then has no value."""
+        constraints = (c.substitute(values) for c in self.constraints)
+        kept = Domain(c for c in constraints if not c.expr.has(sp.nan, sp.zoo))
+        return kept.assuming(*(substituted(choice, values, sp.true) for choice in self.choices))
 
     def about(self, symbols: Iterable[sp.Symbol]) -> "Domain":
         """Only the conditions linked to `symbols`, directly or through others."""

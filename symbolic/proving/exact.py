@@ -100,7 +100,6 @@ class Algebra:
             for constraint in self.domain.constraints
             if constraint.signs == ZERO
             for x in by_name(constraint.expr.free_symbols)
-            if not any(choice.has(x) for choice in self.domain.choices)
             for bound in isolate(constraint, x, self.signs) or ()
             if bound.signs == ZERO
         ]

@@ -15,6 +15,7 @@ from symbolic.proving.constraints import (
     ZERO,
     Signs,
     flipped,
+    substituted,
     times,
 )
 from symbolic.proving.domain import Domain, signs_of_application
@@ -100,7 +101,7 @@ class SignFinder:
     def _by_coefficients(self, polynomial: sp.Expr) -> Signs:
         if not polynomial.free_symbols:
             return ANY
-        moved = polynomial.xreplace(self._chart)
+        moved = substituted(polynomial, self._chart, sp.nan)
         ring = Ring(moved)
         top, bottom = ring.quotient(moved)
         atoms = [self.domain.signs(atom) for atom in ring.atoms]

@@ -22,6 +22,7 @@ from symbolic.proving.constraints import (
     Constraint,
     Signs,
     brief,
+    substituted,
 )
 from symbolic.proving.domain import Domain
 from symbolic.proving.isolation import Bound
@@ -92,7 +93,7 @@ def _end_value(form: sp.Expr, fibre: _Fibre, side: int, scout: Scout) -> sp.Expr
     conditions = regularity(form, {x}, smooth=False)
     if end is not None and conditions is not None:
         there = [c.substitute({x: end.value}) for c in conditions]
-        value = form.xreplace({x: end.value})
+        value = substituted(form, {x: end.value}, sp.nan)
         finite = not sp.Tuple(value, *(c.expr for c in there)).has(sp.nan, sp.zoo, sp.oo, -sp.oo)
         if finite and not scout.unproved(there, fibre.base):
             return value
@@ -120,7 +121,7 @@ def _side_goals(form: sp.Expr, signs: Signs, fibre: _Fibre, scout: Scout) -> lis
     goals = scout.unproved(smooth, fibre.inside())
     closed = [end.value for end in fibre.ends.values() if end is not None and not end.strict]
     if closed and scout.unproved(continuous, fibre.inside(closed=True)):
-        faces = [form.xreplace({fibre.x: value}) for value in closed]
+        faces = [substituted(form, {fibre.x: value}, sp.nan) for value in closed]
         if any(face.has(sp.nan, sp.zoo) for face in faces):
             return None
         goals += [Goal(Constraint(face, signs), fibre.base) for face in faces]
@@ -130,6 +131,7 @@ def _side_goals(form: sp.Expr, signs: Signs, fibre: _Fibre, scout: Scout) -> lis
 def directions(view: View) -> list[tuple[sp.Symbol, sp.Expr, sp.Expr]]:
     """Each variable, form of the goal and derivative, the simplest derivative first."""
     symbols = [x for x in view.goal.symbols if not x.is_integer and view.core.has(x)]
+    symbols = [x for x in symbols if regularity(view.goal.expr, {x}, smooth=True) is not None]
     found = [(x, form, form.diff(x)) for x in symbols for form in _forms(view, x)]
     # Differentiating log gamma never ends; Stirling's series takes over from here.
     found = [f for f in found if all(p.args[0] < 2 for p in f[2].atoms(sp.polygamma))]

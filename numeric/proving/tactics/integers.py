@@ -25,7 +25,8 @@ def residues(view: View) -> Iterator[Reduction]:
     rates = [p.exp / 2 for p in goal.expr.atoms(sp.Pow) if p.base == -1]
     rates += [step.args[0] for step in goal.expr.atoms(sp.floor, sp.ceiling)]
     for n in _whole_symbols(goal):
-        slopes = (rate.diff(n) for rate in rates if rate.is_polynomial(n))
+        polynomials = (sp.Poly(rate, n) for rate in rates if rate.is_polynomial(n))
+        slopes = (slope for polynomial in polynomials for slope in polynomial.all_coeffs()[:-1])
         period = sp.ilcm(1, 1, *(slope.q for slope in slopes if slope.is_Rational))
         if 1 < period <= _LONGEST_PERIOD:
             k = sp.Dummy("k", integer=True)
