@@ -64,6 +64,10 @@ class Theory:
         exact = self.setting.values.get(expression, expression)
         if exact.is_Number:
             return float(exact)
+        # A ball cannot hold oo, but sympy simplifies 1/oo and the spectral nodes accept it.
+        expression = expression.xreplace(
+            {s: v for s, v in self.setting.values.items() if v is sp.oo}
+        )
         for bits in _PRECISIONS:
             try:
                 ball = enclose(expression, self.setting.values, bits=bits, rules=self.rules)

@@ -35,8 +35,9 @@ _LONGEST_DRAW = 1.0
 _LONGEST_ENCLOSED = 0.004
 # A Gaussian design can be any matrix, so these multiples of a draw are draws too.
 _STRETCHES = (1, 1, 1, 1, 1, 1, 1 / 32, 32)
-# What is allowed for the rounding of a draw that stays in floats.
-_FLOAT_ERROR = 1e-6
+# Allowed for a draw that stays in floats: beside the rounding observed, and where none can be.
+_ROUNDING = 1e-12
+_UNSEEN_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,13 +179,13 @@ class _Search:
         if not np.isfinite(leaves).all():
             raise UndefinedOnDraw("The claim has no value on a draw, at least in double precision.")
         if isinstance(source, Program):
-            observed = source.rounding_on(self._entries(source, number), leaves)
+            errors = 100 * source.rounding_on(self._entries(source, number), leaves)
         elif caution := source.caution:
             raise Unmeasurable(caution)
         else:
-            observed = source.rounding(self._subject.stream, leaves[None])
-        errors = _FLOAT_ERROR * np.abs(leaves) + _FLOAT_ERROR**2 * np.abs(leaves).max(initial=1.0)
-        radii = (errors + 100 * observed).tolist()
+            errors = 100 * source.rounding(self._subject.stream, leaves[None])
+            errors += _UNSEEN_ROUNDING * np.abs(leaves)
+        radii = (errors + _ROUNDING * np.abs(leaves).max(initial=1.0)).tolist()
         nodes = map(self._theory.model.expand, self._skeleton.leaves)
         balls = dict(zip(nodes, map(arb, leaves.tolist(), radii), strict=True))
         return {**self._theory.rules, **dict.fromkeys(DRAWN, lambda node, _: balls[node])}

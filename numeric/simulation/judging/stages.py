@@ -6,7 +6,7 @@ sizes, so the same seed gives the same verdict on any machine.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from numeric.simulation.experiment import Unmeasurable
@@ -152,6 +152,8 @@ def investigate(
     The aim is the finest of the resolutions in `targets` that is within reach.
     """
     pace = _PACES[budget.effort]
+    if inquiries[0].subject.opaque:  # its nominal cost is a cautious guess
+        pace = replace(pace, longest_to_sharpen=2 * pace.longest_to_sharpen)
     longest, first = pace.longest_to_settle, pace.first_look / len(inquiries)
     if min(targets) < _FINE:  # only an experiment with very cheap draws aims so high
         first /= _STEP

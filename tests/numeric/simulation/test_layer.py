@@ -31,6 +31,7 @@ PAIRS = [
     ("ridge", "tr(S*G)/tr(G) ~ {}*df1/tr(g)", "lam/kappa", "1", {}),
     ("isotropic", "opnorm(S/n - Sigma) ~ 2*sqrt(d/n) + {}", "d/n", "0", {"effort": "normal"}),
     ("ridge", IDENTITY, "0", "1e-30", {}),
+    ("ridge", IDENTITY, "0", "1e-3", {"n": 200, "d": 300}),
     ("ridge", "measured(B_N) == dot(beta, {}*G^2*beta)", "S^2", "lam*S", {}),
     ("ridge", "tr(S*G) <= {}", "n", "df1", {}),
     ("ridge", "opnorm(G) <= {}/lam", "1", "0.999999", {}),

@@ -63,7 +63,7 @@ def test_both_evaluators_match_numpy(theory, text):
     design = white @ SIGMA**0.5
     expected = BY_HAND[text](design, inv(design.T @ design + 2 * EYE), noise[:, 0] * 0.5**0.5)
     expression = read(text)
-    assert Program([expression], theory).evaluator()(entries)[0] == pytest.approx(expected, 1e-10)
+    assert Program([expression], theory).evaluate(entries)[0] == pytest.approx(expected, 1e-10)
     ball = enclose(expression, theory.setting.values, bits=200, rules=draw_rules(theory, entries))
     assert float(ball) == pytest.approx(expected, 1e-6)
     assert float(ball.rad()) < 1e-3

@@ -76,7 +76,7 @@ def test_a_whole_model_is_proved_and_simulated():
         options = {"sizes": ["n"], "growth": ["n"], "experiment": draw}
         return define_model("noise", parameters=["n", "s2"], formulas=formulas, **options)
 
-    right = check("energy == n*s2", model=model("s2"), effort="quick")
+    right = check("energy == n*s2", model=model("s2"))
     assert (right.verdict, right.checks[-1].verdict) == ("proved", "supported")
     assert check("measured(spread) ~ spread", model=model("2*s2")).verdict == "refuted"
     assert simulate(model=model("s2"), let={"n": 50, "s2": 2})["energy"].theory == 100
