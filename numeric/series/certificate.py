@@ -29,7 +29,7 @@ PEELED_TERMS = 2
 _MOST_POINTS = 400
 _MOST_INTERVALS = 4000
 _SAMPLED_STEPS = (0, 1, 2, 4, 6, 10, 2**5, 2**6, 2**8, 2**10, 2**14, 2**20, 2**30)
-_LAST_START_WITHOUT_EXPANSION = 2**32
+_LATE_START = 2**64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,8 +140,8 @@ class Certifier:
             if self._budget.spent or (self.last is not None and start > self.last):
                 return
             expansion = self.expansion(gap, start)
-            if expansion is None and start > _LAST_START_WITHOUT_EXPANSION:
-                return
+            if not (expansion or self.last is not None or self.expansion(gap, _LATE_START)):
+                return  # no proof can come, and the general ladders search better for a witness
             with ctx.workprec(bits_for(start * start)):
                 sign = expansion.sign() if expansion else None
             if sign == 1 or (sign == 0 and not strict):

@@ -29,12 +29,14 @@ from symbolic.statements import Comparison, Problem, Rate
 
 _EXPANSION = "expansion at infinity with a bounded remainder"
 _POINTS_TO_MEET_ASSUMPTIONS = 200
+# With half the budget as a further cap, this leaves the general ladders their share.
+_MOST_SECONDS = 12
 
 
 def handles(problem: Problem) -> bool:
     """Whether there is a series with a parameter, or a whole number in an exponent."""
     statement = problem.statement
-    if not isinstance(statement, Comparison | Rate):
+    if not isinstance(statement, Comparison | Rate) or statement.has(sp.Product, sp.Integral):
         return False
     sides = sp.Tuple(statement.left, statement.right)
     exponents = sp.Tuple(*(power.exp for power in sides.atoms(sp.Pow)))
@@ -46,7 +48,7 @@ def handles(problem: Problem) -> bool:
 def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
     """A proof or a refutation, if these methods find one."""
     statement, assumptions = problem.statement, problem.assumptions
-    budget = budget.at_most(budget.remaining / 2)  # the general ladders need their share
+    budget = budget.at_most(min(budget.remaining / 2, _MOST_SECONDS))
     with suppress(Unsupported, Undefined):
         _require_a_point(assumptions)
         require_defined(problem.obligations, assumptions, budget)
