@@ -40,9 +40,8 @@ def main() -> int:
             seconds = pool.apply(seconds_to_derive, (text,))
             misses += seconds >= allowed
             verdict = "met" if seconds < allowed else "MISSED"
-            print(
-                f"{text:48} {seconds:6.2f} s  target {allowed:2} s  {seconds / allowed:5.1%}  {verdict}"
-            )
+            share = seconds / allowed
+            print(f"{text:48} {seconds:6.2f} s  target {allowed:2} s  {share:5.1%}  {verdict}")
     return int(misses > 0)
 
 

@@ -127,7 +127,7 @@ class _Traces:
         if isinstance(node, MatrixInverse):
             return dense.inverse(self._matrix(node.args[0], of))
         if isinstance(node, MatrixFunction):
-            return self._function(*node.args, of)
+            return self._function(node.args[0], node.args[1], of)
         if node.is_Add:
             return reduce(add, (self._matrix(term, of) for term in node.args))
         scalars, factors = node.args_cnc()

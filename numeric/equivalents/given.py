@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import sympy as sp
@@ -80,8 +79,10 @@ def matrix_from(given: ArrayLike | str | PathLike[str], folder: Path) -> Array:
     from numeric.data.files import read_tables
     from numeric.data.table import table_of
 
-    is_path = isinstance(given, str | PathLike)
-    tables = read_tables(folder / cast(str, given)) if is_path else [table_of(given, "the array")]
+    if isinstance(given, str | PathLike):
+        tables = read_tables(folder / given)
+    else:
+        tables = [table_of(given, "the array")]
     if len(tables) != 1:
         raise InputError(f"The file holds {len(tables)} arrays.", "Save the matrix by itself.")
     (table,) = tables

@@ -116,7 +116,8 @@ class _Function(SciPyPrinter):
         width = node.args[2] if isinstance(node, EffectiveRidge) else sp.oo
         sizes = ", ".join(self._print(part) for part in (*node.args[:2], width))
         variable = self._name(unknown)
-        return f"fixed_point({sizes}, lambda {variable}: {self._print(node.degrees_of_freedom(unknown))})"
+        freedom = self._print(node.degrees_of_freedom(unknown))
+        return f"fixed_point({sizes}, lambda {variable}: {freedom})"
 
     def _trace(self, node: sp.Expr) -> str:
         if not isinstance(node, SpectralSum):

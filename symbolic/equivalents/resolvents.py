@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -134,7 +135,7 @@ class Corner:
 
 
 # A letter free of the design, the design or its transpose, or a resolvent of it.
-Piece = sp.Expr | Corner
+Piece: TypeAlias = sp.Expr | Corner
 
 
 def pieces(word: Word, design: str) -> list[Piece]:

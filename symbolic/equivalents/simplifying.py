@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import combinations
+from typing import Any
 
 import sympy as sp
 
-from symbolic.equivalents.basis import TRACES, Atoms, framed, in_basis, outermost, substitute
+from symbolic.equivalents.basis import TRACES, Atoms, Frame, framed, in_basis, outermost, substitute
 from symbolic.equivalents.fixed_points import ROOTS
 from symbolic.equivalents.words import split_constant
 from symbolic.matrices.nodes import EIGENVALUE, has_random_matrix
@@ -21,6 +22,9 @@ _MOST_TERMS = 60
 _MOST_ROOTS_IN_BASIS = 2
 _MOST_TERMS_PAIRED = 8
 _MOST_OPERANDS_FACTORED = 8
+
+# A term, and the summand that it would add to a joint trace.
+_Member = tuple[sp.Expr, sp.Expr]
 
 
 class Simplifier:
@@ -151,7 +155,7 @@ class Simplifier:
         return terms
 
     def _mergers(self, terms: list[sp.Expr]) -> Iterator[tuple[list[sp.Expr], sp.Expr]]:
-        groups: dict[tuple[object, ...], list[tuple[sp.Expr, sp.Expr]]] = {}
+        groups: dict[tuple[Frame, sp.Expr], list[_Member]] = {}
         for term in terms:
             scalars, others = sp.sift(sp.Mul.make_args(term), _is_plain_scalar, binary=True)
             for node in {factor.as_base_exp()[0] for factor in others if _is_trace_power(factor)}:
@@ -267,11 +271,11 @@ def _is_plain_scalar(factor: sp.Expr) -> bool:
     return bool(factor.is_number) or isinstance(factor.as_base_exp()[0], ROOTS)
 
 
-def _largest_first(group: tuple[tuple[object, ...], list[tuple[sp.Expr, sp.Expr]]]) -> object:
+def _largest_first(group: tuple[object, list[_Member]]) -> tuple[int, Any]:
     return -len(group[1]), sp.default_sort_key([term for term, _ in group[1]])
 
 
-def _subsets(members: list[tuple[sp.Expr, sp.Expr]]) -> Iterator[Sequence[tuple[sp.Expr, sp.Expr]]]:
+def _subsets(members: list[_Member]) -> Iterator[Sequence[_Member]]:
     if len(members) > 2:
         yield members
     if len(members) <= _MOST_TERMS_PAIRED:
@@ -299,4 +303,4 @@ def _length(expression: sp.Expr) -> int:
     """How long the formula is on the page, where a trace or a root is one name."""
     if isinstance(expression, (*TRACES, *ROOTS)) or not expression.args:
         return int(not expression.is_number)
-    return sum(map(_length, expression.args)) + expression.is_Add
+    return sum(map(_length, expression.args)) + int(expression.is_Add)

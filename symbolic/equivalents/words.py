@@ -228,8 +228,8 @@ def _function(function: sp.Expr, matrix: sp.Expr) -> Words:
 
 def _of_function(words: Words, function: sp.Expr) -> Words:
     """A function of a sum of functions of one matrix."""
-    value = at_eigenvalue(function, words.entry)
-    return function_of(value, *words.bases) if words.bases else Words.word((), value)
+    value, base = at_eigenvalue(function, words.entry), next(iter(words.bases), None)
+    return function_of(value, base) if base else Words.word((), value)
 
 
 def _inverse_by_factors(words: Words) -> Words:
