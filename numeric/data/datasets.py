@@ -39,8 +39,10 @@ def _digits() -> Dataset:
     from sklearn.datasets import load_digits
 
     pixels, digit = load_digits(return_X_y=True)
-    note = "Inputs are the 64 pixels, scaled to [0, 1]; the label is the digit less its mean."
-    return Dataset(name="digits", inputs=pixels / 16, labels=digit - digit.mean(), notes=(note,))
+    # Uncentred, the images lie in a narrow cone, and many ReLU features vanish on nearly all.
+    inputs = (pixels - pixels.mean(axis=0)) / 16
+    note = "The inputs are the 64 pixels over 16 and the label is the digit, all centred."
+    return Dataset(name="digits", inputs=inputs, labels=digit - digit.mean(), notes=(note,))
 
 
 def _gaussian() -> Dataset:

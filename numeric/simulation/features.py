@@ -16,8 +16,10 @@ from numeric.simulation.ridge import observables
 from numeric.simulation.threshold import threshold_caution
 from numeric.spectra.spectrum import Array
 
+# A Gram matrix squares the condition number. Up to this one it keeps eight digits.
+_WORST_GRAM_CONDITION = 1e8
 # Below this share of |theta|^2, expanding the square of the error leaves too few digits.
-_SMALLEST_EXPANDED_BIAS = 1e-7
+_SMALLEST_EXPANDED_BIAS = 1e-5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,14 +32,25 @@ class RidgePath:
 
     @staticmethod
     def of(features: Array, ridges: Array) -> "RidgePath":
-        left, singular, right = np.linalg.svd(features, full_matrices=False)
-        kept = singular > max(features.shape) * np.finfo(float).eps * singular[0]
-        gains = singular[kept] / (singular[kept] ** 2 + ridges[:, None])
-        return RidgePath(left=left[:, kept], gains=gains, right=right[kept].T)
+        if features.shape[0] > features.shape[1]:
+            right, singular, left = _decompose_wide(features.T)
+        else:
+            left, singular, right = _decompose_wide(features)
+        return RidgePath(left=left, gains=singular / (singular**2 + ridges[:, None]), right=right)
 
     def coordinates(self, labels: Array) -> Array:
         """The estimator in the basis `right`: one row for each ridge."""
         return self.gains * (labels @ self.left)
+
+
+def _decompose_wide(matrix: Array) -> tuple[Array, Array, Array]:
+    """The positive singular values with their vectors, by the Gram matrix where that is safe."""
+    squares, left = np.linalg.eigh(matrix @ matrix.T)
+    if squares[0] * _WORST_GRAM_CONDITION > squares[-1]:
+        return left, np.sqrt(squares), matrix.T @ (left / np.sqrt(squares))
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    kept = singular > matrix.shape[1] * np.finfo(float).eps * singular[0]
+    return left[:, kept], singular[kept], right[kept].T
 
 
 def _spectrum(request: Request) -> tuple[Array, Array]:
