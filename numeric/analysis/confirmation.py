@@ -17,6 +17,7 @@ from numeric.proving.sampling import points_of
 from symbolic.analysis.alarm import attempt
 from symbolic.analysis.cases import Case
 from symbolic.analysis.elimination import Asymptote, Eliminator, Identity
+from symbolic.budget import Budget
 from symbolic.proving.domain import Domain
 from symbolic.statements import Point
 
@@ -35,7 +36,9 @@ def points_in(
 ) -> list[Point]:
     """Exact points of the case: ordinary ones, or if `wild` also at edges and extreme scales."""
     region = Region(Domain.of(case.conditions, case.parameters), case.parameters, sizes)
-    return list(islice(points_of(region, case.budget, wildness=0.3 if wild else 0), count))
+    # Its own time, so that a proof attempt that used up the budget still leaves a verdict.
+    budget = Budget.of(_SECONDS_A_POINT, seed=case.budget.seed)
+    return list(islice(points_of(region, budget, wildness=0.3 if wild else 0), count))
 
 
 def value_agrees(node: sp.Expr, value: sp.Expr, point: Point) -> bool | None:

@@ -16,16 +16,16 @@ from symbolic.proving.domain import Domain
 from symbolic.statements import Obligation, Problem
 
 _SECONDS_EACH = 1.0
-# What holds this close to the point holds eventually.
-_NEARNESS = 10**6
 
 
 def open_gap(problem: Problem, case: Case, eliminator: Eliminator) -> Gap | None:
     """An obligation that is broken or unproved in this case, if there is one. It may split."""
     plain = []
     for obligation in problem.obligations:
-        if obligation.near or obligation.bound or obligation.condition.has(*BINDERS):
-            with suppress(Unknown):
+        with suppress(Unknown):
+            if case.knows(obligation.condition):
+                continue
+            if obligation.near or obligation.bound or obligation.condition.has(*BINDERS):
                 if _holds(obligation.map(case.specialise), case, eliminator):
                     continue
                 if obligation.near:
@@ -38,11 +38,8 @@ def open_gap(problem: Problem, case: Case, eliminator: Eliminator) -> Gap | None
 
 
 def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
-    close = []
     for variable, point in obligation.near:
         case = approaching(case, variable, point)
-        distance = 1 / (sp.sign(point) * variable) if point.is_infinite else variable - point
-        close.append(distance * _NEARNESS < 1)
     for symbol in obligation.bound:
         case = case.within(symbol)
     condition = obligation.condition
@@ -57,7 +54,7 @@ def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
         condition = _but_for_points(condition, obligation.bound)
     with suppress(Unknown):
         return case.holds(condition)
-    if proves(condition, (*case.conditions, *close), case.budget.at_most(_SECONDS_EACH)):
+    if proves(condition, case.conditions, case.budget.at_most(_SECONDS_EACH)):
         return True
     raise Unknown(obligation.reason)
 

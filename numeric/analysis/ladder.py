@@ -151,15 +151,13 @@ def _refutation(outcomes: list[Outcome]) -> list[Check]:
 
 def _symbolic(outcomes: list[Outcome]) -> Check:
     if any(outcome.verdict is not Verdict.PROVED for outcome in outcomes):
-        return wording.unproved(outcomes)
-    gaps = (outcome.analysis.gap for outcome in outcomes if outcome.analysis)
-    gap = next((gap for gap in gaps if gap is not None), None)
+        return _unless_undefined(wording.unproved(outcomes), outcomes)
+    gap = next((outcome.gap for outcome in outcomes if outcome.gap is not None), None)
     return wording.proved(outcomes) if gap is None else findings.open_obligation(gap)
 
 
 def _unless_undefined(check: Check, outcomes: list[Outcome]) -> Check:
-    for outcome in outcomes:
-        gap = outcome.analysis.gap if outcome.analysis else None
+    for gap in (outcome.gap for outcome in outcomes):
         if gap is not None and gap.point is not None:
-            return findings.undefined(Layer.PRECISION, gap.point, gap.obligation.reason)
+            return findings.undefined(check.layer, gap.point, gap.obligation.reason)
     return check

@@ -15,20 +15,20 @@ from numeric.precision.enclosure import Undefined, Unsupported
 from numeric.proving import ladder as prover
 from numeric.proving.obligations import Gap
 from symbolic.analysis.alarm import attempt
-from symbolic.analysis.cases import Case, Split, Unknown
-from symbolic.analysis.elimination import TOTALS, Eliminator
+from symbolic.analysis.cases import TOTALS, Case, NoValue, Split, Unknown
+from symbolic.analysis.elimination import Eliminator
 from symbolic.analysis.paths import approaching
 from symbolic.analysis.reduction import Reduced, reduce_comparison, reduce_rate
 from symbolic.errors import InputError
 from symbolic.evidence import Verdict
 from symbolic.language.reading import read_expression
 from symbolic.proving.constraints import Constraint, Proof, brief
-from symbolic.statements import Comparison, Point, Problem, Rate
+from symbolic.statements import Comparison, Obligation, Point, Problem, Rate
 
 _CONFIRMING_POINTS = 2
 _TREND_POINTS = 16
 _RECHECK_SECONDS = 2.0
-_TACTIC_SECONDS = 5.0
+_TACTIC_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Analysis:
 class Outcome:
     """`points` counts those at which enclosures bore the finding out.
 
-    A `doubtful` claim seems false, so that agreement elsewhere must not count as support.
+    A `doubtful` case seems false or was not tested, so agreement elsewhere is no support.
     """
 
     case: Case
@@ -55,6 +55,7 @@ class Outcome:
     points: int = 0
     reason: str = ""
     doubtful: bool = False
+    gap: Gap | None = None
 
 
 def analyse(problem: Problem, case: Case) -> Analysis | None:
@@ -74,7 +75,7 @@ def analyse(problem: Problem, case: Case) -> Analysis | None:
 
 def judge(problem: Problem, case: Case, analysis: Analysis) -> Outcome | None:
     """None if the case turns out to have no point."""
-    outcome = Outcome(case=case, verdict=Verdict.PROVED, analysis=analysis)
+    outcome = Outcome(case=case, verdict=Verdict.PROVED, analysis=analysis, gap=analysis.gap)
     for claim in analysis.reduced.claims:
         try:
             verdict, proof, witness = _decide(claim, problem, case)
@@ -86,8 +87,13 @@ def judge(problem: Problem, case: Case, analysis: Analysis) -> Outcome | None:
             outcome = replace(outcome, proofs=(*outcome.proofs, proof))
         elif outcome.verdict is not Verdict.UNDECIDED:
             reason = f"No proof was found of {Constraint.of(claim)}."
-            outcome = replace(outcome, verdict=verdict, reason=reason)
-    points = points_in(case, _CONFIRMING_POINTS, problem.sizes)
+            outcome = replace(
+                outcome,
+                verdict=verdict,
+                reason=reason,
+                doubtful=verdict is Verdict.UNDECIDED and bool(case.splits),
+            )
+    points = points_in(case, 1 if case.splits else _CONFIRMING_POINTS, problem.sizes)
     answers = [record_agrees(analysis.record, point, case) for point in points]
     outcome = replace(outcome, points=answers.count(True))
     if False in answers:
@@ -119,7 +125,10 @@ def _decide(
     reduced = replace(
         problem, statement=claim, assumptions=case.conditions, obligations=tuple(plain)
     )
-    checks = {check.layer: check for check in prover.decide(reduced, case.budget)}.values()
+    share = case.budget.at_most(case.budget.remaining / 2)
+    # With totals left the prover can do little but search, and the ladder searches again.
+    share = share.at_most(_TACTIC_SECONDS) if claim.has(*TOTALS) else share
+    checks = {check.layer: check for check in prover.decide(reduced, share)}.values()
     verdicts = {check.verdict: check for check in checks}
     if (refuted := verdicts.get(Verdict.REFUTED)) is not None:
         values = refuted.witness or {}
@@ -188,10 +197,20 @@ def from_trends(problem: Problem, case: Case, obstacle: Unknown) -> Outcome:
     statement = problem.statement
     if not isinstance(statement, Comparison | Rate):
         return Outcome(case=case, verdict=Verdict.UNDECIDED, reason=reason)
-    points = points_in(case, _TREND_POINTS, problem.sizes, wild=True)
+    undefined = isinstance(obstacle, NoValue)
+    points = points_in(case, 1 if undefined else _TREND_POINTS, problem.sizes, wild=not undefined)
     answers = [seems_to_hold(statement, point, case.budget) for point in points]
+    if undefined and answers == [None]:
+        gap = Gap(Obligation(condition=sp.false, reason=str(obstacle)), points[0])
+        return Outcome(case=case, verdict=Verdict.UNDECIDED, reason=reason, gap=gap)
     if False in answers:
         reason += " Values far along suggest that the claim is false, which is no proof."
-    agree = False not in answers and answers.count(True) > len(points) / 2
+    agree = not undefined and False not in answers and answers.count(True) > len(points) / 2
     verdict = Verdict.SUPPORTED if agree else Verdict.UNDECIDED
-    return Outcome(case=case, verdict=verdict, points=answers.count(True), reason=reason)
+    return Outcome(
+        case=case,
+        verdict=verdict,
+        points=answers.count(True),
+        reason=reason,
+        doubtful=not agree,
+    )

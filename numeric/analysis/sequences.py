@@ -9,12 +9,13 @@ from flint import arb
 from numeric.precision.balls import UNKNOWN
 from numeric.precision.enclosure import Undefined, Unsupported, enclose
 from symbolic.analysis.alarm import attempt
-from symbolic.analysis.elimination import TOTALS
+from symbolic.analysis.cases import TOTALS
 from symbolic.analysis.paths import Path
 from symbolic.budget import Budget
 from symbolic.statements import Point
 
-# The times tried are 2 to these powers. Sums and integrals cost too much beyond the first few.
+# The times tried are 2 to these powers, plus 1 to miss the jumps of floor(log(t)/log(2)).
+# Sums and integrals cost too much beyond the first few.
 _DOUBLINGS = (3, 4, 6, 12, 24, 48, 96, 192, 768, 3072, 12288)
 _DOUBLINGS_WITH_TOTALS = (3, 6, 9, 14, 24, 48, 96)
 _GOOD_BITS = 30
@@ -29,7 +30,7 @@ def along(expression: sp.Expr, path: Path, point: Point, budget: Budget) -> Iter
     """
     costly, found = expression.has(*TOTALS), False
     for turn, doublings in enumerate(_DOUBLINGS_WITH_TOTALS if costly else _DOUBLINGS):
-        time = sp.Integer(2) ** doublings
+        time = sp.Integer(2) ** doublings + 1
         values = {
             **point,
             path.time: time,

@@ -6,7 +6,7 @@ import sympy as sp
 
 from numeric.proving.ladder import proves
 from numeric.proving.search import Search
-from symbolic.analysis.elimination import TOTALS
+from symbolic.analysis.cases import TOTALS
 from symbolic.budget import Budget
 from symbolic.proving.constraints import OPERATOR_OF, Constraint
 from symbolic.statements import Comparison, Problem

@@ -29,6 +29,8 @@ def seems_to_hold(statement: Comparison | Rate, point: Point, budget: Budget) ->
 
         of = Encloser(point, bits=_BITS, rules={sp.Limit: limit})
         left, right = of(statement.left), of(statement.right)
+        if not (left.is_finite() and right.is_finite()):
+            return None
         allowed = SIGNS_OF[statement.operator]
         if not left.overlaps(right):
             return (1 if left > right else -1) in allowed

@@ -36,7 +36,7 @@ def hints(outcomes: list[Outcome]) -> tuple[str, ...]:
     """What is really the case where the claim fails, and where it does hold."""
     found = []
     for outcome in outcomes:
-        if outcome.verdict is Verdict.PROVED and outcome.case.splits and not _gap(outcome):
+        if outcome.verdict is Verdict.PROVED and outcome.case.splits and outcome.gap is None:
             found.append(f"It holds for {region_text(outcome.case)}.")
         elif outcome.analysis and outcome.analysis.reduced.facts and outcome.points:
             found.append(facts_text(outcome.case, outcome.analysis))
@@ -46,10 +46,6 @@ def hints(outcomes: list[Outcome]) -> tuple[str, ...]:
 def _place(witness: Point) -> str:
     values = ", ".join(f"{name} = {value}" for name, value in findings.point_text(witness).items())
     return f" at {values}" if values else ""
-
-
-def _gap(outcome: Outcome) -> bool:
-    return outcome.analysis is not None and outcome.analysis.gap is not None
 
 
 def method(outcomes: list[Outcome]) -> str:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.cases import Case, NoValue, Unknown
 from symbolic.analysis.expansion import Expander
 from symbolic.analysis.monomials import ONE, VANISHING, Monomial
-from symbolic.analysis.paths import Path, approaching, limit_along
+from symbolic.analysis.paths import Path, approaching
 from symbolic.analysis.primitives import Accumulator, divergence, integral_divergence
 from symbolic.analysis.separation import (
     flattened,
@@ -62,13 +62,16 @@ class Total:
     def divergence(self, case: Case) -> int:
         """0 if it converges, else the sign of its infinity. An integral needs low < high."""
         if not self.discrete:
+            closed = case.inside(self.index, self.low, self.high, closed=True)
+            if not self.node.has(sp.oo, -sp.oo) and is_continuous(self.body, self.index, closed):
+                return 0
             if not is_continuous(self.body, self.index, self.inside(case)):
                 raise Unknown(f"whether {brief(self.body)} is bounded inside its range")
             return integral_divergence(self.body, self.index, self.low, self.high, case)
         ends = [end for end in (self.low, self.high) if end.is_infinite]
         signs = {divergence(self.body, Path.to(self.index, e), case, discrete=True) for e in ends}
         if {1, -1} <= signs:
-            raise Unknown("a sum that diverges in both directions")
+            raise NoValue("a sum that diverges in both directions")
         return sum(signs)
 
 
@@ -247,20 +250,23 @@ def _riemann_sum(total: Total, profile: Total, scale: sp.Expr, of: Expander) -> 
 
     Near either end of its range g is monotone, as all functions without oscillation are.
     """
-    g, u = profile.body, profile.index
+    g = profile.body
     if g.has(sp.floor, sp.ceiling) or (g.has(sp.sin, sp.cos, sp.tan) and not _tame(profile, of)):
         raise Unknown("a sum of oscillating terms")
-    area = of.multiply(of(scale), _moving_limits(profile, of))
     goals = [of.destination(of(e)) if of.moves(e) else e for e in (profile.low, profile.high)]
     ends = [profile.term(end) for end in (profile.low, profile.high) if end is not sp.oo]
     if any(end.has(sp.zoo, sp.nan) for end in ends):
         raise Unknown("a sum that is singular at an end")
+    if (
+        goals[0] == 0
+        and goals[1] != 0
+        and not of.moves(total.low)
+        and (head := _first_terms(total, profile, scale, of))
+    ):
+        return head
+    area = of.multiply(of(scale), _moving_limits(profile, of))
     if goals[0] == goals[1]:
         return of.add(area, *(of(end).bound for end in ends))
-    at_zero = limit_along(g, Path.to(u, sp.S.Zero), of.case) if goals[0] == 0 else sp.S.Zero
-    singular = at_zero.is_infinite and not of.moves(total.low)
-    if singular and (head := _first_terms(total, profile, scale, of)) is not None:
-        return head
     continuous = not g.has(sp.Piecewise, sp.sign)
     values = [of(end) for end in ends]
     if continuous and all(v.size is None or of.compare(v.size) <= 0 for v in values):
@@ -286,7 +292,7 @@ def _first_terms(total: Total, profile: Total, scale: sp.Expr, of: Expander) -> 
     ((_, power),) = terms[0][1].powers
     far = Path.to(profile.index, sp.oo)
     bounded = profile.high is not sp.oo and not of.moves(profile.high)
-    if of.case.sign(power - 1) <= 0:
+    if not of.case.holds(power > 1):
         return None
     if not bounded and divergence(profile.body, far, of.case, discrete=False):
         return None

@@ -21,12 +21,17 @@ from symbolic.proving.polynomials import Intractable, factorise
 
 T = TypeVar("T")
 
+TOTALS = (sp.Sum, sp.Product, sp.Integral)
 MAX_CASES = 60
 _SOLVER_SECONDS = 0.15
 
 
 class Unknown(Exception):
     """The methods do not reach this expression. The message says which part."""
+
+
+class NoValue(Unknown):
+    """The expression is undefined throughout the case."""
 
 
 class Split(Exception):
@@ -74,7 +79,7 @@ class Case:
         """The expression without the parameters that this case's equations fix."""
         special = expression.xreplace(self._solved[2])
         if special.has(sp.zoo, sp.nan):
-            raise Unknown("an expression that has no value here")
+            raise NoValue("a division by zero")
         return special
 
     def narrowed(self, relation: sp.Basic) -> "Case":
@@ -96,8 +101,8 @@ class Case:
 
     def _find_signs(self, quantity: sp.Expr) -> Signs:
         found = self._algebra.domain.signs(quantity)
-        if len(found) > 1 and quantity.has(sp.Sum, sp.Integral):
-            found &= self._algebra.domain.signs(quantity.xreplace(self._signed_totals(quantity)))
+        if len(found) > 1 and (stand_ins := self._stand_ins(quantity)):
+            found &= self._algebra.signs(quantity.xreplace(stand_ins))
         if len(found) > 1 and 0 in found and self.vanishes(quantity):
             return ZERO
         if len(found) > 1:
@@ -111,17 +116,28 @@ class Case:
                 found -= {sign}
         return found
 
-    def _signed_totals(self, quantity: sp.Expr) -> dict[sp.Expr, sp.Expr]:
-        """A sum or integral of positive terms, over a range that is not empty, is positive."""
-        stand_ins = {}
-        for total in quantity.atoms(sp.Sum, sp.Integral):
-            (variable, low, high), *others = total.limits
-            whole = isinstance(total, sp.Sum)
-            if not others and self.knows(sp.Rel(high, low, ">=" if whole else ">")):
-                signs = self.inside(variable, low, high, closed=whole).signs(total.function)
-                if signs in ({1}, {-1}):
-                    stand_ins[total] = min(signs) * sp.Dummy(positive=True)
-        return stand_ins
+    def _stand_ins(self, quantity: sp.Expr) -> dict[sp.Expr, sp.Expr]:
+        """A signed symbol for each part whose sign is known here but not to plain algebra."""
+        parts = quantity.atoms(sp.Sum, sp.Integral, sp.sin, sp.gamma, sp.zeta)
+        free = (part for part in parts if part.free_symbols <= quantity.free_symbols)
+        signs = {part: self._evident_sign(part) for part in free}
+        return {part: sign * sp.Dummy(positive=True) for part, sign in signs.items() if sign}
+
+    def _evident_sign(self, part: sp.Expr) -> int:
+        u = part.args[0]
+        match part:
+            case sp.sin():
+                return int(self.knows((u / sp.pi > 0) & (u / sp.pi < 1)))
+            case sp.gamma():
+                return int(self.knows(u > 0))
+            case sp.zeta():
+                return int(self.knows(u > 1) and self.knows((*part.args, sp.S.One)[1] > 0))
+        (variable, low, high), *others = part.limits
+        whole = isinstance(part, sp.Sum)
+        if others or not (high is sp.oo or self.knows(sp.Rel(high, low, ">=" if whole else ">"))):
+            return 0
+        signs = self.inside(variable, low, high, closed=whole).signs(u)
+        return min(signs) if len(signs) == 1 else 0
 
     def inside(self, variable: sp.Symbol, low: sp.Expr, high: sp.Expr, *, closed: bool) -> "Case":
         operator = "<=" if closed else "<"
@@ -141,7 +157,7 @@ class Case:
         if len(possible) == 1:
             return possible[0]
         symbols = quantity.free_symbols
-        if possible and symbols and symbols <= self.parameters:
+        if possible and symbols and symbols <= self.parameters and not quantity.has(*TOTALS):
             raise Split(quantity, (part & signs for part in possible))
         for symbol, eventual_sign in reversed(list(self.moving.items())):
             if symbol in symbols and symbols <= self.parameters | set(self.moving):

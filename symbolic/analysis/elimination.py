@@ -7,7 +7,7 @@ from itertools import dropwhile
 import sympy as sp
 
 from symbolic.analysis.accumulation import Total
-from symbolic.analysis.cases import Case, Unknown, tidy
+from symbolic.analysis.cases import TOTALS, Case, NoValue, Unknown, tidy
 from symbolic.analysis.expansion import Expander, deepening
 from symbolic.analysis.integration import (
     closed_integral,
@@ -20,7 +20,6 @@ from symbolic.analysis.series import Series
 from symbolic.analysis.summation import UNROLLED_TERMS, closed_sum, suggestion
 from symbolic.proving.constraints import brief
 
-TOTALS = (sp.Sum, sp.Product, sp.Integral)
 BINDERS = (sp.Limit, *TOTALS)
 # Stands for oo until the whole side is known, since sympy would say that oo - oo + x is nan.
 _INFINITY = sp.Dummy("oo", positive=True)
@@ -55,7 +54,7 @@ class Asymptote:
 
 @dataclass(frozen=True)
 class Identity:
-    """`total` has `value` throughout `case`: a fact for enclosures to check, one level at a time."""
+    """`total` has `value` throughout `case`: a fact for enclosures to check, level by level."""
 
     total: sp.Expr
     value: sp.Expr
@@ -138,7 +137,7 @@ class Eliminator:
             return self.tidied(deepening(path.time, case, read), case)
 
         try:
-            first, *others = map(along, whole.residues(body))
+            first, *others = map(along, whole.residues(body, case))
         except Unknown:
             probes = list(map(along, whole.probes(body)))
             _refuse_two_limits(node, probes, case)
@@ -160,7 +159,7 @@ class Eliminator:
             if not total.discrete:
                 return self._integral(total, case)
             return self._repeated(total, node.func, case)
-        except NoLimit:
+        except (NoLimit, NoValue):
             raise
         except Unknown:
             # Finite sums converge, whatever else is unknown about them.
@@ -202,7 +201,7 @@ class Eliminator:
         pieces = list(smooth_pieces(total, case))
         signs = {piece.divergence(case) for piece in pieces} - {0}
         if len(signs) > 1:
-            raise Unknown("an integral that diverges in both directions")
+            raise NoValue("an integral that diverges in both directions")
         if signs:
             return self._noted(total, signs.pop() * sp.oo, case)
         values = ((piece, closed_integral(piece, case)) for piece in pieces)
@@ -219,9 +218,16 @@ class Eliminator:
         guess = suggestion(node.doit, case, _LIBRARY_SECONDS)
         value = None if guess is None else _real_branch(guess.xreplace(back), case)
         if value is None or not case.is_defined(value) or not self.confirm(total.node, value, case):
-            return total.node
+            return _with_constants_outside(total, case)
         self.borrowed.append(total.node)
         return value
+
+
+def _with_constants_outside(total: Total, case: Case) -> sp.Expr:
+    body, back = with_known_signs(total.body, total.inside(case))
+    index = next((new for new, old in back.items() if old == total.index), total.index)
+    scale, rest = (part.xreplace(back) for part in body.as_independent(index, as_Add=False))
+    return scale * replace(total, body=rest).node
 
 
 def _real_branch(value: sp.Expr, case: Case) -> sp.Expr | None:

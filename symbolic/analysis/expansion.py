@@ -101,10 +101,12 @@ class Expander(SeriesAlgebra):
         sign = self.sign(self(base))
         if sign == 0 and self.sign(self(exponent)) > 0:
             return Series()
-        if sign < 0 and exponent.is_integer:
-            return self.multiply(
-                self(sp.cos(sp.pi * exponent, evaluate=False)), self((-base) ** exponent)
-            )
+        if sign < 0:
+            if not exponent.is_integer:
+                raise Unknown("a power of a negative quantity")
+            parity = (-1) ** exponent
+            wave = parity if parity.is_number else sp.cos(sp.pi * exponent, evaluate=False)
+            return self.multiply(self(wave), self((-base) ** exponent))
         return self.exp(self.multiply(self(exponent), self.log(self(base))))
 
     def _logarithm(self, argument: sp.Expr) -> Series:

@@ -9,6 +9,8 @@ from symbolic.analysis.cases import Case
 from symbolic.analysis.expansion import deepening
 
 _LONGEST_PERIOD = 12
+# Inside a limit the variable may be taken this far out, or one over this close to its point.
+_NEARNESS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,16 @@ class Path:
         scale, power = motion.as_coeff_exponent(self.time)
         return ((value - offset) / scale) ** (1 / power)
 
-    def residues(self, expression: sp.Basic) -> list["Path"]:
+    def residues(self, expression: sp.Basic, case: Case | None = None) -> list["Path"]:
         """Paths that together cover this one, on which (-1)^n and floor(n/2) are smooth."""
         moved = self.along(expression)
-        rates = [p.exp / 2 for p in moved.atoms(sp.Pow) if p.base.is_negative]
+        powers = (p for p in moved.atoms(sp.Pow) if p.exp.has(self.time) and p.exp.is_integer)
+        rates = [
+            p.exp / 2
+            for p in powers
+            if p.base.is_negative
+            or (case and not p.base.has(self.time) and -1 in case.signs(p.base))
+        ]
         rates += [wave.args[0] / (2 * sp.pi) for wave in moved.atoms(sp.sin, sp.cos)]
         rates += [step.args[0] for step in moved.atoms(sp.floor, sp.ceiling)]
         slopes = (rate.diff(self.time) for rate in rates if rate.is_polynomial(self.time))
@@ -74,10 +82,11 @@ def approaching(case: Case, variable: sp.Symbol, point: sp.Expr) -> Case:
     def eventual_sign(quantity: sp.Expr) -> int:
         return deepening(path.time, case, lambda of: of.sign(of(path.along(quantity))))
 
-    near = (
-        variable > 1 if point is sp.oo else variable < -1 if point is -sp.oo else variable > point
-    )
-    return replace(case.within(variable, near), moving={**case.moving, variable: eventual_sign})
+    if point.is_infinite:
+        near = [sp.sign(point) * variable > _NEARNESS]
+    else:
+        near = [variable > point, (variable - point) * _NEARNESS < 1]
+    return replace(case.within(variable, *near), moving={**case.moving, variable: eventual_sign})
 
 
 def limit_along(expression: sp.Expr, path: Path, case: Case) -> sp.Expr:

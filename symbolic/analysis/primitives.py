@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.cases import Case, NoValue, Unknown
 from symbolic.analysis.expansion import Expander, deepening
 from symbolic.analysis.monomials import ONE, Monomial
 from symbolic.analysis.paths import Path
@@ -71,9 +71,9 @@ class Accumulator:
 
 def divergence(body: sp.Expr, path: Path, case: Case, *, discrete: bool) -> int:
     """0 if the sum or integral converges at the end of `path`; else the sign of its infinity."""
-    parts = [residue.along(body) for residue in path.residues(body)] if discrete else []
+    parts = [residue.along(body) for residue in path.residues(body, case)] if discrete else []
     if len(parts) > 1 and not all(_vanishes(part, path.time, case) for part in parts):
-        raise Unknown("a sum whose terms do not tend to zero")
+        raise NoValue("a sum whose terms do not tend to zero")
     density = sp.Add(*parts) if discrete else path.along(body) * abs(path.position.diff(path.time))
 
     def read(of: Expander) -> int:
@@ -102,5 +102,5 @@ def integral_divergence(
     ends = (Path.to(variable, low, 1), Path.to(variable, high, -1))
     signs = {divergence(body, path, case, discrete=False) for path in ends} - {0}
     if len(signs) > 1:
-        raise Unknown("an integral that diverges in both directions")
+        raise NoValue("an integral that diverges in both directions")
     return signs.pop() if signs else 0

@@ -73,7 +73,7 @@ def reduce_rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
         return deepening(path.time, case, lambda of: _on_path(rate, sides, path, of, eliminator))
 
     try:
-        parts = [along(path) for path in whole.residues(sides)]
+        parts = [along(path) for path in whole.residues(sides, case)]
     except Unknown:
         # A rate that fails along one sequence fails; one that holds there says nothing.
         for path in whole.probes(sides):
@@ -91,6 +91,8 @@ def _on_path(
     rate: Rate, sides: sp.Tuple, path: Path, of: Expander, eliminator: Eliminator
 ) -> Reduced:
     left, right = (of(path.along(side)) for side in sides)
+    if right.size is None:
+        raise Unknown("a rate whose right side is zero")
     ratio = of.multiply(left, of.power(right, sp.S.NegativeOne))
     claims: tuple[Comparison, ...] = (FALSE,)
     if _trend_is(ratio, _TRENDS[rate.kind], of):

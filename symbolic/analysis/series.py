@@ -6,7 +6,7 @@ from functools import reduce
 
 import sympy as sp
 
-from symbolic.analysis.cases import Case, Unknown, tidy
+from symbolic.analysis.cases import Case, NoValue, Unknown, tidy
 from symbolic.analysis.monomials import ONE, Monomial, trend
 
 Term = tuple[sp.Expr, Monomial]
@@ -163,7 +163,7 @@ class SeriesAlgebra:
     def _factored(self, series: Series) -> tuple[sp.Expr, Monomial, Series]:
         """A stripped series as c m (1 + small)."""
         if not series.terms:
-            raise Shallow if series.error is not None else Unknown("a division by zero")
+            raise Shallow if series.error is not None else NoValue("a division by zero")
         (coefficient, monomial), *rest = series.terms
         small = Series(tuple(rest), series.error).times(1 / coefficient, ONE / monomial)
         return coefficient, monomial, small
@@ -186,7 +186,7 @@ class SeriesAlgebra:
     def log(self, series: Series) -> Series:
         coefficient, monomial, small = self._factored(self.stripped(series))
         if self.case.sign(coefficient) < 0:
-            raise Unknown("the logarithm of a negative quantity")
+            raise NoValue("the logarithm of a negative quantity")
         rest = self.taylor(lambda k: sp.Rational((-1) ** (k + 1), k) if k else sp.S.Zero, small)
         terms = [*monomial.log(), (self._log_of_constant(coefficient), ONE), *rest.terms]
         return self.collect(terms, [rest.error])

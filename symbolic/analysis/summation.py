@@ -107,30 +107,39 @@ def _binomial_series(total: Total, case: Case) -> sp.Expr | None:
 
 
 def _telescoped(total: Total, case: Case) -> sp.Expr | None:
-    k = total.index
+    k, top = total.index, total.high + 1
     partial = suggestion(lambda: _antidifference(total.body, k), case)
-    if partial is None or partial.has(sp.I, sp.Sum, sp.harmonic, sp.Piecewise):
-        return None
-    top = total.high + 1
-    if not replace(total, high=top).inside(case).is_defined(partial):
-        return None
-    residual = partial.xreplace({k: k + 1}) - partial - total.body
-    if not (total.inside(case).vanishes(residual) or _simplifies_to_zero(residual, case)):
+    if partial is None or not replace(total, high=top).inside(case).is_defined(partial):
         return None
     start = partial.xreplace({k: total.low})
     if total.high is not sp.oo:
         return partial.xreplace({k: top}) - start
-    ends = {limit_along(partial, path, case) for path in Path.to(k, sp.oo).residues(partial)}
+    paths = Path.to(k, sp.oo).residues(partial, case)
+    ends = {limit_along(partial, path, case) for path in paths}
     return ends.pop() - start if len(ends) == 1 else None
 
 
-def _antidifference(term: sp.Expr, index: sp.Symbol) -> sp.Expr | None:
-    if term.is_polynomial(index):
+def _antidifference(term: sp.Expr, k: sp.Symbol) -> sp.Expr | None:
+    """An F with F(k + 1) - F(k) = term wherever both are defined: Gosper's, checked here."""
+    ratio, geometric, rest = sp.S.One, sp.S.One, sp.S.One
+    for factor in sp.Mul.make_args(term):
+        base, exponent = factor.as_base_exp()
+        if exponent.has(k) and not base.has(k) and not exponent.diff(k).has(k):
+            ratio, geometric = ratio * base ** exponent.diff(k), geometric * factor
+        else:
+            rest *= factor
+    # sympy recognises q^k as hypergeometric, but not exp(-2 a k).
+    q = ratio if ratio.is_Rational else sp.Dummy("q", positive=True)
+    if q == 1 and rest.is_polynomial(k):
         count = sp.Dummy(integer=True)
-        return sp.expand(sp.summation(term, (index, 0, count - 1))).xreplace({count: index})
-    ratio = gosper_term(term, index) if term.is_hypergeometric(index) else None
-    return None if ratio is None else sp.factor(ratio * term)
-
-
-def _simplifies_to_zero(residual: sp.Expr, case: Case) -> bool:
-    return bool(suggestion(lambda: sp.cancel(sp.expand(sp.expand_func(residual))), case) == 0)
+        partial = sp.summation(rest, (k, 0, count - 1)).xreplace({count: k})
+    elif (multiple := gosper_term(q**k * rest, k)) is not None:
+        partial = sp.factor(multiple * rest)
+    else:
+        return None
+    residual = q * partial.xreplace({k: k + 1}) - partial - rest
+    return (
+        geometric * partial.xreplace({q: ratio})
+        if sp.cancel(sp.expand_func(residual)) == 0
+        else None
+    )
