@@ -77,8 +77,10 @@ def _prepare(request: Request) -> Draw:
             functions = weights.T @ path.right
         biases = _averaged_biases if request.averaged else _biases
         risk_bias, norm_bias = biases(path, functions, inputs, theta)
+        # Without a ridge, features of full rank recover theta exactly; the rest is rounding.
+        recovered = (ridges == 0) & (path.right.shape[1] == len(theta))
         parts = {
-            "B_R": risk_bias,
+            "B_R": np.where(recovered, 0.0, risk_bias),
             "V_R": path.gains**2 @ (functions**2).sum(axis=0),
             "B_N": norm_bias,
             "V_N": (path.gains**2).sum(axis=1),

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,10 @@ from numeric.data.table import Table, table_of
 from numeric.data.vectors import array_name, choose_vector
 from numeric.scaling.laws import LawFit, fit_classical_law, fit_norm_law
 from numeric.spectra.spectrum import Array
+from proofs_checks.curves.result import Curve
 from symbolic.errors import InputError, suggest
+
+Runs: TypeAlias = str | os.PathLike[str] | Curve | Mapping[str, ArrayLike]
 
 # Each law by name: its fit, and the cause that it has beside the number of samples.
 _LAWS = {"norm": (fit_norm_law, "norm"), "classical": (fit_classical_law, "width")}
@@ -39,7 +43,7 @@ class Fits:
 
 
 def fit(
-    table: str | os.PathLike[str] | Mapping[str, ArrayLike],
+    table: Runs,
     *,
     law: str | None = None,
     loss: str | None = None,
@@ -50,8 +54,8 @@ def fit(
 ) -> Fits:
     """Fit loss = A n^-a N^-b (`norm`), loss = A n^-a + B p^-b + C (`classical`), or both.
 
-    `table` is a file or columns by name. The other texts name its columns, by default R or loss,
-    n, N and p. A size that has no column is taken to be constant.
+    `table` is a file, a `Curve` or columns by name. The other texts name its columns, by
+    default R or loss, n, N and p. A size that has no column is taken to be constant.
 
     >>> runs = {"n": [10, 10, 40, 40], "N": [1, 9, 1, 9], "loss": [4, 12, 2, 6]}
     >>> round(fit(runs, law="norm")["norm"].parameters["a"].value, 6)
@@ -83,7 +87,7 @@ def fit(
     )
 
 
-def _as_table(table: str | os.PathLike[str] | Mapping[str, ArrayLike]) -> Table:
+def _as_table(table: Runs) -> Table:
     if isinstance(table, str | os.PathLike):
         source, tables = str(table), read_tables(Path(table).expanduser())
         if len(tables) == 1:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -5,7 +7,7 @@ import sympy as sp
 from numeric.data.estimation import estimate_problem
 from numeric.fast.evaluation import evaluate_floats
 from numeric.simulation.estimates import estimate
-from numeric.simulation.experiment import Request
+from numeric.simulation.experiment import Request, Unmeasurable
 from numeric.simulation.features import FEATURES_EXPERIMENT
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from symbolic.errors import InputError
@@ -84,6 +86,13 @@ def test_resampling_a_gaussian_table_meets_the_theory(model, options):
     assert_agree(
         model(), found.experiment, setting(found.spectrum, values), trials=60, finite_size=0.05
     )
+
+
+def test_a_table_cannot_be_grown():
+    found = estimate_problem("ridge", (np.eye(3), np.ones(3)))
+    grown = Setting(values={}, spectrum=found.spectrum).grown(ridge(), 2)
+    with pytest.raises(Unmeasurable):
+        found.experiment.cost(replace(request(n=4, d=6, lam=1, s2=0), setting=grown))
 
 
 def test_real_features_need_a_finite_width():

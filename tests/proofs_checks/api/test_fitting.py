@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from proofs_checks.api.fitting import fit
+from phicurve import curve, fit
 from proofs_checks.cli.app import main
 from symbolic.errors import InputError
 
@@ -13,6 +13,14 @@ def test_n_and_capital_n_are_different_columns(tmp_path):
     found = fit(path)
     assert found.columns == {"loss": "Loss", "samples": "n", "norm": "N"}
     assert found["norm"].parameters["b"].value == pytest.approx(-0.5)
+
+
+def test_a_curve_along_one_schedule_cannot_separate_the_exponents():
+    let = {"d": "oo", "lam": "n^(-1/4)", "s2": 1}
+    found = curve(
+        sweep="n=1000:1000000:8:log", model="ridge", spectrum="k^-2", target="1/k", let=let
+    )
+    assert not fit(found, law="norm")["norm"].separable
 
 
 def test_a_named_column_plays_no_other_role():
