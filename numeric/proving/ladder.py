@@ -26,6 +26,7 @@ _SCALE = {Effort.QUICK: 0.3, Effort.NORMAL: 1.0, Effort.THOROUGH: 6.0}
 _FIRST_POINTS = 24
 _FURTHER_POINTS = 150
 _DESCENTS = 4
+_WHOLE_POINTS_A_SECOND = 1000
 _SEARCH_SECONDS = 1.5
 _PROOF_SECONDS = 5.0
 # Seconds for the search, then for the prover, in each round.
@@ -117,6 +118,7 @@ class _Ladder:
         share = self._share(seconds, 0.4)
         self.search.sample(int(_FURTHER_POINTS * self.scale), share.at_most(share.remaining / 3))
         self.search.refine(max(2, int(_DESCENTS * self.scale)), share)
+        self.search.count_up(int(_WHOLE_POINTS_A_SECOND * seconds * self.scale), share)
 
     def _conclusions(self, proof: Proof | None) -> Iterator[Check]:
         if self.search.witness is not None:

@@ -122,6 +122,20 @@ class Region:
             return None
         return point if self.contains(point) else None
 
+    def nth(self, offsets: Sequence[int]) -> Point | None:
+        """The point whose whole values are `offsets` steps from an end, or alternately from 0."""
+        point: dict[sp.Symbol, sp.Expr] = {}
+        try:
+            for axis, offset in zip(self.axes, offsets, strict=True):
+                span = self._range(axis, point)
+                if span.low is None and span.high is None:
+                    offset = (offset + 1) // 2 * (1 if offset % 2 else -1)
+                ray = span if span.low is None else _Range(span.low, None)
+                point[axis.symbol] = ray.value(sp.Integer(offset))
+        except _NoValue:
+            return None
+        return point if self.contains(point) else None
+
     def completed(self, values: Point) -> Point | None:
         """`values`, with those that the domain's equations fix. It may be outside the region."""
         point = dict(values)

@@ -1,7 +1,7 @@
 """Look for a point that breaks a comparison: by sampling, then by walking down its margin."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from random import Random
 
 import sympy as sp
@@ -61,6 +61,20 @@ class Search:
             self.visit(point)
             if self.witness is not None or budget.spent:
                 break
+        return self.witness
+
+    def count_up(self, count: int, budget: Budget) -> Point | None:
+        """Try the smallest whole values one by one: among them a failure may stand alone."""
+        size = len(self.region.symbols)
+        if self._costly or not 0 < size == len(self.region.whole):
+            return self.witness
+        for offsets in sorted(product(range(int(count ** (1 / size))), repeat=size), key=max):
+            if self.witness is not None or budget.spent:
+                break
+
+            point = self.region.nth(offsets)
+            if point is not None:
+                self.visit(point)
         return self.witness
 
     def follow(self, lead: Point) -> Point | None:

@@ -8,6 +8,7 @@ from itertools import islice
 
 import sympy as sp
 
+from numeric.precision.enclosure import Undefined, Unsupported, enclose
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
 from numeric.proving.tactics.calculus import directions, leading_coefficients
@@ -16,6 +17,7 @@ from symbolic.proving.cells import axis_of
 from symbolic.proving.constraints import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint
 from symbolic.proving.isolation import isolate
 from symbolic.proving.polynomials import coefficients
+from symbolic.statements import Point
 
 _SIMPLE = (sp.S.Zero, sp.S.One, sp.S.Half, -sp.S.One)
 _MOST_CUTS = 3
@@ -46,14 +48,24 @@ def at_touches(view: View) -> Iterator[Reduction]:
 def _touches(view: View) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
     goal = view.goal
     symbols = [x for x in goal.symbols if not x.is_integer and view.core.has(x)]
+    point = next(iter(view.scout.points(goal)[1:]), {})
     for x in symbols:
         for value in (*(y for y in symbols if y != x), *_SIMPLE):
-            if _interior(view, x, value):
+            if _may_vanish(goal.expr, {**point, x: point.get(value, value)}) and _interior(
+                view, x, value
+            ):
                 face = goal.substitute({x: value})
                 touching = Goal(Constraint(face.expr, ZERO), face.domain)
                 sampled = not face.expr.has(sp.nan, sp.zoo) and view.scout.points(touching)
                 if sampled and view.scout.plausible(touching):
                     yield x, value
+
+
+def _may_vanish(expr: sp.Expr, point: Point) -> bool:
+    try:
+        return bool(enclose(expr, point, bits=64).contains(0))
+    except (Undefined, Unsupported):
+        return True
 
 
 def at_turns(view: View) -> Iterator[Reduction]:

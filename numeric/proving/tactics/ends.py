@@ -5,6 +5,7 @@ finite end. If the leading term outweighs the rest on a whole ray, only the midd
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy as sp
 from flint import ctx
@@ -15,10 +16,14 @@ from numeric.precision.growth import SMALLEST_START, Ray
 from numeric.proving.goals import Reduction
 from numeric.proving.scout import View
 from symbolic.proving.cells import axis_of
-from symbolic.proving.constraints import NONNEGATIVE, Constraint, brief
+from symbolic.proving.constraints import NONNEGATIVE, POSITIVE, Constraint, brief
+from symbolic.proving.domain import Domain
+from symbolic.proving.exact import Algebra
+from symbolic.proving.polynomials import Intractable, expanded
 
 _STARTS = (SMALLEST_START, 2**6, 2**10, 2**20, 2**40, 2**100, 2**400)
 _BITS = 128
+_FAR = 2**40
 
 
 def positive_from(expr: sp.Expr, t: sp.Symbol) -> int | None:
@@ -28,16 +33,18 @@ def positive_from(expr: sp.Expr, t: sp.Symbol) -> int | None:
     >>> positive_from(t - sp.log(t) ** 3, t)
     1024
     """
-    with ctx.workprec(_BITS):
-        for start in _STARTS:
-            ray = Ray(start)
-            try:
-                envelope = Enveloper(t, ray, Encloser({}, bits=_BITS))(expr)
-            except (NoEnvelope, Undefined, Unsupported):
-                continue
-            if ray.collapse(envelope).coefficient > 0:
-                return start
-    return None
+    # What fails very far out fails nearer too, and each failure is dear.
+    if not _positive_on_ray(expr, t, _STARTS[-1]):
+        return None
+    return next(start for start in _STARTS if _positive_on_ray(expr, t, start))
+
+
+def _positive_on_ray(expr: sp.Expr, t: sp.Symbol, start: int) -> bool:
+    with ctx.workprec(_BITS), suppress(NoEnvelope, Undefined, Unsupported):
+        ray = Ray(start)
+        envelope = Enveloper(t, ray, Encloser({}, bits=_BITS))(expr)
+        return bool(ray.collapse(envelope).coefficient > 0)
+    return False
 
 
 def ends(view: View) -> Iterator[Reduction]:
@@ -50,12 +57,14 @@ def ends(view: View) -> Iterator[Reduction]:
     if x.is_integer and any(p.exp.has(x) for p in goal.expr.atoms(sp.Pow)):
         return
     cuts, faces, notes = [], [], []
+    forms = dict.fromkeys((goal.expr, view.core))
     for side, bounds in ((1, axis.lower), (-1, axis.upper)):
         position = bounds[0].value + side / t if bounds else -side * t
         if bounds and (x.is_integer or _positive_at(goal.expr, x, bounds[0].value)):
             continue
-        forms = dict.fromkeys((goal.expr, view.core))
-        starts = (positive_from(form.xreplace({x: position}), t) for form in forms)
+
+        moved = (_leading_logs_outside(form.xreplace({x: position}), t) for form in forms)
+        starts = (positive_from(form, t) for form in moved)
         start = next((s for s in starts if s is not None), None)
         if start is not None:
             cut = position.xreplace({t: sp.Integer(start)})
@@ -65,6 +74,21 @@ def ends(view: View) -> Iterator[Reduction]:
     if cuts:
         step = f"{goal.claim} for {' and for '.join(notes)}: the leading term outweighs the rest"
         yield Reduction("enclosures", step, (*faces, goal.where(*cuts)))
+
+
+def _leading_logs_outside(expr: sp.Expr, t: sp.Symbol) -> sp.Expr:
+    """Write log(a + b) as log(a) + log(1 + b/a), so that log(a) cancels exactly, not as a ball."""
+    algebra, moved = Algebra(Domain()), {}
+    with ctx.workprec(_BITS), suppress(Undefined, Unsupported, Intractable):
+        far = Encloser({t: sp.Integer(_FAR)}, bits=_BITS)
+        for log in expr.atoms(sp.log):
+            terms = sp.Add.make_args(log.args[0])
+            lead = max(terms, key=lambda term: abs(far(term)).mid())
+            if len(terms) > 1 and lead != 1 and algebra.signs(lead) == POSITIVE:
+                rest = sp.Add(*(term / lead for term in terms))
+                moved[log] = algebra.normal(sp.log(lead)) + sp.log(rest)
+        return expanded(expr.xreplace(moved)) if moved else expr
+    return expr
 
 
 def _positive_at(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> bool:

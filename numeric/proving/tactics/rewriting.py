@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from itertools import permutations
 
 import sympy as sp
-from flint import ctx
+from flint import arb
 
-from numeric.precision.enclosure import Encloser, Undefined, Unsupported
+from numeric.precision.enclosure import Undefined, Unsupported, enclose
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
 from symbolic.proving.constraints import NONNEGATIVE, NONZERO, POSITIVE, brief, by_name
 from symbolic.proving.polynomials import coefficients, expanded
 
 _MOST_SCALED = 5
+_MOST_TERMS_IN_LOGS = 12
 _BITS = 64
 _STIRLING_TERMS = (0, 1, 2, 3, 4)
 
@@ -38,7 +39,7 @@ def logarithms(view: View) -> Iterator[Reduction]:
     if len(parts) < 2:
         return
     pairs = [written] if len(written) == 2 else []
-    pairs += [parts] if len(parts) == 2 else []
+    pairs += [parts] if len(parts) == 2 and len(terms) <= _MOST_TERMS_IN_LOGS else []
     for larger, smaller in (order for pair in pairs for order in permutations(pair)):
         sides = (view.goal.about(larger, strict=True), view.goal.about(-smaller, strict=True))
         if all(map(view.scout.plausible, sides)):
@@ -56,8 +57,7 @@ def scalings(view: View) -> Iterator[Reduction]:
         return
     for unit in symbols:
         for values in _changes(view, unit, [x for x in symbols if x != unit]):
-            fresh = sp.Tuple(*values.values()).free_symbols
-            if not _separates(goal.expr.xreplace(values), unit, fresh):
+            if not _separates(goal.expr, unit, values):
                 continue
             moved = goal.substitute(values)
             core = view.scout.view(moved).core
@@ -68,22 +68,17 @@ def scalings(view: View) -> Iterator[Reduction]:
                 return
 
 
-def _separates(expr: sp.Expr, unit: sp.Symbol, moving: set[sp.Symbol]) -> bool:
-    """Whether `expr` may be a function of `unit` times one of `moving`, going by four values."""
-    others = by_name(expr.free_symbols - {unit})
+def _separates(expr: sp.Expr, unit: sp.Symbol, values: dict[sp.Expr, sp.Expr]) -> bool:
+    """Whether `values` may make `expr` a function of `unit` times one of the new variables."""
+    old = {x: sp.Rational(k + 7, 5) for k, x in enumerate(by_name(expr.free_symbols))}
+    new = by_name(sp.Tuple(*values.values()).free_symbols - {unit})
+
+    def value(size: int, shift: int) -> arb:
+        fresh = {x: sp.Rational(k + shift, 5) for k, x in enumerate(new)}
+        return enclose(expr, {**old, **values, **fresh, unit: sp.Rational(size, 7)}, bits=_BITS)
 
     try:
-        with ctx.workprec(_BITS):
-            a, b, c, d = (
-                Encloser(
-                    {x: sp.Rational(k + 7 + shift * (x in moving), 5) for k, x in enumerate(others)}
-                    | {unit: sp.Rational(size, 7)},
-                    bits=_BITS,
-                )(expr)
-                for shift in (0, 1)
-                for size in (3, 4)
-            )
-            return bool((a * d).overlaps(b * c))
+        return bool((value(3, 7) * value(4, 8)).overlaps(value(3, 8) * value(4, 7)))
     except (Undefined, Unsupported):
         return True
 
