@@ -16,16 +16,21 @@ if TYPE_CHECKING:
     from proofs_checks.api.fitting import Fits, fit
     from proofs_checks.api.listing import Listing, list_catalogue
     from proofs_checks.api.networks import capacity, neuron_experiment, width_experiment
+    from proofs_checks.api.reporting import report
     from proofs_checks.api.scaling import Scaling, scaling
     from proofs_checks.api.simulate import Simulation, simulate
+    from proofs_checks.api.snapshots import SnapshotComparison, snapshot
     from proofs_checks.claims.results import Result, Results
     from proofs_checks.curves.result import Curve
     from proofs_checks.experiments.checking import check_experiment
     from proofs_checks.experiments.definition import define_model
+    from proofs_checks.testing.accuracy import Accuracy, assert_matches
+    from proofs_checks.testing.assertions import assert_holds, assert_snapshot
     from symbolic.errors import InputError
     from symbolic.evidence import Check, Layer, Verdict
 
 __all__ = [
+    "Accuracy",
     "Audit",
     "Check",
     "Curve",
@@ -38,8 +43,12 @@ __all__ = [
     "Results",
     "Scaling",
     "Simulation",
+    "SnapshotComparison",
     "Values",
     "Verdict",
+    "assert_holds",
+    "assert_matches",
+    "assert_snapshot",
     "audit",
     "capacity",
     "check",
@@ -52,8 +61,10 @@ __all__ = [
     "fit",
     "list_catalogue",
     "neuron_experiment",
+    "report",
     "scaling",
     "simulate",
+    "snapshot",
     "verify",
     "width_experiment",
 ]
@@ -69,6 +80,10 @@ _HOMES = {
     "proofs_checks.api.fitting": ("Fits", "fit"),
     "proofs_checks.api.listing": ("Listing", "list_catalogue"),
     "proofs_checks.api.networks": ("capacity", "neuron_experiment", "width_experiment"),
+    "proofs_checks.api.reporting": ("report",),
+    "proofs_checks.api.snapshots": ("SnapshotComparison", "snapshot"),
+    "proofs_checks.testing.accuracy": ("Accuracy", "assert_matches"),
+    "proofs_checks.testing.assertions": ("assert_holds", "assert_snapshot"),
     "proofs_checks.api.scaling": ("Scaling", "scaling"),
     "proofs_checks.api.simulate": ("Simulation", "simulate"),
     "proofs_checks.claims.results": ("Result", "Results"),

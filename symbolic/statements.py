@@ -88,6 +88,13 @@ class Obligation:
     near: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
     almost_everywhere: bool = False
 
+    @property
+    def outright(self) -> sp.Basic:
+        """The obligation as one condition on the free symbols; true if it is about bound ones."""
+        if self.bound or self.near:
+            return sp.true
+        return sp.Or(*(~given for given in self.given), self.condition)
+
     def map(self, rewrite: Rewrite) -> "Obligation":
         return replace(
             self,

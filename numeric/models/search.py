@@ -88,11 +88,9 @@ def _try(
 
     try:
         for obligation in problem.obligations:
-            if not (obligation.bound or obligation.near):
-                met = holds(sp.Or(*(~given for given in obligation.given), obligation.condition))
-                if not met:
-                    outcome = _Outcome.UNCLEAR if met is None else _Outcome.UNDEFINED
-                    return _Trial(outcome, setting, obligation.reason)
+            if not (met := holds(obligation.outright)):
+                outcome = _Outcome.UNCLEAR if met is None else _Outcome.UNDEFINED
+                return _Trial(outcome, setting, obligation.reason)
         if not all(map(holds, provisos)):
             return _Trial(_Outcome.UNCLEAR, setting, "the limit was not found there")
         return _Trial(_compare(problem, setting, rules), setting)

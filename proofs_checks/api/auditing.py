@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from random import Random
 from typing import Any, Unpack
 
-from proofs_checks.api.checking import verify_claims
+from proofs_checks.api.checking import counting, verify_claims
 from proofs_checks.claims.claim import EXPECTATIONS, Claim, Run, RunOptions
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.selection import Source, select
@@ -110,11 +110,11 @@ def audit(
         raise InputError(f"{mutants} mutants test nothing.", "Ask for 1 or more.", "mutants")
     run = replace(Run.of(**options), hints=False)
     claims = [claim for claim in select(sources) if claim.expect != "refuted"]
-    originals = verify_claims(claims, run, _counting(progress, len(claims)))
+    originals = verify_claims(claims, run, counting(progress, len(claims)))
     holding = [result for result in originals if result.verdict in EXPECTATIONS["holds"]]
     planted = [slip for result in holding for slip in islice(_planted(result, run.seed), mutants)]
     variants = [claim for claim, _ in planted]
-    results = verify_claims(variants, run, _counting(progress, len(variants)))
+    results = verify_claims(variants, run, counting(progress, len(variants)))
     return Audit(
         mutants=tuple(
             Mutant(original=claim.name, kind=slip.kind, description=slip.description, result=result)
@@ -122,11 +122,6 @@ def audit(
         ),
         left_out=tuple(r for r in originals if r.verdict not in EXPECTATIONS["holds"]),
     )
-
-
-def _counting(progress: Callable[[int, int], None] | None, total: int) -> Callable[[Result], None]:
-    done = iter(range(1, total + 1))
-    return lambda _: progress(next(done), total) if progress else None
 
 
 def _planted(result: Result, seed: int) -> Iterator[tuple[Claim, Slip]]:

@@ -52,6 +52,9 @@ class Derivation:
         )
         return f"\\begin{{gathered}}\n{body}\n\\end{{gathered}}"
 
+    def _repr_latex_(self) -> str | None:
+        return f"$$\n{self.latex}\n$$" if self.code is None else None
+
     def __str__(self) -> str:
         if self.format != "text":
             return self.latex if self.code is None else self.code.rstrip()

@@ -5,10 +5,23 @@ from dataclasses import asdict, dataclass
 from typing import Any, NoReturn
 
 from proofs_checks.claims.claim import EXPECTATIONS, Claim
+from symbolic.budget import Effort
 from symbolic.evidence import Check, Verdict
 from symbolic.language.tree import Node
 
 AS_EXPECTED, NOT_AS_EXPECTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A let, an assumption or the like, as it was read."""
+
+    kind: str
+    text: str
+    latex: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.text}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,21 +65,25 @@ class Finding:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result(Finding):
     """The verdict on a claim. A chain or a proof also has a finding for each of its `steps`.
 
     `read_as` repeats the claim and `conditions` its lets, assumptions and integers, as they
-    were read. `trees` are the syntax trees of the claim's lines, for typesetting.
+    were read. `trees` and `latex` hold the claim's lines, and `quantities` the model's
+    quantities that they name.
     """
 
     claim: Claim
-    conditions: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
     steps: tuple[Finding, ...] = ()
     hints: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     trees: tuple[Node, ...] = ()
+    latex: tuple[str, ...] = ()
+    quantities: tuple[str, ...] = ()
     seed: int = 0
+    effort: Effort = Effort.NORMAL
     seconds: float = 0.0
 
     @property
@@ -76,6 +93,19 @@ class Result(Finding):
     @property
     def as_expected(self) -> bool:
         return self.verdict in EXPECTATIONS[self.claim.expect]
+
+    @property
+    def needs_reason(self) -> bool:
+        """Whether `detail` says more than the checks do."""
+        return bool(self.steps) or self.detail not in [check.detail for check in self.checks]
+
+    def __repr__(self) -> str:
+        return f"<Result {self.name!r}: {self.verdict}, read as {self.read_as!r}>"
+
+    def _repr_html_(self) -> str:
+        from proofs_checks.reports import as_html, contents
+
+        return as_html.fragment(contents.one_result(self))
 
     @property
     def failing_step(self) -> int | None:
@@ -89,7 +119,7 @@ class Result(Finding):
             **super().as_dict(),
             "claim": self.claim.text,
             "model": self.claim.setup.model_name,
-            "conditions": self.conditions,
+            "conditions": [str(condition) for condition in self.conditions],
             "source": self.claim.source,
             "expect": self.claim.expect,
             "as_expected": self.as_expected,
@@ -121,6 +151,11 @@ class Results:
         if isinstance(key, int):
             return self.results[key]
         return {result.name: result for result in self.results}[key]
+
+    def _repr_html_(self) -> str:
+        from proofs_checks.reports import as_html, contents
+
+        return as_html.fragment(contents.summary(self, linked=False))
 
     @property
     def as_expected(self) -> bool:

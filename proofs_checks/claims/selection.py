@@ -23,7 +23,11 @@ def catalogue() -> dict[str, tuple[Claim, ...]]:
 
 def select(sources: Iterable[Source]) -> tuple[Claim, ...]:
     """The claims of each file, folder, subject, name or pattern of names; by default all."""
-    return tuple(claim for source in list(sources) or catalogue() for claim in _claims(source))
+    built_in = [claim for claims in catalogue().values() for claim in claims]
+    claims = tuple(claim for source in list(sources) or built_in for claim in _claims(source))
+    if not claims:
+        raise InputError("There are no claims to check.", "Begin each with a line [[claim]].")
+    return claims
 
 
 def _claims(source: Source) -> tuple[Claim, ...]:

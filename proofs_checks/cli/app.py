@@ -20,6 +20,7 @@ COMMANDS = {
     "eval": "evaluate",
     "simulate": "simulate",
     "curve": "curve",
+    "snapshot": "snapshot",
     "audit": "audit",
     "scaling": "scaling",
     "fit": "fit",

@@ -8,7 +8,7 @@ from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Results
 from proofs_checks.cli.options import RUN, SETUP, Shared, with_options
 from proofs_checks.cli.output import print_json, progress_bar
-from proofs_checks.cli.verify import Verbose
+from proofs_checks.cli.verify import Report, Verbose, check_report_path, write_report
 
 
 @with_options(SETUP, RUN)
@@ -18,6 +18,7 @@ def command(
     ],
     expect: Annotated[str, typer.Option(help="holds, proved or refuted.")] = "holds",
     verbose: Verbose = False,
+    report: Report = None,
     *,
     shared: Shared,
 ) -> None:
@@ -25,6 +26,7 @@ def command(
     from proofs_checks.api.checking import check
     from proofs_checks.cli.verdicts import print_result
 
+    check_report_path(report)
     run = Run.of(**shared.run)
     with progress_bar("Checking"):
         result = check(
@@ -40,4 +42,5 @@ def command(
         print_json(results.as_dict())
     else:
         print_result(result, with_steps=verbose)
+    write_report(results, report)
     raise typer.Exit(results.exit_status)

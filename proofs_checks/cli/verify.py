@@ -1,6 +1,7 @@
 """`phicurve verify`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ import typer
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.claims.selection import select
+from proofs_checks.claims.wording import tally
 from proofs_checks.cli.options import RUN, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, progress_bar
 from symbolic.errors import InputError
@@ -20,15 +22,24 @@ Sources = Annotated[
 ]
 OnlyModel = Annotated[str | None, typer.Option("--model", help="Only this model's claims.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show each claim's evidence in full.")]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Write a .html, .md or .tex report.")
+]
 
 
 @with_options(RUN)
 def command(
-    sources: Sources = None, model: OnlyModel = None, verbose: Verbose = False, *, shared: Shared
+    sources: Sources = None,
+    model: OnlyModel = None,
+    verbose: Verbose = False,
+    report: Report = None,
+    *,
+    shared: Shared,
 ) -> None:
     """Check claims files, or the built-in catalogue."""
-    from proofs_checks.cli.verdicts import print_result, print_summary, print_table
+    from proofs_checks.cli.verdicts import print_result, print_table
 
+    check_report_path(report)
     claims = of_model(select(sources or ()), model)
     results, interrupted = _run(claims, Run.of(**shared.run))
     if shared.as_json:
@@ -38,10 +49,27 @@ def command(
         for result in results:
             if verbose or not result.as_expected or len(claims) == 1:
                 print_result(result, named=True, with_steps=verbose)
-        print_summary(results)
+        print(f"\n{tally(results)}")
+    write_report(results, report)
     if interrupted:
         print_note(f"Interrupted: {len(results)} of {len(claims)} claims had finished.")
     raise typer.Exit(INTERRUPTED if interrupted else results.exit_status)
+
+
+def check_report_path(path: Path | None) -> None:
+    if path is not None:
+        from proofs_checks.api.reporting import require_report_path
+
+        require_report_path(path)
+
+
+def write_report(results: Results, path: Path | None) -> None:
+    if path is not None and len(results):
+        from proofs_checks.api.reporting import report
+
+        with progress_bar("Writing the report") as progress:
+            report(results, path, progress=progress)
+        print_note(f"Wrote {path}.")
 
 
 def of_model(claims: Sequence[Claim], model: str | None) -> Sequence[Claim]:

@@ -41,7 +41,7 @@ def at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
 def derive_closed_form(
     expression: sp.Expr, study: Study, *, guarded: bool = False
 ) -> tuple[sp.Expr, list[Step]]:
-    """The formula and its steps, which name any condition. If `guarded`, it is undefined without."""
+    """The formula and its steps. If `guarded`, it is undefined where its conditions fail."""
     model, steps, provisos = study.model, list[Step](), list[sp.Basic]()
     own_binders = expression.has(sp.Limit, sp.Sum, sp.Product, sp.Integral)
     if model is not None and is_random(expression):

@@ -7,19 +7,17 @@ import sympy as sp
 from proofs_checks.api.derivation import Derivation, Line
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domain_of
-from proofs_checks.engine.study import open_study
+from proofs_checks.engine.study import Study, open_study
 from proofs_checks.engine.values import open_expressions
 from symbolic.budget import Budget
 from symbolic.errors import InputError, suggest
-from symbolic.language.notation import Notation
 from symbolic.language.tree import Name
-from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom, Role
+from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.models.lowering import closed_form
-from symbolic.models.model import Model, Step
+from symbolic.models.model import Step
 from symbolic.models.parameters import lam
 from symbolic.printing.from_sympy import to_tree
-from symbolic.printing.latex import to_latex
 from symbolic.printing.text import to_text
 
 _SECONDS = 60.0
@@ -28,14 +26,8 @@ _SECONDS = 60.0
 class _Writer:
     """Writes expressions in a model's own notation."""
 
-    def __init__(self, model: Model | None) -> None:
-        self.model = model
-        atoms = [m for m in model.matrices.values() if isinstance(m, MatrixAtom)] if model else []
-        by_role = {atom.role: atom.name for atom in atoms}
-        self.covariance = by_role.get(Role.COVARIANCE, "Sigma")
-        self.target = by_role.get(Role.TARGET, "beta")
-        known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
-        self.notation = Notation(model_names=frozenset(known))
+    def __init__(self, study: Study) -> None:
+        self.study, self.model = study, study.model
 
     def line(self, text: str, result: sp.Basic | None) -> Line:
         if result is None:
@@ -46,10 +38,8 @@ class _Writer:
 
             roots = named(sp.Add(*result.atoms(EffectiveRidge)), self.model).names
             names = {node: name for node, name in roots.items() if isinstance(node, EffectiveRidge)}
-        tree = to_tree(
-            result, model=self.model, named=names, covariance=self.covariance, target=self.target
-        )
-        return Line(text=text, formula=to_text(tree), latex=to_latex(tree, notation=self.notation))
+        tree = to_tree(result, model=self.model, named=names, **self.study.matrix_names)
+        return Line(text=text, formula=to_text(tree), latex=self.study.latex(tree))
 
     def lines(self, steps: Sequence[Step]) -> tuple[Line, ...]:
         return tuple(self.line(step.text, step.result) for step in dict.fromkeys(steps))
@@ -73,7 +63,7 @@ class _Writer:
 
 def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Iterator[Derivation]:
     texts, study = open_expressions(texts, setup)
-    writer = _Writer(study.model)
+    writer = _Writer(study)
     formulas: dict[str, sp.Expr] = {}
     steps: list[Step] = []
     for number, tree in enumerate(study.trees, start=1):
@@ -134,7 +124,7 @@ def derive_relation(
         relations += special_members(
             relations[0], coordinates, moving, lam, conditions, names, budget
         )
-    writer = _Writer(study.model)
+    writer = _Writer(study)
     solved = [
         relation.polynomial if relation.branch is None else relation.branch
         for relation in relations

@@ -41,20 +41,30 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
         Finding(read_as=to_text(ln.tree), verdict=Verdict.UNDECIDED, detail=unchecked)
         for ln in links
     ]
-    notes = (*study.notes, *_notes(study, links))
+    mentioned = study.context.scope.reached_from(n for tree in study.trees for n in names(tree))
+    as_read = {
+        "conditions": tuple(study.conditions()),
+        "notes": (*study.notes, *_notes(study, links)),
+        "trees": study.trees,
+        "latex": tuple(map(study.latex, study.trees)),
+        "quantities": tuple(
+            q for q in (study.model.quantities if study.model else ()) if q in mentioned
+        ),
+    }
 
     found: list[str] = []
 
     def so_far() -> dict[str, Any]:
         whole = finding_of_steps(read_as, steps)
         hints = (*(hint for check in whole.checks for hint in check.hints), *found)
-        return vars(whole) | {
-            "conditions": study.conditions(),
-            "steps": tuple(steps) if len(steps) > 1 else (),
-            "hints": tuple(dict.fromkeys(hints)),
-            "notes": notes,
-            "trees": study.trees,
-        }
+        return (
+            vars(whole)
+            | as_read
+            | {
+                "steps": tuple(steps) if len(steps) > 1 else (),
+                "hints": tuple(dict.fromkeys(hints)),
+            }
+        )
 
     yield so_far()
     total = Budget.of(
@@ -136,8 +146,7 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     scope, model = study.context.scope, study.model
     if model is None:
         return
-    for name in study.context.unused_constants(study.trees, study.spectrum_names):
-        yield f"let {name} has no effect: it is not a parameter of model {model.name}."
+    yield from study.idle_lets()
     constrained = scope.reached_from(name for tree in study.context.assumed for name in names(tree))
     known = {*constrained, *(parameter.name for parameter in model.parameters), "size"}
     free = {symbol.name for link in links for symbol in link.problem.statement.free_symbols}

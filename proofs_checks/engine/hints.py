@@ -35,7 +35,7 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
     if is_random(everything_in(link.problem)):
         return
     seconds = _SECONDS[budget.effort]
-    plain = _as_plain(study.context, link.problem)
+    plain = as_plain(study.context, link.problem)
     if plain is not None:
         share = budget.at_most(seconds)
         yield from attempt(lambda: regions(plain, share), 2 * seconds) or ()
@@ -47,14 +47,14 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
     if plain is None:
         found = attempt(lambda: tuple(islice(_checked(candidates, study, share), 1)), 2 * seconds)
     else:
-        lowered = ((text, _as_plain(context, problem)) for text, context, problem in candidates)
+        lowered = ((text, as_plain(context, problem)) for text, context, problem in candidates)
         usable = ((text, problem) for text, problem in lowered if problem is not None)
         found = attempt(lambda: repairs(plain, usable, share), 2 * seconds)
     for repair in found or ():
         yield f"One change repairs it ({repair.verdict}): {repair.text}"
 
 
-def _as_plain(context: Context, problem: Problem) -> Problem | None:
+def as_plain(context: Context, problem: Problem) -> Problem | None:
     """The problem as a comparison of real numbers that can be evaluated at a point."""
     plain = in_radicals(in_formulas(context.question(problem))) if context.scope.model else problem
     if plain is None or not isinstance(plain.statement, Comparison):

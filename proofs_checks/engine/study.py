@@ -1,17 +1,20 @@
 """A setup made ready for use: its model built, its texts read, its spectrum loaded."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from proofs_checks.claims.results import Condition
 from proofs_checks.claims.setup import Setup
 from proofs_checks.equivalents.declarations import declare
 from symbolic.errors import InputError
-from symbolic.language.reading import Context, parse_in
-from symbolic.language.tree import Node, names, whole
+from symbolic.language.reading import Context, notation_of, parse_in
+from symbolic.language.tree import Chain, Name, Node, names, whole
+from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.models.model import Model
+from symbolic.printing.latex import to_latex
 from symbolic.printing.text import to_text
 
 if TYPE_CHECKING:
@@ -61,22 +64,39 @@ class Study:
 
         return {**SERIES_RULES, **equivalent_rules(setting)}
 
-    def conditions(self) -> tuple[str, ...]:
-        """The lets, assumptions, integers and spectrum as they were read."""
-        scope = self.context.scope
-        return (
-            *(f"let {name} = {to_text(tree)}" for name, tree in scope.definitions.items()),
-            *(f"assume {to_text(tree)}" for tree in self.context.assumed),
-            *(f"integer {name}" for name in sorted(scope.integers)),
-            *([f"spectrum {self.spectrum.label}"] if self.spectrum else []),
-            *([f"design {self.setup.design}"] if self.setup.design != "gaussian" else []),
-            *([f"estimator {self.setup.estimator}"] if self.setup.estimator else []),
-            *(f"design matrix {name} = {text}" for name, text in self.setup.designs.items()),
-            *(
-                f"matrix {name} = {given if isinstance(given, str) else 'array'}"
-                for name, given in self.setup.matrices.items()
-            ),
-        )
+    @property
+    def matrix_names(self) -> dict[str, Any]:
+        """The printers' options for this model's names of the covariance and the target."""
+        matrices = self.model.matrices.values() if self.model else ()
+        by_role = {atom.role: atom.name for atom in matrices if isinstance(atom, MatrixAtom)}
+        return {
+            "covariance": by_role.get(Role.COVARIANCE, "Sigma"),
+            "target": by_role.get(Role.TARGET, "beta"),
+        }
+
+    def latex(self, tree: Node) -> str:
+        return to_latex(tree, notation=notation_of(self.model, abbreviations=self.setup.let))
+
+    def conditions(self) -> Iterator[Condition]:
+        """The lets, assumptions, integers and declarations as they were read."""
+        scope, setup = self.context.scope, self.setup
+        for name, tree in scope.definitions.items():
+            latex = self.latex(Chain((Name(name), tree), ("==",)))
+            yield Condition("let", f"{name} = {to_text(tree)}", latex)
+        yield from (Condition("assume", to_text(t), self.latex(t)) for t in self.context.assumed)
+        yield from (Condition("integer", name) for name in sorted(scope.integers))
+        stated = {
+            "spectrum": self.spectrum and self.spectrum.label,
+            "design": setup.design != "gaussian" and setup.design,
+            "estimator": setup.estimator,
+        }
+        yield from (Condition(kind, text) for kind, text in stated.items() if text)
+        for name, given in (*setup.designs.items(), *setup.matrices.items()):
+            yield Condition("matrix", f"{name}: {given if isinstance(given, str) else 'an array'}")
+
+    def idle_lets(self) -> Iterator[str]:
+        for name in self.context.unused_constants(self.trees, self.spectrum_names):
+            yield f"let {name} has no effect: it is not a parameter of this model."
 
     def setting(self, needed: Iterable[sp.Basic], *, moving: Iterable[sp.Symbol] = ()) -> "Setting":
         """The one setting that the lets describe. It must give all that `needed` mentions.

@@ -1,12 +1,12 @@
 """Expressions as formulas of the theory, and their certified digits."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from numeric.precision.digits import digits, truth
+from numeric.precision.enclosure import Rules
 from numeric.precision.errors import Undefined, Unsupported
 from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
@@ -15,10 +15,10 @@ from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.study import Study, open_study
 from symbolic.errors import InputError
 from symbolic.language.meaning_matrices import is_random
+from symbolic.language.tree import Node
 from symbolic.matrices.spectral import rewrite_nodes
 from symbolic.models.model import Measured, Quantity
 from symbolic.printing.from_sympy import expression_text
-from symbolic.statements import Obligation
 
 
 def open_expressions(
@@ -27,8 +27,7 @@ def open_expressions(
     """The study of some expressions; without any, of all the model's quantities."""
     if not texts:
         texts = list(open_study((), replace(setup, data=None)).require_model().quantities)
-    study = open_study(texts, setup, place="expression", seed=seed)
-    return list(texts), study
+    return list(texts), open_study(texts, setup, place="expression", seed=seed)
 
 
 def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
@@ -44,64 +43,68 @@ def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
     return equivalent(expression, study.model).guarded
 
 
+@dataclass(frozen=True)
+class Formula:
+    """An expression ready to evaluate, with each condition on its values and what breaks it."""
+
+    expression: sp.Expr
+    conditions: tuple[tuple[sp.Basic, str], ...]
+    study: Study
+
+    @staticmethod
+    def read(tree: Node, study: Study) -> "Formula":
+        expression, obligations = study.context.expression(tree)
+        expression = in_theory(expression, study)
+        if expression.has(sp.Limit):
+            from proofs_checks.engine.closed_forms import derive_closed_form
+
+            expression = derive_closed_form(expression, study, guarded=True)[0]
+        conditions = [
+            (condition, f"they break {expression_text(condition, model=study.model)}")
+            for condition in study.context.conditions()
+        ]
+        conditions += [(o.outright, o.reason) for o in obligations]
+        testable = ((in_theory(c, study), why) for c, why in conditions if not is_random(c))
+        return Formula(expression, tuple(testable), study)
+
+    def digits(self, setting: Setting, count: int, rules: Rules | None = None) -> str:
+        point, rules = setting.values, rules or self.study.rules(setting)
+        infinite = {symbol: value for symbol, value in point.items() if value is sp.oo}
+        try:
+            for condition, why in self.conditions:
+                known = condition.free_symbols <= set(point)
+                if known and truth(condition.xreplace(infinite), point, rules=rules) is False:
+                    raise Undefined(why)
+            exact = with_exact_freedom(self.expression.xreplace(infinite), point, rules)
+            return digits(exact, point, count, rules=rules)
+        except Undefined as error:
+            general = InputError(f"There is no value at these values: {error}.", "Change a let.")
+            raise threshold_error(self.expression, setting) or general from None
+        except Unsupported as error:
+            fix = "Try `phicurve derive` for a closed form."
+            raise InputError(f"This cannot be evaluated rigorously: {error}.", fix) from None
+
+
 def certify(
     texts: Sequence[str], setup: Setup, count: int, seed: int
 ) -> Iterator[tuple[dict[str, str], tuple[str, ...]]]:
     """The task behind `evaluate`: it yields the values and the notes."""
-    texts, study = open_expressions(texts, setup, seed=seed)
-    read = [study.context.expression(tree) for tree in study.trees]
-    formulas = [_limits_taken(in_theory(expression, study), study) for expression, _ in read]
-    setting = study.setting(formulas)
-    for condition in study.context.conditions():
-        if _fails(condition, study, setting):
-            raise InputError(
-                f"The values break the condition {expression_text(condition)}.", "Change a let."
-            )
-    rules = study.rules(setting)
-    values = {}
-    for text, formula, (_, obligations) in zip(texts, formulas, read, strict=True):
-        with _explained(text, formula, setting):
-            _require_defined(obligations, study, setting)
-            exact = with_exact_freedom(_at_infinities(formula, setting), setting.values, rules)
-            values[text] = digits(exact, setting.values, count, rules=rules)
-    yield values, study.notes
-
-
-def _limits_taken(formula: sp.Expr, study: Study) -> sp.Expr:
-    if not formula.has(sp.Limit):
-        return formula
-    from proofs_checks.engine.closed_forms import derive_closed_form
-
-    return derive_closed_form(formula, study, guarded=True)[0]
-
-
-def _at_infinities(formula: sp.Basic, setting: Setting) -> sp.Basic:
-    return formula.xreplace({s: value for s, value in setting.values.items() if value is sp.oo})
-
-
-def _fails(condition: sp.Basic, study: Study, setting: Setting) -> bool:
-    condition = _at_infinities(in_theory(condition, study), setting)
-    if not condition.free_symbols <= set(setting.values):
-        return False
-    return truth(condition, setting.values, rules=study.rules(setting)) is False
-
-
-def _require_defined(obligations: Sequence[Obligation], study: Study, setting: Setting) -> None:
-    for obligation in obligations:
-        unless = sp.Or(*(~given for given in obligation.given), obligation.condition)
-        if not (obligation.bound or obligation.near) and _fails(unless, study, setting):
-            raise Undefined(obligation.reason)
-
-
-@contextmanager
-def _explained(text: str, formula: sp.Expr, setting: Setting) -> Iterator[None]:
-    try:
-        yield
-    except Undefined as error:
-        general = InputError(f"This has no value here: {error}.", "Change the values.")
-        raise (threshold_error(formula, setting) or general).inside(text) from None
-    except Unsupported as error:
-        fix = "Try `phicurve derive` for a closed form."
-        raise InputError(f"This cannot be evaluated rigorously: {error}.", fix, text) from None
-    except InputError as error:
-        raise error.inside(text) from None
+    asked, study = open_expressions(texts, setup, seed=seed)
+    formulas = {
+        text: Formula.read(tree, study) for text, tree in zip(asked, study.trees, strict=True)
+    }
+    notes = [*study.notes, *study.idle_lets()]
+    if not texts:
+        given = set(study.context.fixed)
+        ready = {t: f for t, f in formulas.items() if f.expression.free_symbols <= given}
+        if len(ready) * 2 > len(formulas) > len(ready):
+            notes.append(f"{', '.join(formulas.keys() - ready)} need further values.")
+            formulas = ready
+    setting = study.setting([formula.expression for formula in formulas.values()])
+    rules, values = study.rules(setting), {}
+    for text, formula in formulas.items():
+        try:
+            values[text] = formula.digits(setting, count, rules)
+        except InputError as error:
+            raise error.inside(text) from None
+    yield values, tuple(notes)

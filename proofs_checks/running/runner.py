@@ -45,7 +45,9 @@ def run_claim(claim: Claim, run: Run) -> Result:
         except Exception as error:  # One claim that breaks a library must not stop a file.
             trouble = f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim."
         break
-    result = Result(claim=claim, seed=run.seed, seconds=time.monotonic() - started, **latest)
+    result = Result(
+        claim=claim, seed=run.seed, effort=run.effort, seconds=time.monotonic() - started, **latest
+    )
     if trouble and result.verdict is Verdict.UNDECIDED:
         return replace(result, detail=trouble)
     if trouble:
@@ -71,7 +73,8 @@ def _run_numbered(index: int, claim: Claim, run: Run) -> tuple[int, Result]:
         return index, run_claim(claim, run)
     except InputError as error:
         cause = claim.fault or str(error.inside(claim.place) if claim.place else error)
-        return index, Result(claim=claim, read_as=claim.text, verdict=Verdict.INVALID, detail=cause)
+        invalid = Result(claim=claim, read_as=claim.text, verdict=Verdict.INVALID, detail=cause)
+        return index, replace(invalid, seed=run.seed, effort=run.effort)
 
 
 def run_claims(claims: Sequence[Claim], run: Run) -> Iterator[tuple[int, Result]]:

@@ -1,4 +1,4 @@
-"""The equation of a curve: a resultant, its one true factor, and the branch that the curve is on."""
+"""The equation of a curve: a resultant, its one true factor, and the curve's branch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -61,7 +61,7 @@ def relation_of(curve: Curve, names: Sequence[sp.Symbol], budget: Budget) -> Rel
 def _on_curve(
     polynomial: sp.Expr, curve: Curve, names: Sequence[sp.Symbol], budget: Budget
 ) -> Relation:
-    """The factor that substitution shows to vanish on the curve, solved if it is at most quadratic."""
+    """The factor that vanishes on the curve, solved if it is at most quadratic."""
     values = dict(zip(names, curve.coordinates, strict=True))
     factors = (factor for factor, power in factorise(polynomial)[1] if power > 0)
     vanishing = [f for f in factors if f.has(*names) and is_zero(f.xreplace(values))]
@@ -111,7 +111,9 @@ def _completed_square(quadratic: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
     match coefficients(forms[0], symbol, most=2):
         case [constant, slope, square]:
             shift = factored(slope / (2 * square))
-            forms.append(factored(square) * (symbol + shift) ** 2 + factored(constant - square * shift**2))
+            forms.append(
+                factored(square) * (symbol + shift) ** 2 + factored(constant - square * shift**2)
+            )
     return min(forms, key=sp.count_ops)
 
 
@@ -142,7 +144,8 @@ def special_members(
     slope, family = family.coordinates[2], replace(family, coordinates=family.coordinates[:2])
     for best in _minimisers(slope, family, ridge, budget):
         reason = Step(
-            f"The derivative of {names[0]} in {ridge} is proved to have the sign of {ridge - best}:",
+            f"The derivative of {names[0]} in {ridge} is proved to have the sign of"
+            f" {ridge - best}:",
             factored(slope),
         )
         polynomial = general.polynomial.xreplace({ridge: best})

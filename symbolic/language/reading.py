@@ -34,22 +34,26 @@ def _located(place: str) -> Iterator[None]:
         raise error.inside(place) from None
 
 
+def notation_of(
+    model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+) -> Notation:
+    known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
+    return Notation(frozenset(known), macros, frozenset(abbreviations))
+
+
 def parse_in(
     text: str, model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
 ) -> Node:
     """The tree of a text. Inside a model the usual notation applies and `lambda` is `lam`."""
-    notation = Notation(macros=macros, abbreviations=frozenset(abbreviations))
-    if model is None:
-        return parse(text, notation=notation)
-    known = frozenset((*(p.name for p in model.parameters), *model.quantities, *model.matrices))
 
     def rename(node: Node) -> Node:
         if isinstance(node, Asymptotic) and node.variable == "lambda":
             return replace(node, variable="lam")
         return Name("lam") if node == Name("lambda") else node
 
-    tree = parse(text, notation=replace(notation, model_names=known))
-    return transform(tree, rename) if "lam" in known else tree
+    notation = notation_of(model, macros, abbreviations)
+    tree = parse(text, notation=notation)
+    return transform(tree, rename) if "lam" in notation.model_names else tree
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +124,7 @@ class Context:
             with _located(f"assumption {number}"):
                 # A symbol that is positive by this very assumption would make it vanish.
                 plain = Reader(replace(self.scope, positives=frozenset()))
-                stated = [plain.condition(tree), *map(_as_condition, plain.obligations)]
+                stated = [plain.condition(tree), *(o.outright for o in plain.obligations)]
                 if sp.And(*stated) is sp.false:
                     raise InputError("This assumption can never hold.", "Correct or remove it.")
                 signed = {plain.scope.symbol(n): self.scope.symbol(n) for n in self.scope.positives}
@@ -147,7 +151,7 @@ class Context:
                 assumptions=(*conditions, *problem.assumptions),
                 obligations=(*self._obligations_of_fixed(problem), *problem.obligations),
             )
-            links.append(Link(tree, replace(problem, sizes=self._sizes())))
+            links.append(Link(tree, replace(problem, sizes=self.sizes)))
         return tuple(links)
 
     def question(self, problem: Problem) -> Question:
@@ -176,7 +180,8 @@ class Context:
                 )
         return constants
 
-    def _sizes(self) -> frozenset[sp.Symbol]:
+    @property
+    def sizes(self) -> frozenset[sp.Symbol]:
         parameters = self.scope.model.parameters if self.scope.model else ()
         return frozenset(parameter.symbol for parameter in parameters if parameter.is_size)
 
@@ -193,12 +198,6 @@ def _name(text: str, model: Model | None, macros: str) -> str:
     if not isinstance(tree, Name):
         raise InputError(f"'{text}' is not a name.", "Use letters, digits and _, as in s2.")
     return tree.name
-
-
-def _as_condition(obligation: Obligation) -> sp.Basic:
-    if obligation.bound or obligation.near:
-        return sp.true
-    return sp.Or(*(~given for given in obligation.given), obligation.condition)
 
 
 def _assumed_positive(assumed: Iterable[Node]) -> Iterator[str]:

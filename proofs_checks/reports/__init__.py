@@ -1,0 +1,1 @@
+"""Results as a document for a referee: HTML, Markdown or LaTeX."""

@@ -1,0 +1,1 @@
+"""Recording formulas and verdicts, and checking against the record later."""

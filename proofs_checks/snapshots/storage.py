@@ -1,0 +1,120 @@
+"""Snapshot files: TOML that people can read and review in a diff."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from numeric.files import write_atomically
+from proofs_checks.claims.files import read_toml
+from symbolic.errors import InputError
+from symbolic.evidence import Verdict
+
+FORMAT = 1
+SUFFIX = ".snapshot.toml"
+_HEADER = "# A phicurve snapshot. To change it, run `phicurve snapshot --update`.\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceValue:
+    """A value at a point, which may also name a spectrum and a target."""
+
+    at: dict[str, str]
+    value: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordedFormula:
+    """`meaning` is the formula with abbreviations put in; `setup` is what it is read under."""
+
+    name: str
+    written: str
+    meaning: str
+    setup: dict[str, Any] = field(default_factory=dict)
+    reference: tuple[ReferenceValue, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordedClaim:
+    name: str
+    statement: str
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """`source` is the claims file that it was made from, relative to the snapshot."""
+
+    source: str = ""
+    formulas: tuple[RecordedFormula, ...] = ()
+    claims: tuple[RecordedClaim, ...] = ()
+
+
+def write_record(path: Path, record: Record) -> None:
+    tables = [("formula", entry) for entry in record.formulas] + [
+        ("claim", c) for c in record.claims
+    ]
+    parts = [
+        tomli_w.dumps({"format": FORMAT} | ({"source": record.source} if record.source else {}))
+    ]
+    for key, entry in tables:
+        lines = (f"{name} = {_inline(value)}\n" for name, value in asdict(entry).items() if value)
+        parts.append(f"[[{key}]]\n{''.join(lines)}")
+    write_atomically(path, (_HEADER + "\n".join(parts)).encode())
+
+
+def _inline(value: Any, depth: int = 0) -> str:
+    """A value on one line, except that each reference value gets a line of its own."""
+    if isinstance(value, dict):
+        pairs = (f"{_key(key)} = {_inline(part, depth + 1)}" for key, part in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        items = [_inline(part, depth + 1) for part in value]
+        return (
+            f"[{', '.join(items)}]"
+            if depth
+            else "[\n" + "".join(f"    {i},\n" for i in items) + "]"
+        )
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip("\n")
+
+
+def _key(key: str) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+
+
+def read_record(path: Path) -> Record:
+    if not path.exists():
+        raise InputError("There is no snapshot here.", "Record one with --update.", str(path))
+    document, _ = read_toml(path)
+    if (version := document.pop("format", None)) != FORMAT:
+        rule = f"This snapshot has format {version}, and this release reads format {FORMAT}."
+        raise InputError(rule, "Upgrade phicurve, or check the path.", str(path))
+    try:
+        formulas = tuple(
+            RecordedFormula(
+                **{
+                    **entry,
+                    "reference": tuple(ReferenceValue(**r) for r in entry.get("reference", ())),
+                }
+            )
+            for entry in document.pop("formula", ())
+        )
+        claims = tuple(RecordedClaim(**entry) for entry in document.pop("claim", ()))
+        for claim in claims:
+            Verdict(claim.verdict)
+        return Record(formulas=formulas, claims=claims, **document)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"The snapshot is damaged: {error}.",
+            "Restore it from version control, or record it again with --update.",
+            str(path),
+        ) from None
+
+
+def names_a_source(path: Path) -> bool:
+    """Whether the snapshot can be checked on its own. A damaged one can: it fails."""
+    try:
+        return bool(read_record(path).source)
+    except InputError:
+        return True

@@ -1,0 +1,1 @@
+"""Assertions and strategies for users' own tests."""
