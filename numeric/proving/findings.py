@@ -1,6 +1,7 @@
 """Put what the prover and the search found into the words of a `Check`."""
 
 import sympy as sp
+from flint import fmpq
 
 from numeric.precision.digits import digits
 from numeric.precision.enclosure import Encloser, Undefined, Unsupported
@@ -15,6 +16,7 @@ from symbolic.statements import Comparison, Point
 
 SEARCH = "counterexample search"
 _MOST_STEPS = 60
+_MOST_ZEROS = 15
 _SIDE_DIGITS = (15, 40, 120, 400)
 _SHORT_FRACTION_BITS = 100
 _SECONDS_FOR_SIDES = 1.0
@@ -25,14 +27,15 @@ def point_text(point: Point) -> dict[str, str]:
 
 
 def _value_text(value: sp.Expr) -> str:
-    """The value in the claim language, with a long run of zeros as a power of ten."""
-    if value.is_Rational and value != 0:
-        zeros = sp.multiplicity(10, value.p) - sp.multiplicity(10, value.q)
-        rest = value / sp.Integer(10) ** zeros
-        if abs(zeros) > 15 and abs(rest.p) < 10**6 and rest.q < 10**6:
-            factor = {1: "", -1: "-"}.get(rest, f"{rest}*")
-            return f"{factor}10^{zeros}" if zeros > 0 else f"{factor}10^({zeros})"
-    return expression_text(value)
+    """The value in the claim language; a rational in a form that `Fraction` reads too."""
+    if not value.is_Rational:
+        return expression_text(value)
+    zeros = sp.multiplicity(10, value.p) if value.p else 0
+    zeros -= max(sp.multiplicity(2, value.q), sp.multiplicity(5, value.q))
+    rest = value / sp.Integer(10) ** zeros
+    if abs(zeros) > _MOST_ZEROS and rest.is_Integer:
+        return f"{fmpq(rest.p)}e{zeros}"
+    return str(fmpq(value.p, value.q))
 
 
 def _place(point: Point) -> str:

@@ -22,7 +22,7 @@ from symbolic.budget import Budget
 from symbolic.proving.constraints import ANY, NONNEGATIVE, POSITIVE, Proof, by_name, declared_signs
 from symbolic.proving.domain import Domain
 from symbolic.proving.exact import without_equations
-from symbolic.proving.lemmas import transcendental_atoms
+from symbolic.proving.lemmas import is_algebraic
 from symbolic.proving.polynomials import Intractable
 from symbolic.statements import Point
 
@@ -37,6 +37,7 @@ _FOR_INEQUALITIES: tuple[Tactic, ...] = (
     rewriting.logarithms,
     rewriting.stirling_bounds,
     cuts.at_touches,
+    calculus.plainly_monotone,
     ends.ends,
     calculus.monotone,
     cuts.between_bounds,
@@ -120,7 +121,7 @@ class Prover:
         return self._proofs[key]
 
     def _at_length(self, goal: Goal, budget: Budget) -> Proof | None:
-        if _is_algebraic(goal.expr):
+        if is_algebraic(goal.expr):
             return self._exactly(goal, budget, _LONG_SECONDS)
         return (
             by_boxes(goal, budget.at_most(_LONG_SECONDS), _MANY_BOXES) if _is_order(goal) else None
@@ -182,7 +183,7 @@ class Prover:
                 if truth(goal.claim.relation, {}):
                     proof = Proof("enclosures", (f"{goal.claim}: by its value",))
         if proof is None:
-            seconds = _QUICK_SECONDS if _is_algebraic(view.core) else _SUBGOAL_SECONDS
+            seconds = _QUICK_SECONDS if is_algebraic(view.core) else _SUBGOAL_SECONDS
             proof = view.algebra.by_solver(goal.claim, budget, seconds).proof
         if proof is None and _is_order(goal) and self._suits_boxes(goal):
             proof = by_boxes(goal, budget, _FEW_BOXES * (4 if len(goal.symbols) == 1 else 1))
@@ -196,7 +197,7 @@ class Prover:
 
 
 def _reductions(view: View) -> Iterator[Reduction]:
-    tactics = _FOR_ALGEBRAIC_INEQUALITIES if _is_algebraic(view.core) else _FOR_INEQUALITIES
+    tactics = _FOR_ALGEBRAIC_INEQUALITIES if is_algebraic(view.core) else _FOR_INEQUALITIES
     for tactic in dict.fromkeys((*_FOR_ANY_RELATION, *(tactics if _is_order(view.goal) else ()))):
         with suppress(Intractable):
             yield from tactic(view)
@@ -204,7 +205,3 @@ def _reductions(view: View) -> Iterator[Reduction]:
 
 def _is_order(goal: Goal) -> bool:
     return goal.claim.signs in (POSITIVE, NONNEGATIVE)
-
-
-def _is_algebraic(expr: sp.Expr) -> bool:
-    return not any(atom.free_symbols for atom in transcendental_atoms([expr]))

@@ -32,6 +32,11 @@ def transcendental_atoms(expressions: Iterable[sp.Expr]) -> list[sp.Expr]:
     return list(found)
 
 
+def is_algebraic(expr: sp.Expr) -> bool:
+    """Whether no variable stands inside a function that Z3 does not understand."""
+    return not any(atom.free_symbols for atom in transcendental_atoms([expr]))
+
+
 def lemmas(atoms: list[sp.Expr], domain: Domain) -> Iterator[Condition]:
     """Ranges, tangent lines and monotonicity, each true wherever the atoms are defined."""
     for atom in atoms:

@@ -26,7 +26,7 @@ from symbolic.proving.constraints import (
 )
 from symbolic.proving.domain import Domain
 from symbolic.proving.isolation import Bound
-from symbolic.proving.lemmas import transcendental_atoms
+from symbolic.proving.lemmas import is_algebraic, transcendental_atoms
 from symbolic.proving.polynomials import Ring, coefficients
 from symbolic.proving.regularity import regularity
 
@@ -149,13 +149,22 @@ def _with_fibres(view: View) -> Iterator[tuple[sp.Expr, sp.Expr, _Fibre]]:
         yield from ((form, slope, fibre) for fibre in _fibres(x, view.goal.domain))
 
 
+def plainly_monotone(view: View) -> Iterator[Reduction]:
+    """As `monotone`, where the sign of the derivative is a matter of algebra."""
+    return _monotone(view, algebraic=True)
+
+
 def monotone(view: View) -> Iterator[Reduction]:
     """The expression moves away from zero, starting from one end of a variable's range."""
+    return _monotone(view, algebraic=False)
+
+
+def _monotone(view: View, *, algebraic: bool) -> Iterator[Reduction]:
     strict, scout = view.goal.claim.strict, view.scout
     for form, slope, fibre in _with_fibres(view):
         for side, end in fibre.ends.items():
             rising = Goal(Constraint(side * slope, NONNEGATIVE), fibre.inside())
-            if not scout.plausible(rising):
+            if not scout.plausible(rising) or is_algebraic(scout.view(rising).core) != algebraic:
                 continue
             side_goals = _side_goals(form, view.goal.claim.signs, fibre, scout)
             value = None if side_goals is None else _end_value(form, fibre, side, scout)
