@@ -9,9 +9,9 @@ import sympy as sp
 
 from numeric.analysis.induction import Evaluate
 from numeric.analysis.side_goals import linear_parts, outermost_totals, provable
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.breakpoints import switches
 from symbolic.analysis.cases import TOTALS, Case, Split, Unknown
+from symbolic.analysis.totals import Total
 from symbolic.proving.constraints import NONNEGATIVE, NONZERO, POSITIVE, Constraint, Proof, brief
 
 _MOST_COMBINATIONS = 12

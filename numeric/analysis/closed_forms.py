@@ -49,7 +49,7 @@ def closed_form(
         value = min(value, tidy(value), key=sp.count_ops) if value.is_finite is not False else value
         regions[value] = regions.get(value, sp.false) | sp.And(*case.readable_splits)
         place = f"Where {' and '.join(map(brief, case.readable_splits))}: " if case.splits else ""
-        steps += (f"{place}{brief(node)} = {brief(v)}" for node, v in record.values.items())
+        steps += (place + fact for fact in record.facts)
     if not regions:
         return None
     *earlier, (last, _) = sorted(regions.items(), key=lambda item: bool(item[0].is_infinite))

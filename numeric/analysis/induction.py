@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from numeric.analysis.side_goals import linear_parts, outermost_totals, provable
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.cases import Case, Split, Unknown
 from symbolic.analysis.paths import Path, limit_along
 from symbolic.analysis.separation import separated_terms
+from symbolic.analysis.totals import Total
 from symbolic.proving.constraints import (
     NONNEGATIVE,
     NONZERO,

@@ -93,7 +93,8 @@ def judge(problem: Problem, case: Case, analysis: Analysis) -> Outcome | None:
                 reason=reason,
                 doubtful=verdict is Verdict.UNDECIDED and bool(case.splits),
             )
-    points = points_in(case, 1 if case.splits else _CONFIRMING_POINTS, problem.sizes)
+    costly = case.splits or problem.statement.has(*TOTALS)
+    points = points_in(case, 1 if costly else _CONFIRMING_POINTS, problem.sizes)
     answers = [record_agrees(analysis.record, point, case) for point in points]
     outcome = replace(outcome, points=answers.count(True))
     if False in answers:

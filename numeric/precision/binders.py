@@ -13,6 +13,7 @@ from numeric.precision.sums import DIRECT_TERMS, finite_sum, infinite_sum
 
 # Limits beyond 2^this are not summed to.
 _LARGEST_LIMIT_BITS = 4096
+_LEADING_FACTORS = 100
 
 
 def enclose_binder(node: sp.Expr, of: Encloser) -> arb:
@@ -58,10 +59,11 @@ def _sum(term: sp.Expr, index: sp.Symbol, first: int, last: int | None, of: Encl
 
 def _product(factor: sp.Expr, index: sp.Symbol, first: int, last: int | None, of: Encloser) -> arb:
     """The first factors directly, whatever their signs; the rest through their logarithms."""
-    stop = first + DIRECT_TERMS if last is None else min(last + 1, first + DIRECT_TERMS)
+    short = last is not None and last - first < DIRECT_TERMS
+    stop = last + 1 if last is not None and short else first + _LEADING_FACTORS
     factors = (of.at({index: k}).sharp(factor) for k in range(first, stop))
     head = math.prod(factors, start=arb(1))
-    if last is not None and stop > last:
+    if short:
         return head
     try:
         return head * balls.exp(_sum(sp.log(factor), index, stop, last, of))

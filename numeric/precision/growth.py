@@ -91,7 +91,7 @@ class Ray:
             rates[top] += rates.pop(scale) * self._at_start(ratio)
         if not rates[top] < 0 or not all(self._falls((-r, -q, -s)) for r, q, s in rates):
             return UNKNOWN
-        exponent = sum(rate * self._at_start(scale) for scale, rate in rates.items())
+        exponent = sum((rate * self._at_start(scale) for scale, rate in rates.items()), arb(0))
         return exponent.upper().exp().upper()
 
     def values(self, terms: Iterable[Term]) -> arb:

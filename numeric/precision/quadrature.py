@@ -147,8 +147,7 @@ def _measured_from(body: sp.Expr, variable: sp.Symbol, end: sp.Expr, direction: 
     """The integrand by the distance from an end, with polynomials expanded so that roots cancel."""
 
     def expanded(part: sp.Expr) -> sp.Expr:
-        constant = part.xreplace({variable: sp.S.Zero})
-        return sp.expand(part) if constant != 0 and sp.expand(constant) == 0 else part
+        return sp.expand(part) if sp.expand(part.xreplace({variable: sp.S.Zero})) == 0 else part
 
     shifted = body.xreplace({variable: end + direction * variable})
     return shifted.replace(

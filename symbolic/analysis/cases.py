@@ -83,8 +83,9 @@ class Case:
         return special
 
     def narrowed(self, relation: sp.Basic) -> "Case":
-        conditions, splits = (*self.conditions, relation), (*self.splits, relation)
-        return replace(self, conditions=conditions, splits=splits)
+        # A later split on the same quantity is a part of the earlier one.
+        splits = (*(split for split in self.splits if split.lhs != relation.lhs), relation)
+        return replace(self, conditions=(*self.conditions, relation), splits=splits)
 
     def within(self, symbol: sp.Symbol, *conditions: sp.Basic) -> "Case":
         """The case as seen from inside a sum or an integral over `symbol`."""
@@ -158,11 +159,21 @@ class Case:
             return possible[0]
         symbols = quantity.free_symbols
         if possible and symbols and symbols <= self.parameters and not quantity.has(*TOTALS):
-            raise Split(quantity, (part & signs for part in possible))
+            raise self._split(quantity, [part & signs for part in possible])
         for symbol, eventual_sign in reversed(list(self.moving.items())):
             if symbol in symbols and symbols <= self.parameters | set(self.moving):
                 return next(part for part in parts if eventual_sign(quantity) in part)
         raise Unknown(f"the sign of {brief(quantity)}")
+
+    def _split(self, quantity: sp.Expr, parts: list[Signs]) -> Split:
+        """Split on d - n rather than on b (d - n)^2/d, if it is the only factor in doubt."""
+        factors = (factor.as_base_exp() for factor in sp.Mul.make_args(tidy(quantity)))
+        doubtful = [(base, count) for base, count in factors if len(self.signs(base)) != 1]
+        if len(doubtful) != 1 or not doubtful[0][1].is_Integer or doubtful[0][0] == quantity:
+            return Split(quantity, parts)
+        signs = self.signs(doubtful[0][0])
+        singly = [frozenset({sign}) for sign in sorted(signs, reverse=True)]
+        return Split(doubtful[0][0], (NONZERO, ZERO) if NONZERO in parts and 0 in signs else singly)
 
     def sign(self, quantity: sp.Expr) -> int:
         if quantity.is_Rational or quantity in (sp.oo, -sp.oo):

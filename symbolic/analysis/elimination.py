@@ -6,7 +6,6 @@ from itertools import dropwhile
 
 import sympy as sp
 
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.cases import TOTALS, Case, NoValue, Unknown, tidy
 from symbolic.analysis.expansion import Expander, deepening
 from symbolic.analysis.integration import (
@@ -18,12 +17,14 @@ from symbolic.analysis.integration import (
 from symbolic.analysis.paths import Path, approaching, limit_along
 from symbolic.analysis.series import Series
 from symbolic.analysis.summation import UNROLLED_TERMS, closed_sum, suggestion
+from symbolic.analysis.totals import Total
 from symbolic.proving.constraints import brief
 
 BINDERS = (sp.Limit, *TOTALS)
 # Stands for oo until the whole side is known, since sympy would say that oo - oo + x is nan.
 _INFINITY = sp.Dummy("oo", positive=True)
-_LIBRARY_SECONDS = 2.5
+_LIBRARY_SECONDS = 1.5
+_LONGEST_NAME = 70
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,17 @@ class Eliminator:
     borrowed: list[sp.Expr] = field(default_factory=list)
     unsettled: list[sp.Expr] = field(default_factory=list)
     _infinite: set[sp.Expr] = field(default_factory=set)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """The values found, in words. A long expression is not repeated."""
+        names = {node: brief(node) for node in self.values}
+        names |= {
+            n: f"the {type(n).__name__.lower()}"
+            for n, text in names.items()
+            if len(text) > _LONGEST_NAME
+        }
+        return tuple(f"{names[node]} is {brief(value)}" for node, value in self.values.items())
 
     def side(self, expression: sp.Expr, case: Case) -> sp.Expr:
         """The value of one side of a claim, which may be infinite."""

@@ -1,12 +1,12 @@
-"""Three families of definite integrals, each with the conditions under which it holds."""
+"""Families of definite integrals, each with the conditions under which it holds."""
 
 from dataclasses import dataclass
 
 import sympy as sp
 
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.cases import Case, tidy
 from symbolic.analysis.paths import Path, limit_along
+from symbolic.analysis.totals import Total
 
 
 def _monomial(term: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
@@ -105,6 +105,21 @@ def _mellin_transform(shape: _Shape, s: sp.Symbol, length: sp.Expr, case: Case) 
     elif case.sign(b) > 0 and case.vanishes(p + q * length**b) and case.holds(m > -1):
         return p**m * length**s * sp.gamma(r) * sp.gamma(m + 1) / sp.gamma(r + m + 1) / b
     return None
+
+
+def wallis_integral(total: Total, case: Case) -> sp.Expr | None:
+    """Powers of the sine and the cosine over a quarter or a half turn, as on a sphere."""
+    x = total.index
+    scale, rest = total.body.as_independent(x, as_Add=False)
+    powers = rest.as_powers_dict()
+    p, q = (sp.S(powers.pop(wave, 0)) for wave in (sp.sin(x), sp.cos(x)))
+    if powers or p.has(x) or q.has(x) or total.low != 0:
+        return None
+    quarters = 1 if total.high == sp.pi / 2 else 2 if total.high == sp.pi and q.is_even else 0
+    if not (quarters and case.holds((p > -1) & (q > -1))):
+        return None
+    beta = sp.gamma((p + 1) / 2) * sp.gamma((q + 1) / 2) / sp.gamma((p + q) / 2 + 1)
+    return scale * quarters * beta / 2
 
 
 def gaussian_integral(total: Total, case: Case) -> sp.Expr | None:

@@ -7,16 +7,17 @@ from itertools import pairwise
 
 import sympy as sp
 
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.breakpoints import breakpoints, real_roots, switches
-from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.cases import Case, Unknown, tidy
 from symbolic.analysis.integral_tables import (
     arcsine_integral,
     between_ends,
     euler_integral,
     gaussian_integral,
+    wallis_integral,
 )
 from symbolic.analysis.summation import suggestion
+from symbolic.analysis.totals import Total
 
 _CONTINUOUS = (
     *(sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.asin, sp.acos, sp.atan),
@@ -37,7 +38,11 @@ def smooth_pieces(total: Total, case: Case) -> Iterator[Total]:
         inside = case.sign(root - total.low) > 0 and case.sign(total.high - root) > 0
         if inside and not any(case.is_zero(root - cut) for cut in cuts):
             cuts.append(root)
-    cuts.sort(key=cmp_to_key(lambda a, b: case.sign(a - b)))
+
+    def order(first: sp.Expr, second: sp.Expr) -> int:
+        return case.sign(first - second)
+
+    cuts.sort(key=cmp_to_key(order))
     for low, high in pairwise([total.low, *cuts, total.high]):
         piece = replace(total, low=low, high=high)
         yield replace(piece, body=one_branch(total.body, piece.inside(case)))
@@ -83,7 +88,16 @@ def closed_integral(total: Total, case: Case) -> sp.Expr | None:
     values = [_from_tables(replace(total, body=term), case) for term in terms if len(terms) > 1]
     if values and all(value is not None for value in values):
         return sp.Add(*values)
+    if total.low == -total.high and (value := _folded(total, case)) is not None:
+        return value
     return _by_antiderivative(total, case)
+
+
+def _folded(total: Total, case: Case) -> sp.Expr | None:
+    """Over a symmetric range only the even part counts, which may be simpler."""
+    mirrored = total.term(-total.index)
+    even = 2 * mirrored if mirrored == total.body else tidy(total.body + mirrored)
+    return sp.S.Zero if even == 0 else _from_tables(replace(total, body=even, low=sp.S.Zero), case)
 
 
 def _from_tables(total: Total, case: Case) -> sp.Expr | None:
@@ -92,7 +106,7 @@ def _from_tables(total: Total, case: Case) -> sp.Expr | None:
             return None
         primitive = sp.Poly(total.body, total.index).integrate().as_expr()
         return primitive.subs(total.index, total.high) - primitive.subs(total.index, total.low)
-    tables = (gaussian_integral, arcsine_integral, euler_integral)
+    tables = (gaussian_integral, arcsine_integral, euler_integral, wallis_integral)
     return next((value for table in tables if (value := table(total, case)) is not None), None)
 
 

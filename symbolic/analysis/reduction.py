@@ -1,7 +1,7 @@
 """Reduce a claim about limits, rates or totals to plain comparisons, in one case."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import sympy as sp
@@ -12,7 +12,7 @@ from symbolic.analysis.expansion import Expander, deepening
 from symbolic.analysis.paths import Path, approaching
 from symbolic.analysis.series import Series, Shallow
 from symbolic.proving.constraints import SIGNS_OF, brief
-from symbolic.statements import Comparison, Rate
+from symbolic.statements import Comparison, Rate, Rewrite
 
 FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
 # The trends of left/right that each kind allows: 1 grows, 0 stays, -1 vanishes.
@@ -39,13 +39,13 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
             raise
         values = " and to ".join(map(brief, failure.values))
         return Reduced((FALSE,), (f"{brief(failure.node)} does not exist: parts tend to {values}",))
-    facts = tuple(f"{brief(node)} = {brief(value)}" for node, value in eliminator.values.items())
+    facts = eliminator.facts
     if left.is_infinite or right.is_infinite:
         ranks = [sp.sign(side) if side.is_infinite else 0 for side in (left, right)]
         holds = int(sp.sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
         return Reduced(() if holds else (FALSE,), facts, (left, right))
     plain = _in_basic_gammas(sp.Tuple(left, right), case)
-    return Reduced((Comparison(*plain, comparison.operator),), facts, (left, right))
+    return Reduced((Comparison(plain[0], plain[1], comparison.operator),), facts, (left, right))
 
 
 def _in_basic_gammas(expression: sp.Basic, case: Case) -> sp.Basic:
@@ -59,12 +59,7 @@ def _in_basic_gammas(expression: sp.Basic, case: Case) -> sp.Basic:
 
 
 def reduce_rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
-    rate = Rate(
-        *map(case.specialise, (rate.left, rate.right)),
-        rate.kind,
-        rate.variable,
-        case.specialise(rate.point),
-    )
+    rate = replace(rate.map(case.specialise), point=case.specialise(rate.point))
     near = approaching(case, rate.variable, rate.point)
     sides = sp.Tuple(*(eliminator.finite(side, near) for side in (rate.left, rate.right)))
     whole = Path.to(rate.variable, rate.point)
@@ -99,20 +94,27 @@ def _on_path(
         claims = ()
         if rate.kind == "~":
             limit = eliminator.tidied(of.destination(ratio), of.case)
-            claims = (Comparison(*_in_basic_gammas(sp.Tuple(limit, 1), of.case), "=="),)
+            claims = (Comparison(_in_basic_gammas(limit, of.case), sp.S.One, "=="),)
     originals = (
         s if o.has(sp.Limit) else o for o, s in zip((rate.left, rate.right), sides, strict=True)
     )
     found = [Asymptote.of(o, path, s, of) for o, s in zip(originals, (left, right), strict=True)]
     eliminator.asymptotes += found
-    direct = Path.to(rate.variable, rate.point)
+    return _described(claims, found, rate.point, lambda c: eliminator.tidied(c, of.case))
+
+
+def _described(
+    claims: tuple[Comparison, ...], found: list[Asymptote], point: sp.Expr, simplify: Rewrite
+) -> Reduced:
+    path = found[0].path
+    direct = Path.to(path.variable, point)
     is_direct = path.position.xreplace({path.time: direct.time}) == direct.position
-    time = direct.time_at(rate.variable) if is_direct else sp.Symbol("m")
-    leading = [a.leading(time, lambda c: eliminator.tidied(c, of.case)) for a in found]
+    time = direct.time_at(path.variable) if is_direct else sp.Symbol("m")
+    leading = [a.leading(time, simplify) for a in found]
     place = (
         ""
         if is_direct
-        else f" along {rate.variable} = {brief(path.position.subs(path.time, time))}"
+        else f" along {path.variable} = {brief(path.position.subs(path.time, time))}"
     )
     facts = tuple(
         f"the {name} side is O({brief(a.series.error.at(time))}){place}"

@@ -1,11 +1,13 @@
 """Writing a function of two variables through functions of one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations
 
 import sympy as sp
 
-from symbolic.analysis.cases import Case
+from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.paths import Path, limit_along
 
 Factors = tuple[sp.Expr, sp.Expr]
 
@@ -17,7 +19,7 @@ def separate(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> F
     if outer not in node.free_symbols:
         return sp.S.One, node
     is_power = node.is_Pow or isinstance(node, sp.exp)
-    if is_power and (factors := _separate_power(*node.as_base_exp(), outer, inner, case)):
+    if is_power and (factors := _separate_power(node, outer, inner, case)):
         return factors
     parts = [separate(part, outer, inner, case) for part in node.args if isinstance(part, sp.Expr)]
     found = [part for part in parts if part is not None]
@@ -36,8 +38,9 @@ def separate(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> F
 
 
 def _separate_power(
-    base: sp.Expr, exponent: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case
+    power: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case
 ) -> Factors | None:
+    base, exponent = power.as_base_exp()
     if not exponent.has(outer, inner):
         factors = separate(base, outer, inner, case)
         if factors is None:
@@ -115,8 +118,14 @@ def majorant(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> F
         if len(found) == len(parts):
             join = sp.Add if node.is_Add else sp.Mul
             return join(*(b for b, _ in found)), join(*(g for _, g in found))
-    if case.knows(node >= 0) and case.knows(node.diff(outer) <= 0):
+    if not case.knows(node >= 0):
+        return None
+    if case.knows(node.diff(outer) <= 0):
         return sp.S.One, node.xreplace({outer: sp.S.One})
+    if case.knows(node.diff(outer) >= 0):
+        with suppress(Unknown):
+            top = limit_along(node, Path.to(outer, sp.oo), case)
+            return None if top.is_infinite else (sp.S.One, top)
     return None
 
 

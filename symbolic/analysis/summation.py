@@ -8,10 +8,10 @@ import sympy as sp
 from sympy.concrete.gosper import gosper_term
 from sympy.functions.combinatorial.numbers import stirling
 
-from symbolic.analysis.accumulation import Total
 from symbolic.analysis.alarm import attempt
 from symbolic.analysis.cases import Case
 from symbolic.analysis.paths import Path, limit_along
+from symbolic.analysis.totals import Total
 
 T = TypeVar("T")
 

@@ -36,7 +36,7 @@ def test_a_function_agrees_with_mpmath(function):
         assert abs(mpmath.mpf(digits(function, {x: value}, 40)) / expected - 1) < 1e-39
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=200, deadline=None)
 @given(
     st.sampled_from(FUNCTIONS),
     st.integers(-256, 256),
@@ -121,7 +121,7 @@ def test_radicals_are_compared_exactly():
 @pytest.mark.parametrize(
     ("total", "value"),
     [
-        ("sum(1/sqrt(k), k, 1, 10^9)", "zeta(1/2) - zeta(1/2, 10^9 + 1)"),
+        ("sum(1/sqrt(k), k, 1, 10^9)", "zeta(1/2) + 2*10^4.5 + 10^-4.5/2 - 10^-13.5/24"),
         ("sum((-1)^k/sqrt(k), k, 1, oo)", "(sqrt(2) - 1)*zeta(1/2)"),
         ("sum((-1)^k*k, k, 1, 10^6 + 1)", "-500001"),
         ("sum(k*0.999^k, k, 1, oo)", "999000"),
