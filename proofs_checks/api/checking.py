@@ -6,8 +6,9 @@ from typing import Unpack
 from proofs_checks.claims.claim import Claim, Run, RunOptions
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.claims.selection import Source, select
-from proofs_checks.claims.setup import Setup, SetupOptions, texts
+from proofs_checks.claims.setup import Setup, SetupOptions, texts, with_facts_of
 from proofs_checks.running.runner import run_claim, run_claims
+from symbolic.errors import InputError
 
 
 def check(
@@ -29,7 +30,11 @@ def check(
     >>> check("x^2 > x", assume=["x >= 1"]).witness
     {'x': '1'}
     """
-    stated = Claim(name=name, steps=texts(claim, "claim"), setup=Setup.of(setup), expect=expect)
+    if isinstance(claim, bool):
+        rule = f"Python has already turned the claim into {claim}."
+        raise InputError(rule, "Pass text, or write sympy.Eq(a, b) for a == b.", "claim")
+    options = with_facts_of(Setup.of(setup), claim, setup.get("assume"))
+    stated = Claim(name=name, steps=texts(claim, "claim"), setup=options, expect=expect)
     return run_claim(stated, Run.of(seed=seed, effort=effort, timeout=timeout))
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from proofs_checks.claims.claim import Run
-from proofs_checks.claims.setup import Setup, SetupOptions, texts
+from proofs_checks.claims.setup import Setup, SetupOptions, texts, with_facts_of
 from proofs_checks.running.runner import run_task
 from symbolic.errors import InputError, suggest
 
@@ -93,17 +93,19 @@ def derive(
     """
     if to not in FORMATS:
         raise InputError(f"There is no format '{to}'.", suggest(to, FORMATS), "to")
-    run, options = Run.of(effort="thorough", timeout=timeout), Setup.of(setup)
-    found: Derivation
+    run = Run.of(effort="thorough", timeout=timeout)
+    options = with_facts_of(Setup.of(setup), expressions)
     if relation is None and eliminate is None:
         asked = texts(expressions, "expression")
-        found = run_task(f"{_TASKS}:derive_expressions", asked, options, to, run=run)
-        return found
+        return cast(
+            Derivation, run_task(f"{_TASKS}:derive_expressions", asked, options, to, run=run)
+        )
     pair = texts(relation or (), "relation")
     if expressions or len(pair) != 2 or eliminate is None:
         raise InputError(
             "A relation takes two quantities and one parameter, and no other expression.",
             "Write --relation R N --eliminate n.",
         )
-    found = run_task(f"{_TASKS}:derive_relation", pair, eliminate, options, to, run=run)
-    return found
+    return cast(
+        Derivation, run_task(f"{_TASKS}:derive_relation", pair, eliminate, options, to, run=run)
+    )

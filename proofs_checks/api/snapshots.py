@@ -12,7 +12,7 @@ from proofs_checks.claims.claim import Run
 from proofs_checks.claims.files import SUFFIX as CLAIMS_SUFFIX
 from proofs_checks.claims.files import NamedFormula, read_file
 from proofs_checks.claims.results import Result
-from proofs_checks.claims.setup import Setup, SetupOptions, as_text
+from proofs_checks.claims.setup import Setup, SetupOptions, as_text, with_facts_of
 from proofs_checks.running.runner import run_task
 from proofs_checks.snapshots.comparing import Entry, compare_claim, compare_formula
 from proofs_checks.snapshots.storage import SUFFIX, Record, RecordedClaim, read_record, write_record
@@ -74,7 +74,7 @@ def snapshot(
         require_writable(path)
     old = Record() if update else read_record(path)
     claims, named = read_file(source) if source else ((), ())
-    options = Setup.of(setup)
+    options = with_facts_of(Setup.of(setup), *(formulas or {}).values())
     named += tuple(
         NamedFormula(n, as_text(f, f"formula {n}"), options) for n, f in (formulas or {}).items()
     )

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
 from numbers import Number
 from pathlib import Path
 from typing import Any, TypedDict
@@ -108,6 +109,28 @@ def as_text(value: object, where: str) -> str:
     raise InputError(
         f"{value!r} is neither a formula nor a number.", 'Write it as text, such as "x > 0".', where
     )
+
+
+def with_facts_of(setup: Setup, *values: object) -> Setup:
+    """The setup, assuming what sympy objects say of their symbols: a sign, or being whole."""
+    parts = (part for v in values for part in (v if isinstance(v, list | tuple) else [v]))
+    symbols: list[Any] = sorted({s for p in parts for s in getattr(p, "free_symbols", ())}, key=str)
+    signs = {
+        "positive": ">",
+        "negative": "<",
+        "nonnegative": ">=",
+        "nonpositive": "<=",
+        "nonzero": "!=",
+    }
+    assume, integers = list(setup.assume), list(setup.integers)
+    for symbol in symbols:
+        name = as_text(symbol, "claim")
+        known = (
+            f"{name} {sign} 0" for fact, sign in signs.items() if symbol.assumptions0.get(fact)
+        )
+        assume += islice(known, 1)
+        integers += [name] if symbol.is_integer else []
+    return replace(setup, assume=tuple(assume), integers=tuple(integers))
 
 
 def texts(values: object, where: str) -> tuple[str, ...]:

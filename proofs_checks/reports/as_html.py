@@ -1,5 +1,6 @@
 """A report as one offline HTML file: MathML, embedded plots, and no script."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
@@ -54,7 +55,7 @@ def _block(block: Block) -> str:
             return _row(label, f"<div>{_cell(verdict or '')} {escape(text)}</div>")
         case Display(latex, text, label, is_main):
             kind = "formula scroll main" if is_main else "formula scroll"
-            formula = f'<div class="{kind}" title="{escape(text)}">{convert(latex)}</div>'
+            formula = f'<div class="{kind}" title="{escape(text)}">{_mathml(latex)}</div>'
             return _row(label, formula) if label else formula
         case Table(titles, rows):
             head = "".join(f"<th>{escape(title)}</th>" for title in titles)
@@ -69,6 +70,11 @@ def _block(block: Block) -> str:
         case Aside(title, blocks):
             return f"<details><summary>{escape(title)}</summary>\n{_all(blocks)}\n</details>"
     raise TypeError(block)
+
+
+def _mathml(latex: str) -> str:
+    # The converter takes \sim for a letter, which would lose the space around it.
+    return re.sub("<m[io]>&#x0007E;</m[io]>", "<mo>&#x223C;</mo>", convert(latex, display="block"))
 
 
 def _row(label: str, content: str) -> str:

@@ -16,10 +16,10 @@ def ladder_svg(measurement: Measurement) -> bytes:
     with rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(2.9, 2.0))
         axes = figure.add_axes((0.23, 0.2, 0.73, 0.66))
-        axes.plot(growth, [r.predicted for r in rungs], "_-", color="#b5431c", label="predicted")
+        axes.plot(growth, [r.predicted for r in rungs], "_-", color="#b5431c", label="claimed")
         measured, errors = [r.measured for r in rungs], [2 * r.stderr for r in rungs]
         axes.errorbar(
-            growth, measured, errors, fmt="o", ms=3, color="#0b5cad", label="measured ± 2 s.e."
+            growth, measured, errors, fmt="o", ms=3, color="#0b5cad", label="simulated ± 2 s.e."
         )
         axes.set_xscale("log")
         axes.set_xticks(growth, [f"{m:,}" for m in growth])

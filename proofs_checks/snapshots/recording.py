@@ -102,6 +102,8 @@ def value_at(text: str, setup: Setup, point: Mapping[str, str]) -> Iterator[str]
         key: value for key, value in point.items() if key in ("spectrum", "target") and setup.model
     }
     lets = {key: value for key, value in point.items() if key not in parts}
-    unset = {key: value for key, value in parts.items() if getattr(setup, key) is None}
+    unset: dict[str, Any] = {
+        key: value for key, value in parts.items() if getattr(setup, key) is None
+    }
     values, _ = next(certify([text], replace(setup, let={**lets, **setup.let}, **unset), DIGITS, 0))
     yield values[text]

@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 from typing import Any, Unpack
@@ -83,7 +83,7 @@ def assert_matches(
             f" {DOUBLE_DIGITS:.0f} digits ({allowed:g} allowed) at {place}\n"
             f"  returned  {worst.got}\n  exact     {worst.exact:.17g}"
         )
-    return Accuracy(**(vars(worst) | {"examples": count}))
+    return replace(worst, examples=count)
 
 
 def _shown(value: object) -> str:
