@@ -1,4 +1,4 @@
-"""`entropy`, `capacity` and `experiment`, as a user runs them."""
+"""The entropy model and the commands `entropy`, `capacity` and `experiment`, as users run them."""
 
 import json
 
@@ -65,3 +65,13 @@ def test_bad_input(run, line, cause):
     status, out, err = run(line)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_the_entropy_model_from_the_command_line(run):
+    status, out, _ = run("check C_B<=30*d --model entropy --json")
+    (result,) = json.loads(out)["results"]
+    assert (status, result["verdict"]) == (0, "proved")
+    assert "29.5743*d" in result["hints"][0]
+    assert any("own" in text for text in result["checks"][0]["relies_on"])
+    status, out, _ = run("eval C_B/d --model entropy --let d=10^9 --digits 9 --timeout 60 --json")
+    assert (status, json.loads(out)["values"]) == (0, {"C_B/d": "29.5742797"})
