@@ -1,6 +1,7 @@
 """The one exception for bad input. A false claim is a verdict, never an exception."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,6 +19,15 @@ class InputError(ValueError):
     def inside(self, place: str) -> "InputError":
         """The same error, located within a larger place such as a key or a file."""
         return InputError(self.rule, self.fix, f"{place}, {self.where}" if self.where else place)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Locate within `place` any `InputError` that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise error.inside(place) from None
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

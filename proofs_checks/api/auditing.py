@@ -1,13 +1,14 @@
 """`audit`: plant slips in claims that hold, and see which of them the checks catch."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import islice, zip_longest
 from random import Random
 from typing import Any, Unpack
 
-from proofs_checks.api.checking import counting, verify_claims
+from proofs_checks.api.checking import verify_claims
+from proofs_checks.api.progress import Progress, counting
 from proofs_checks.claims.claim import EXPECTATIONS, Claim, Run, RunOptions
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.selection import Source, select
@@ -95,7 +96,7 @@ class Audit:
 def audit(
     *sources: Source,
     mutants: int = 5,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **options: Unpack[RunOptions],
 ) -> Audit:
     """Check up to `mutants` variants of each claim that holds; by default of the catalogue.

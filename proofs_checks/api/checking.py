@@ -63,9 +63,3 @@ def verify_claims(
         if on_result is not None:
             on_result(result)
     return Results(tuple(finished[index] for index in range(len(claims))))
-
-
-def counting(progress: Callable[[int, int], None] | None, total: int) -> Callable[[Result], None]:
-    """A callback for results that tells `progress` how many of `total` have come."""
-    done = iter(range(1, total + 1))
-    return lambda _: progress(next(done), total) if progress else None

@@ -1,6 +1,5 @@
 """`curve`: quantities along a sweep of one parameter, as a table and as figures."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Unpack
 
 from numeric.figures.saving import image_format, save_figure
 from numeric.files import require_writable, write_atomically
+from proofs_checks.api.progress import watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.curves.result import Curve
@@ -53,7 +53,7 @@ def curve(
     from proofs_checks.curves.course import open_course
 
     run = Run.of(seed=seed, timeout=timeout, jobs=jobs, scheduler=scheduler)
-    report, asked = _watched(progress, timeout), texts(expressions, "expression")
+    report, asked = watched(progress, timeout), texts(expressions, "expression")
     _require_files(out, plot, figure)
     if not isinstance(simulated_points, int) or simulated_points < 1:
         raise InputError(
@@ -94,18 +94,3 @@ def _require_files(out: str | Path | None, plot: str | Path | None, figure: obje
         image_format(Path(plot))
     elif figure:
         raise InputError("A figure needs a file.", "Add --plot curve.png.", "figure")
-
-
-def _watched(progress: Progress | None, timeout: float | None) -> Progress:
-    started = time.monotonic()
-
-    def report(done: int, total: int) -> None:
-        if timeout is not None and done < total and time.monotonic() - started > timeout:
-            raise InputError(
-                f"The curve did not finish within {timeout:g} s.",
-                "Ask for fewer points or trials, or try a longer --timeout.",
-            )
-        if progress is not None:
-            progress(done, total)
-
-    return report

@@ -1,12 +1,12 @@
 """`--report`: results as a document."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from numeric.files import require_writable, write_atomically
 from proofs_checks.api.derivation import Derivation, derive
+from proofs_checks.api.progress import Progress
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.reports.contents import whole_report
@@ -31,7 +31,7 @@ def report(
     path: str | Path,
     *,
     title: str = "Verification report",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Write the results as .html, .md or .tex: a summary, then each claim with its evidence."""
     path = Path(path)

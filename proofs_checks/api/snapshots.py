@@ -1,13 +1,14 @@
 """`snapshot`: record formulas and verdicts, and notice when they change."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NoReturn, Unpack
 
 from numeric.files import require_writable
-from proofs_checks.api.checking import counting, verify_claims
+from proofs_checks.api.checking import verify_claims
+from proofs_checks.api.progress import Progress, counting
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.files import SUFFIX as CLAIMS_SUFFIX
 from proofs_checks.claims.files import NamedFormula, read_file
@@ -59,7 +60,7 @@ def snapshot(
     effort: str = "normal",
     timeout: float | None = None,
     jobs: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **setup: Unpack[SetupOptions],
 ) -> SnapshotComparison:
     """Compare a claims file, or `formulas` read under the other options, with their snapshot.

@@ -111,7 +111,8 @@ class Study:
         moved = set(moving)
         values = {s: value for s, value in self.context.fixed.items() if s not in moved}
         everything = sp.Tuple(*needed)
-        wanted = everything.xreplace(values).free_symbols - moved
+        # Values go into the symbols alone: in a formula, sympy would write out 2^d in full.
+        wanted = sp.Tuple(*everything.free_symbols).xreplace(values).free_symbols - moved
         if self.model and self.model.has_spectrum:
             if self.spectrum is None or "spectrum" in self.open_parts:
                 raise InputError(

@@ -13,7 +13,7 @@ from numeric.spectra.spectrum import Setting
 from numeric.spectra.validation import threshold_error
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.study import Study, open_study
-from symbolic.errors import InputError
+from symbolic.errors import InputError, located
 from symbolic.language.meaning_matrices import is_random
 from symbolic.language.tree import Node
 from symbolic.matrices.spectral import rewrite_nodes
@@ -26,7 +26,12 @@ def open_expressions(
 ) -> tuple[list[str], Study]:
     """The study of some expressions; without any, of all the model's quantities."""
     if not texts:
-        texts = list(open_study((), replace(setup, data=None)).require_model().quantities)
+        bare = open_study((), replace(setup, data=None))
+        model = bare.require_model()
+        unset = {p.symbol for p in model.parameters if p.is_optional} - set(bare.context.fixed)
+        texts = [
+            name for name, formula in model.quantities.items() if not formula.free_symbols & unset
+        ]
     return list(texts), open_study(texts, setup, place="expression", seed=seed)
 
 
@@ -93,18 +98,10 @@ def certify(
     formulas = {
         text: Formula.read(tree, study) for text, tree in zip(asked, study.trees, strict=True)
     }
-    notes = [*study.notes, *study.idle_lets()]
-    if not texts:
-        given = set(study.context.fixed)
-        ready = {t: f for t, f in formulas.items() if f.expression.free_symbols <= given}
-        if len(ready) * 2 > len(formulas) > len(ready):
-            notes.append(f"{', '.join(formulas.keys() - ready)} need further values.")
-            formulas = ready
+    notes = (*study.notes, *study.idle_lets())
     setting = study.setting([formula.expression for formula in formulas.values()])
     rules, values = study.rules(setting), {}
     for text, formula in formulas.items():
-        try:
+        with located(text):
             values[text] = formula.digits(setting, count, rules)
-        except InputError as error:
-            raise error.inside(text) from None
-    yield values, tuple(notes)
+    yield values, notes

@@ -1,13 +1,12 @@
 """From text to problems: a claim or an expression together with its lets and assumptions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy as sp
 
-from symbolic.errors import InputError, nearest
+from symbolic.errors import InputError, located, nearest
 from symbolic.language.meaning import Reader
 from symbolic.language.meaning_scope import Scope, names_that_count
 from symbolic.language.meaning_statements import Link, read_link, split
@@ -24,14 +23,6 @@ from symbolic.language.tree import (
 from symbolic.models.model import Model
 from symbolic.models.question import Question
 from symbolic.statements import Obligation, Problem, Rate
-
-
-@contextmanager
-def _located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise error.inside(place) from None
 
 
 def notation_of(
@@ -76,16 +67,16 @@ class Context:
         """The context for `subjects`, the trees that will be read in it."""
         definitions: dict[str, Node] = {}
         for key, text in (let or {}).items():
-            with _located(f"let {key}"):
+            with located(f"let {key}"):
                 name = _name(key, model, macros)
                 if name in definitions:
                     raise InputError(f"{name} is defined twice.", "Keep one definition.")
                 definitions[name] = parse_in(text, model, macros, let or ())
         assumed = []
         for number, text in enumerate(assume, start=1):
-            with _located(f"assumption {number}"):
+            with located(f"assumption {number}"):
                 assumed.append(parse_in(text, model, macros, let or ()))
-        with _located("integers"):
+        with located("integers"):
             declared = {_name(text, model, macros) for text in integers}
         trees = [*subjects, *definitions.values(), *assumed]
         scope = Scope(
@@ -102,7 +93,7 @@ class Context:
         values: dict[sp.Symbol, sp.Expr] = {}
         for name, tree in self.scope.definitions.items():
             if parameter := self.scope.parameter(name):
-                with _located(f"let {name}"):
+                with located(f"let {name}"):
                     value = Reader(self.scope).scalar(tree)
                     values[parameter.symbol] = parameter.checked(value)
         for _ in values:
@@ -121,7 +112,7 @@ class Context:
         """The assumptions, with what they need to be defined and the model's own domain."""
         conditions: list[sp.Basic] = []
         for number, tree in enumerate(self.assumed, start=1):
-            with _located(f"assumption {number}"):
+            with located(f"assumption {number}"):
                 # A symbol that is positive by this very assumption would make it vanish.
                 plain = Reader(replace(self.scope, positives=frozenset()))
                 stated = [plain.condition(tree), *(o.outright for o in plain.obligations)]
@@ -144,7 +135,7 @@ class Context:
         links = []
         for tree in split(claim):
             reader = Reader(self.scope)
-            with _located("claim"):
+            with located("claim"):
                 problem = read_link(reader, tree)
             problem = replace(
                 problem,

@@ -9,6 +9,8 @@ from enum import StrEnum
 import sympy as sp
 from sympy.core.symbol import Str
 
+from symbolic.errors import InputError
+
 # The argument of a function of a matrix, and of the summand of a spectral sum.
 EIGENVALUE = sp.Symbol("_x", positive=True)
 
@@ -92,6 +94,16 @@ class MatrixFunction(EigenvalueBinder):
         if matrix.is_commutative:
             return function.xreplace({EIGENVALUE: matrix})
         return super().__new__(cls, function, matrix)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        function, matrix = self.args
+        slope = matrix.diff(symbol)
+        if not slope.is_commutative:
+            raise InputError(
+                f"Cannot differentiate a function of a matrix that turns as {symbol.name} moves.",
+                "Use whole powers and inverses, or compare two values with at(...).",
+            )
+        return MatrixFunction(function.diff(symbol) + slope * function.diff(EIGENVALUE), matrix)
 
 
 class MatrixTrace(sp.Expr):

@@ -16,6 +16,7 @@ class Parameter:
 
     Zero and infinity enter only through `let`. A size takes whole values in witnesses and
     simulations. When the problem grows m-fold, the parameter is multiplied by m^`growth`.
+    Quantities that need an optional parameter are left out of a listing that does not give it.
     """
 
     symbol: sp.Symbol
@@ -25,6 +26,7 @@ class Parameter:
     may_be_zero: bool = False
     may_be_infinite: bool = False
     minimum: int | None = None
+    is_optional: bool = False
 
     @property
     def name(self) -> str:
@@ -40,12 +42,12 @@ class Parameter:
 
     def checked(self, value: sp.Expr) -> sp.Expr:
         """The value, unless it is certainly outside the domain."""
-        if self.admits(value) is not sp.false:
+        is_fraction = self.symbol.is_integer and value.is_integer is False
+        if self.admits(value) is not sp.false and not is_fraction:
             return value
         least = "> 0" if self.minimum is None else f">= {self.minimum}"
-        rule = ("" if self.may_be_infinite else "finite and ") + (
-            ">= 0" if self.may_be_zero else least
-        )
+        kind = "whole and " if self.symbol.is_integer else "finite and "
+        rule = ("" if self.may_be_infinite else kind) + (">= 0" if self.may_be_zero else least)
         raise InputError(
             f"{self.name} = {value} is outside the model: {self.name} ({self.meaning}) must be"
             f" {rule}.",
