@@ -1,5 +1,7 @@
 """Put what the prover and the search found into the words of a `Check`."""
 
+from dataclasses import replace
+
 import sympy as sp
 from flint import fmpq
 
@@ -75,12 +77,16 @@ def open_obligation(gap: Gap) -> Check:
     )
 
 
-def survived(search: Search) -> Check:
+def survived(search: Search, *, has_proof: bool = False) -> Check:
     """The precision layer's finding when there is no witness."""
     if search.undefined_at is not None:
         return undefined(Layer.PRECISION, search.undefined_at, "a part of it is not a real number")
     if not search.passed:
         detail = "The two sides could not be compared at any point. Try fixing some values."
+        return undecided(Layer.PRECISION, SEARCH, detail)
+    signs = {trial.left_is_larger for trial in search.passed if trial.margin > 0}
+    if search.comparison.operator == "!=" and len(signs) > 1 and not has_proof:
+        detail = "Each side is the larger somewhere, so they may meet. Try < or > on each part."
         return undecided(Layer.PRECISION, SEARCH, detail)
     points, least = len(search.passed), min(trial.digits for trial in search.passed)
     return Check(
@@ -119,6 +125,15 @@ def refuted(comparison: Comparison, witness: Point) -> list[Check]:
         detail = "No proof was sought further, as the claim fails at a witness."
         checks[0] = undecided(Layer.SYMBOLIC, "exact algebra", detail)
     return checks
+
+
+def refuted_by_proof(at_witness: Check) -> list[Check]:
+    """The finding of each layer when the opposite is proved, but no enclosure shows the gap."""
+    detail = "The opposite relation is proved on the whole domain."
+    return [
+        replace(at_witness, layer=Layer.SYMBOLIC, method="proof of the opposite", detail=detail),
+        undecided(Layer.PRECISION, SEARCH, "The gap is too small for an enclosure to show."),
+    ]
 
 
 def _sides(comparison: Comparison, witness: Point) -> tuple[str | None, str | None]:

@@ -11,6 +11,7 @@ from numeric.proving.obligations import first_gap
 from numeric.proving.prover import Prover
 from numeric.proving.search import Search
 from numeric.proving.shrinking import shrink
+from numeric.proving.trial import Finding
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer
@@ -85,6 +86,8 @@ class _Ladder:
             if proof is None and not self._refuted and proof_seconds:
                 yield findings.survived(self.search)
                 proof = self._attempt(self.prover.prove, proof_seconds)
+        if proof is None and not self._refuted:
+            self._prove_the_opposite()
         yield from self._conclusions(proof)
 
     @property
@@ -110,6 +113,13 @@ class _Ladder:
         self._follow_leads()
         return proof
 
+    def _prove_the_opposite(self) -> None:
+        """A gap too small for any precision, as in log(1 + exp(x)) == x far out, can be proved."""
+        if self.search.passed and all(t.finding is Finding.TIE for t in self.search.passed):
+            opposite = Goal(self.goal.claim.negated(), self.domain)
+            if self.prover.prove(opposite, self._share(_SEARCH_SECONDS, 0.5)) is not None:
+                self.search.accept_tie()
+
     def _follow_leads(self) -> None:
         while self.prover.leads:
             self.search.follow(self.prover.leads.pop())
@@ -117,6 +127,7 @@ class _Ladder:
     def _search_further(self, seconds: float) -> None:
         share = self._share(seconds, 0.4)
         self.search.sample(int(_FURTHER_POINTS * self.scale), share.at_most(share.remaining / 3))
+        self.search.visit_landmarks(share)
         self.search.refine(max(2, int(_DESCENTS * self.scale)), share)
         self.search.count_up(int(_WHOLE_POINTS_A_SECOND * seconds * self.scale), share)
 
@@ -124,6 +135,8 @@ class _Ladder:
         if self.search.witness is not None:
             witness = shrink(self.search, self.search.witness, self.budget.at_most(_SHRINK_SECONDS))
             symbolic, precision = findings.refuted(self.search.comparison, witness)
+            if not self.search.fails_at(witness):
+                symbolic, precision = findings.refuted_by_proof(precision)
             yield precision
             # A proof beside a witness is a fault that the user must hear of.
             yield symbolic if proof is None else findings.proved(proof, Layer.SYMBOLIC)
@@ -139,7 +152,7 @@ class _Ladder:
             yield findings.open_obligation(gap)
             yield findings.undefined(Layer.PRECISION, gap.point, gap.obligation.reason)
             return
-        precision = findings.survived(self.search)
+        precision = findings.survived(self.search, has_proof=proof is not None)
         if self.search.undefined_at is not None:
             yield replace(precision, layer=Layer.SYMBOLIC)
         elif proof is None:

@@ -34,10 +34,10 @@ _FOR_INEQUALITIES: tuple[Tactic, ...] = (
     cases.factors,
     rewriting.scalings,
     integers.relaxation,
+    calculus.plainly_monotone,
     rewriting.logarithms,
     rewriting.stirling_bounds,
     cuts.at_touches,
-    calculus.plainly_monotone,
     ends.ends,
     calculus.monotone,
     cuts.between_bounds,
@@ -147,12 +147,12 @@ class Prover:
         return None
 
     def _follow(self, reduction: Reduction, depth: int, chain: int) -> Proof | None:
-        proofs = []
+        parts = []
         for subgoal in reduction.subgoals:
-            proofs.append(self._search(subgoal, depth, chain))
-            if proofs[-1] is None:
+            proof = self._search(subgoal, depth, chain)
+            if proof is None:
                 return None
-        parts = [proof for proof in proofs if proof is not None]
+            parts.append(Proof(proof.method) if subgoal.expr.is_Rational else proof)
         method = reduction.method
         if method == cases.CASES:
             method = max(parts, key=lambda part: len(part.steps)).method

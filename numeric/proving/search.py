@@ -9,6 +9,7 @@ from flint import arb
 
 from numeric.precision.digits import truth
 from numeric.precision.enclosure import Undefined, Unsupported
+from numeric.proving.landmarks import landmarks
 from numeric.proving.region import Coordinates, Region
 from numeric.proving.sampling import points_of, power_of_ten
 from numeric.proving.trial import BITS, BITS_WITH_BINDERS, Finding, Trial, has_binders, try_at
@@ -62,6 +63,19 @@ class Search:
             if self.witness is not None or budget.spent:
                 break
         return self.witness
+
+    def visit_landmarks(self, budget: Budget) -> Point | None:
+        """Try the values that the claim's own text points to."""
+        starts = [trial.point for trial in self.passed[:2]] if not self._costly else []
+        for point in (p for start in starts for p in landmarks(self.comparison, start)):
+            if self.witness is None and not budget.spent and self.region.contains(point):
+                self.visit(point)
+        return self.witness
+
+    def accept_tie(self) -> None:
+        """Take as witness a point where the sides seemed equal: the claim is proved false there."""
+        ties = (trial.point for trial in self.passed if trial.finding is Finding.TIE)
+        self.witness = next((p for p in ties if _defined_at(self._obligations, p)), None)
 
     def count_up(self, count: int, budget: Budget) -> Point | None:
         """Try the smallest whole values one by one: among them a failure may stand alone."""

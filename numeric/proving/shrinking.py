@@ -15,6 +15,7 @@ from symbolic.statements import Point
 _SIMPLEST = (sp.S.One, sp.S.Zero, *SIMPLE[1:3], -sp.S.One, *SIMPLE[3:8], -SIMPLE[1], -sp.S.Half)
 # A value with no more digits than this, above and below the line together, is simple enough.
 _SIMPLE_DIGITS = 4
+_LONGEST = power_of_ten(400)
 _INDEX_BITS = 6
 _EXAMPLES = 150
 
@@ -53,6 +54,8 @@ def _length(value: sp.Expr) -> float:
 
 def _simpler(value: sp.Expr) -> list[sp.Expr]:
     """Simple numbers and roundings of `value`, shortest first, ending with `value` itself."""
+    if not value.is_Rational and not _LONGEST**-1 < abs(value) < _LONGEST:
+        return [*_SIMPLEST, value]
     close = value if value.is_Rational else sp.Rational(value.evalf(60))
     options = set(_SIMPLEST)
     if close:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
+from operator import methodcaller
 
 import sympy as sp
 from flint import arb, ctx
@@ -18,6 +20,7 @@ BITS_WITH_BINDERS = (64, 192)
 _BITS_WHEN_LOST = 8192
 _GOOD_BITS = 24
 _LEAST_DIGITS = 10
+_JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)
 
 
 class Finding(Enum):
@@ -40,6 +43,7 @@ class Trial:
     margin: arb = arb(0)  # noqa: RUF009
     relative: arb = arb(0)  # noqa: RUF009
     digits: int = 0
+    left_is_larger: bool = False
 
 
 def has_binders(comparison: Comparison) -> bool:
@@ -55,20 +59,34 @@ def try_at(comparison: Comparison, point: Point, precisions: tuple[int, ...] = B
     """
     try:
         for bits in precisions:
-            trial = _at_precision(comparison, point, bits, last=bits == precisions[-1])
-            if trial.finding in (Finding.HOLDS, Finding.FAILS):
-                return trial
+            for form in _forms(comparison):
+                trial = _at_precision(form, point, bits, last=bits == precisions[-1])
+                if trial.finding in (Finding.HOLDS, Finding.FAILS):
+                    return trial
         if trial.finding is Finding.UNKNOWN and precisions == BITS:
             trial = _at_precision(comparison, point, _BITS_WHEN_LOST, last=True)
-        if trial.finding is Finding.TIE and 0 not in SIGNS_OF[comparison.operator]:
+        strict = trial.finding is Finding.TIE and 0 not in SIGNS_OF[comparison.operator]
+        at_a_jump = trial.finding is Finding.UNKNOWN and comparison.has(*_JUMPS)
+        if strict or at_a_jump:
             exact = truth(comparison, point, max_bits=precisions[-1])
             finding = {True: Finding.HOLDS, False: Finding.FAILS, None: Finding.UNKNOWN}[exact]
-            return Trial(point=point, finding=finding, digits=trial.digits)
+            return Trial(point=point, finding=finding, digits=precisions[0] * 3 // 10)
     except Undefined:
         return Trial(point=point, finding=Finding.UNDEFINED)
     except Unsupported:
         return Trial(point=point, finding=Finding.UNKNOWN)
     return trial
+
+
+@lru_cache(maxsize=64)
+def _forms(comparison: Comparison) -> tuple[Comparison, ...]:
+    """The comparison, then with erf written by its tails: far out, 1 - erf loses every digit."""
+    erfs = sp.Tuple(comparison.left, comparison.right).atoms(sp.erf)
+    tails = (
+        {f: side * (1 - sp.erfc(side * f.args[0], evaluate=False)) for f in erfs}
+        for side in ((1, -1) if erfs and not has_binders(comparison) else ())
+    )
+    return (comparison, *(comparison.map(methodcaller("xreplace", values)) for values in tails))
 
 
 def _at_precision(comparison: Comparison, point: Point, bits: int, *, last: bool) -> Trial:
@@ -106,6 +124,7 @@ def _at_precision(comparison: Comparison, point: Point, bits: int, *, last: bool
             margin=margin.mid(),
             relative=relative.mid(),
             digits=digits,
+            left_is_larger=signs == {1},
         )
 
 

@@ -27,7 +27,7 @@ from symbolic.proving.constraints import (
 from symbolic.proving.domain import Domain
 from symbolic.proving.isolation import Bound
 from symbolic.proving.lemmas import is_algebraic, transcendental_atoms
-from symbolic.proving.polynomials import Ring, coefficients
+from symbolic.proving.polynomials import Ring, coefficients, expanded, factored
 from symbolic.proving.regularity import regularity
 
 MONOTONICITY = "monotonicity"
@@ -71,20 +71,30 @@ def _fibres(x: sp.Symbol, domain: Domain) -> Iterator[_Fibre]:
 def _forms(view: View, x: sp.Symbol) -> Iterator[sp.Expr]:
     """Expressions with the sign of the goal's, the likeliest to have a simple derivative first."""
     found: dict[sp.Expr, None] = {}
-    for lead in leading_coefficients(view.core, x):
-        signs = view.algebra.signs(lead)
+    for atom, polynomial in polynomials_in_atoms(view.core, x):
+        signs = view.algebra.signs(polynomial[-1])
         if signs in (POSITIVE, NEGATIVE):
-            found[view.core / (min(signs) * lead)] = None
+            size = min(signs) * polynomial[-1]
+            found[sp.Add(*(_over(c, size) * atom**k for k, c in enumerate(polynomial)))] = None
     yield from {**found, view.goal.expr: None}
 
 
-def leading_coefficients(core: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
-    atoms = [a for a in Ring(core).atoms if a.has(x) and isinstance(a, sp.Function)]
-    for atom in atoms:
-        if not isinstance(atom, sp.exp):
+def _over(coefficient: sp.Expr, size: sp.Expr) -> sp.Expr:
+    """The quotient, with each other function in a term of its own, which may then cancel too."""
+    groups: dict[sp.Expr, sp.Expr] = {}
+    for term in sp.Add.make_args(expanded(coefficient)):
+        rational, functions = term.as_independent(sp.Function, as_Add=False)
+        groups[functions] = groups.get(functions, sp.S.Zero) + rational
+    return sp.Add(*(functions * factored(rest / size) for functions, rest in groups.items()))
+
+
+def polynomials_in_atoms(core: sp.Expr, x: sp.Symbol) -> Iterator[tuple[sp.Expr, list[sp.Expr]]]:
+    """Each function of `x` that differentiating can remove, with the coefficients of its powers."""
+    for atom in Ring(core).atoms:
+        if atom.has(x) and isinstance(atom, sp.Function) and not isinstance(atom, sp.exp):
             polynomial = coefficients(core, atom, most=_HIGHEST_DEGREE)
             if polynomial is not None:
-                yield polynomial[-1]
+                yield atom, polynomial
 
 
 def _end_value(form: sp.Expr, fibre: _Fibre, side: int, scout: Scout) -> sp.Expr | None:
@@ -108,7 +118,7 @@ def _end_value(form: sp.Expr, fibre: _Fibre, side: int, scout: Scout) -> sp.Expr
     except (Unknown, Split):
         return None
     if limit is sp.oo:
-        return sp.S.One
+        return sp.S.One  # Only its sign matters.
     return None if limit.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.AccumBounds) else limit
 
 
@@ -171,8 +181,8 @@ def _monotone(view: View, *, algebraic: bool) -> Iterator[Reduction]:
             if side_goals is None or value is None:
                 continue
             start = Goal(Constraint(value, view.goal.claim.signs), fibre.base)
-            where = f"{'-' * (side > 0)}oo" if end is None else brief(end.value)
-            step = f"{brief(form)} grows as {fibre.x.name} moves away from {where}"
+            where = brief(-side * sp.oo if end is None else end.value)
+            step = f"{brief(form)} grows from {brief(value)} as {fibre.x.name} leaves {where}"
             yield Reduction(MONOTONICITY, step, (start, *side_goals, rising))
             if strict and (end is None or end.strict):
                 start, rising = (

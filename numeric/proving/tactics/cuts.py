@@ -11,7 +11,7 @@ import sympy as sp
 from numeric.precision.enclosure import Undefined, Unsupported, enclose
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
-from numeric.proving.tactics.calculus import directions, leading_coefficients
+from numeric.proving.tactics.calculus import directions, polynomials_in_atoms
 from numeric.proving.tactics.cases import by_sign_of
 from symbolic.proving.cells import axis_of
 from symbolic.proving.constraints import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint
@@ -76,7 +76,8 @@ def at_turns(view: View) -> Iterator[Reduction]:
 def _turns(view: View) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
     for x, _, slope in directions(view):
         core = view.scout.view(view.goal.about(slope)).core
-        for expr in (core, *leading_coefficients(view.core, x)):
+        leads = (polynomial[-1] for _, polynomial in polynomials_in_atoms(view.core, x))
+        for expr in (core, *leads):
             for factor in sp.Mul.make_args(expr):
                 if factor.has(x):
                     base = factor.base if factor.is_Pow else factor

@@ -43,6 +43,8 @@ PAIRS = {
     "convexity": ("exp(t*x) <= (1-x)/2*exp(-t) + (1+x)/2*exp(t)", "-1 <= x <= @", "1", "1.000001"),
     "soft maximum": ("log(exp(a) + exp(b)) <= max(a, b) + @", "", "log(2)", "0.693147"),
     "halves": ("floor(n/2) + @(n/2) == n", "", "ceil", "floor"),
+    "mills": ("(1 - erf(x/sqrt(2)))/2 >= exp(-x^2/2)/sqrt(2*pi)*x/(@ + x^2)", "x > 0", "1", "0.9"),
+    "narrow bump": ("exp(-(x - 500)^2) <= @", "", "1", "1/2"),
     "triple angle": ("sin(3*x) == 3*sin(x) - @*sin(x)^3", "", "4", "(4 + 1/10^40)"),
     "slow growth": (
         "(3*n+2)*(3/2)^(n/(n+2))*(2^(n+1)+1)^(2/(n+2)) <= @*n",
@@ -111,3 +113,21 @@ def test_feasible_points_are_distinct_and_meet_equations():
     points = list(islice(stream, 6))
     assert len({(p[n], p[d]) for p in points}) == 6
     assert all(p[d] > p[n] and p[lam] * p[n] == p[d] and p[n].is_Integer for p in points)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("(1 - erf(x/sqrt(2)))/2 >= exp(-x^2/2)/sqrt(2*pi)*x/(0.99999 + x^2)", "x > 0"),
+        ("log(1/x)/10^6 <= sqrt(log(1/x))/10^3", "0 < x < 1/2"),
+        ("log(1 + exp(x)) == x", "x >= 10^6"),
+    ],
+)
+def test_a_failure_beyond_ordinary_precision_or_scale_refutes(claim, assume):
+    found = checks(read_problem(claim, assume=[assume])).values()
+    assert any(check.verdict is Verdict.REFUTED and check.witness for check in found)
+
+
+def test_sides_that_cross_are_not_supported_as_unequal():
+    found = checks(read_problem("exp(x) != 3*x"))
+    assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
