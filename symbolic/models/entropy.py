@@ -161,7 +161,9 @@ def entropy() -> Model:
         summary="This project's constants for the metric entropy of two-layer ReLU networks.",
         parameters=(
             Parameter(symbol=d, meaning="dimension", is_size=True, minimum=SMALLEST_DIMENSION),
-            Parameter(symbol=k, meaning="stage of C_k and D_k", is_size=True, minimum=1),
+            Parameter(
+                symbol=k, meaning="stage of C_k and D_k", is_size=True, minimum=1, is_optional=True
+            ),
         ),
         quantities=_quantities(),
         derivation=_derivation,
