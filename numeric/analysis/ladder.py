@@ -28,6 +28,14 @@ _FIRST_POINTS, _FIRST_SECONDS = 12, 0.4
 _FURTHER_POINTS, _FURTHER_SECONDS = 100, 2.0
 _SECONDS_A_CASE = 8.0
 _SHRINK_SECONDS = 0.5
+# How sympy declines an expression, such as a comparison of numbers that are not real.
+_SYMPY_REFUSALS = (
+    TypeError,
+    ValueError,
+    NotImplementedError,
+    RecursionError,
+    sp.BasePolynomialError,
+)
 
 
 def handles(problem: Problem) -> bool:
@@ -111,7 +119,10 @@ def _searched(search: Search, outcomes: list[Outcome]) -> Check:
 def _analyses(problem: Problem, root: Case) -> Iterator[tuple[Case, Analysis | Unknown | None]]:
     def work(case: Case) -> Analysis | Unknown | None:
         seconds = min(_SECONDS_A_CASE * _SCALE[root.budget.effort], root.budget.remaining / 2)
-        result = attempt(lambda: [analyse(problem, case)], seconds)
+        try:
+            result = attempt(lambda: [analyse(problem, case)], seconds)
+        except _SYMPY_REFUSALS as refusal:
+            return Unknown(f"this expression (sympy raised {type(refusal).__name__})")
         return Unknown("this expression in the time allowed") if result is None else result[0]
 
     return explore(root, work)
