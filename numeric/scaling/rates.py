@@ -41,6 +41,8 @@ def handles(question: Question, spectrum: Spectrum | None) -> bool:
     statement = question.problem.statement
     if statement.has(Measured, MatrixAtom) or not isinstance(statement, Rate | Comparison):
         return False
+    if not (isinstance(statement, Rate) or statement.has(sp.Limit)):
+        return False
     sides = question.theory(sp.Tuple(statement.left, statement.right))
     if isinstance(statement, Rate):
         return _degenerates(sides, statement.variable, statement.point)
