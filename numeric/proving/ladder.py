@@ -7,11 +7,13 @@ import sympy as sp
 
 from numeric.proving import findings
 from numeric.proving.goals import Goal, goals_of
+from numeric.proving.landmarks import fails_far_out
 from numeric.proving.obligations import first_gap
 from numeric.proving.prover import Prover
 from numeric.proving.search import Search
 from numeric.proving.shrinking import shrink
-from numeric.proving.trial import Finding
+from numeric.proving.trial import Finding, has_binders
+from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer
@@ -33,6 +35,7 @@ _PROOF_SECONDS = 5.0
 # Seconds for the search, then for the prover, in each round.
 _ROUNDS = ((0.3, 1.5), (1.5, _PROOF_SECONDS), (1.0, 0.0))
 _SHRINK_SECONDS = 0.6
+_LIMIT_SECONDS = 0.5
 
 
 def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
@@ -120,6 +123,17 @@ class _Ladder:
             if self.prover.prove(opposite, self._share(_SEARCH_SECONDS, 0.5)) is not None:
                 self.search.accept_tie()
 
+    def _unless_it_fails_far_out(self, precision: Check) -> Check:
+        """Points cannot support a claim that is false beyond all of them."""
+        if not self.search.passed or has_binders(self.search.comparison):
+            return precision
+        share, start = self.budget.at_most(_LIMIT_SECONDS), self.search.passed[0].point
+        x = attempt(lambda: fails_far_out(self.goal, start, share), share.remaining)
+        if x is None:
+            return precision
+        detail = f"It fails in the limit {x.name} -> oo, beyond any witness. Bound {x.name} above."
+        return findings.undecided(Layer.PRECISION, "limit", detail)
+
     def _follow_leads(self) -> None:
         while self.prover.leads:
             self.search.follow(self.prover.leads.pop())
@@ -156,6 +170,7 @@ class _Ladder:
         if self.search.undefined_at is not None:
             yield replace(precision, layer=Layer.SYMBOLIC)
         elif proof is None:
+            precision = self._unless_it_fails_far_out(precision)
             detail = "No proof was found. Try splitting the claim into steps, or more effort."
             yield findings.undecided(Layer.SYMBOLIC, "algebra, Z3, calculus and enclosures", detail)
         else:

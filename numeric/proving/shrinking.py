@@ -54,7 +54,7 @@ def _length(value: sp.Expr) -> float:
 
 def _simpler(value: sp.Expr) -> list[sp.Expr]:
     """Simple numbers and roundings of `value`, shortest first, ending with `value` itself."""
-    if not value.is_Rational and not _LONGEST**-1 < abs(value) < _LONGEST:
+    if value != 0 and not _LONGEST**-1 < abs(value) < _LONGEST:
         return [*_SIMPLEST, value]
     close = value if value.is_Rational else sp.Rational(value.evalf(60))
     options = set(_SIMPLEST)

@@ -185,6 +185,10 @@ def signs_of_application(expr: sp.Expr, signs_of: SignsOf) -> Signs:
         return signs_of(expr.args[0] - 1)
     if isinstance(expr, sp.gamma) and signs_of(expr.args[0]) == POSITIVE:
         return POSITIVE
+    if isinstance(expr, sp.sin | sp.cos):
+        angle = expr.args[0] + (sp.pi / 2 if isinstance(expr, sp.cos) else 0)
+        ends = signs_of(angle) | signs_of(sp.pi - angle)
+        return ends | POSITIVE if ends <= NONNEGATIVE else ANY
     if isinstance(expr, sp.Abs):
         return frozenset(map(abs, signs_of(expr.args[0])))
     if isinstance(expr, sp.Min | sp.Max):

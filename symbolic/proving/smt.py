@@ -7,6 +7,7 @@ only a lead. Z3 takes a division or a root for granted; being defined is proved 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -51,7 +52,7 @@ def solve(
         return Answer()
     script = _Script(integers=integers)
     text = script.text(conditions)
-    context = z3.Context()
+    context = _context_type()()
     solver = z3.Solver(ctx=context) if integers else z3.Tactic("qfnra-nlsat", ctx=context).solver()
     solver.set("rlimit", int(seconds * WORK_PER_SECOND))
     solver.set("timeout", 1 + int(1000 * min(seconds, budget.remaining) * _WALL_SECONDS_PER_SECOND))
@@ -66,6 +67,14 @@ def solve(
     values = {declared.name(): model[declared] for declared in model.decls()}
     point = {symbol: _exact(values.get(name)) for symbol, name in script.symbols.items()}
     return Answer(model=point, faithful=script.faithful)
+
+
+@cache
+def _context_type() -> Any:
+    """Z3's context, made safe to discard when a time limit interrupts its constructor."""
+    import z3
+
+    return type("Context", (z3.Context,), {"owner": False})
 
 
 def _exact(value: Any) -> sp.Expr:

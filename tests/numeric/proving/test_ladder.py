@@ -128,6 +128,7 @@ def test_a_failure_beyond_ordinary_precision_or_scale_refutes(claim, assume):
     assert any(check.verdict is Verdict.REFUTED and check.witness for check in found)
 
 
-def test_sides_that_cross_are_not_supported_as_unequal():
-    found = checks(read_problem("exp(x) != 3*x"))
+@pytest.mark.parametrize("claim", ["exp(x) != 3*x", "log(log(log(x^2 + 20))) <= 100"])
+def test_a_false_claim_without_a_witness_is_not_supported(claim):
+    found = checks(read_problem(claim))
     assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
