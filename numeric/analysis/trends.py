@@ -20,6 +20,8 @@ _BITS = 128
 
 def seems_to_hold(statement: Comparison | Rate, point: Point, budget: Budget) -> bool | None:
     """Whether the values far along agree with the statement; None if they do not settle."""
+    if _may_oscillate(statement):
+        return None
     with ctx.workprec(_BITS), suppress(Undefined, Unsupported):
         if isinstance(statement, Rate):
             return _rate_seems_to_hold(statement, point, budget)
@@ -36,6 +38,18 @@ def seems_to_hold(statement: Comparison | Rate, point: Point, budget: Budget) ->
             return (1 if left > right else -1) in allowed
         return True if 0 in allowed and _pinned(left - right, right) else None
     return None
+
+
+def _may_oscillate(statement: Comparison | Rate) -> bool:
+    """A few values say nothing of an oscillation: they may all miss its spikes."""
+    sides = sp.Tuple(statement.left, statement.right)
+    binders = sides.atoms(sp.Sum, sp.Product, sp.Integral)
+    moving = {limit.args[1] for limit in sides.atoms(sp.Limit)}
+    moving |= {index for binder in binders for index in binder.variables}
+    moving |= {statement.variable} if isinstance(statement, Rate) else set()
+    phases = [wave.args[0] for wave in sides.atoms(sp.sin, sp.cos, sp.tan, sp.floor, sp.ceiling)]
+    phases += [power.exp for power in sides.atoms(sp.Pow) if power.base.is_negative]
+    return any(phase.free_symbols & moving for phase in phases)
 
 
 def _pinned(gap: arb, value: arb) -> bool:

@@ -131,6 +131,8 @@ class Case:
                 return int(self.knows((u / sp.pi > 0) & (u / sp.pi < 1)))
             case sp.gamma():
                 return int(self.knows(u > 0))
+            case sp.zeta() if part.args == (u,) and self.knows((u >= 0) & (u < 1)):
+                return -1
             case sp.zeta():
                 return int(self.knows(u > 1) and self.knows((*part.args, sp.S.One)[1] > 0))
         (variable, low, high), *others = part.limits

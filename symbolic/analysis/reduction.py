@@ -6,7 +6,7 @@ from itertools import permutations
 
 import sympy as sp
 
-from symbolic.analysis.cases import Case, Unknown
+from symbolic.analysis.cases import TOTALS, Case, Unknown
 from symbolic.analysis.elimination import Asymptote, Eliminator, NoLimit
 from symbolic.analysis.expansion import Expander, deepening
 from symbolic.analysis.paths import Path, approaching
@@ -44,8 +44,16 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
         ranks = [sp.sign(side) if side.is_infinite else 0 for side in (left, right)]
         holds = int(sp.sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
         return Reduced(() if holds else (FALSE,), facts, (left, right))
-    plain = _in_basic_gammas(sp.Tuple(left, right), case)
+    plain = _in_basic_gammas(_with_totals_shared(sp.Tuple(left, right)), case)
     return Reduced((Comparison(plain[0], plain[1], comparison.operator),), facts, (left, right))
+
+
+def _with_totals_shared(expression: sp.Basic) -> sp.Basic:
+    """A total typed twice has two indices, but algebra should see one quantity."""
+    totals = sorted(expression.atoms(*TOTALS), key=sp.default_sort_key)
+    free = [total for total in totals if total.free_symbols <= expression.free_symbols]
+    first: dict[sp.Expr, sp.Expr] = {}
+    return expression.xreplace({t: first.setdefault(t.as_dummy(), t) for t in free})
 
 
 def _in_basic_gammas(expression: sp.Basic, case: Case) -> sp.Basic:
@@ -86,21 +94,29 @@ def _on_path(
     rate: Rate, sides: sp.Tuple, path: Path, of: Expander, eliminator: Eliminator
 ) -> Reduced:
     left, right = (of(path.along(side)) for side in sides)
-    if right.size is None:
-        raise Unknown("a rate whose right side is zero")
-    ratio = of.multiply(left, of.power(right, sp.S.NegativeOne))
-    claims: tuple[Comparison, ...] = (FALSE,)
-    if _trend_is(ratio, _TRENDS[rate.kind], of):
-        claims = ()
-        if rate.kind == "~":
-            limit = eliminator.tidied(of.destination(ratio), of.case)
-            claims = (Comparison(_in_basic_gammas(limit, of.case), sp.S.One, "=="),)
+    claims = _claims_on_path(rate.kind, left, right, of, eliminator)
     originals = (
         s if o.has(sp.Limit) else o for o, s in zip((rate.left, rate.right), sides, strict=True)
     )
     found = [Asymptote.of(o, path, s, of) for o, s in zip(originals, (left, right), strict=True)]
     eliminator.asymptotes += found
     return _described(claims, found, rate.point, lambda c: eliminator.tidied(c, of.case))
+
+
+def _claims_on_path(
+    kind: str, left: Series, right: Series, of: Expander, eliminator: Eliminator
+) -> tuple[Comparison, ...]:
+    if right.size is None:
+        if not of.sign(left):
+            raise Unknown("a rate between two sides that are both zero")
+        return () if kind == "Omega" else (FALSE,)
+    ratio = of.multiply(left, of.power(right, sp.S.NegativeOne))
+    if not _trend_is(ratio, _TRENDS[kind], of):
+        return (FALSE,)
+    if kind != "~":
+        return ()
+    limit = eliminator.tidied(of.destination(ratio), of.case)
+    return (Comparison(_in_basic_gammas(limit, of.case), sp.S.One, "=="),)
 
 
 def _described(

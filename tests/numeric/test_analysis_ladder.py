@@ -45,6 +45,8 @@ def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
         ("limit(sqrt(x^2 + a*x) - x, x, oo) == a/2 + 1/10^30", []),
         ("limit(exp(-a*t), t, oo) == 0", ["a >= 0"]),
         ("limit(x - floor(x), x, oo) == 0", []),
+        ("1/n == O(a/n) as n -> oo", []),
+        ("sum(1/sqrt(k), k, 1, n) == 2*sqrt(n) + o(1) as n -> oo", []),
         ("x^2*sin(x) == O(x) as x -> oo", []),
         ("limit(sum(n/(n^2 + k^2), k, 1, oo), n, oo) == 0", []),
         ("limit(integrate(n*exp(-n*x), x, 0, 1), n, oo) == 0", []),
@@ -95,6 +97,25 @@ def test_values_alone_support_but_never_prove_or_refute():
         Verdict.SUPPORTED,
     }
     assert verdicts_of(f"{total} ~ sqrt(pi/t) as t -> oo") == {Verdict.UNDECIDED}
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "limit(tan(x)/x, x, oo) == 0",
+        "limit(sin(x)^(2*x), x, oo) == 0",
+        "sin(x) + 1/x ~ sin(x) as x -> oo",
+        "floor(x) + 1 - x == Theta(1) as x -> oo",
+        "2^floor(log(n)/log(2)) ~ n as n -> oo",
+    ],
+)
+def test_values_that_miss_the_spikes_of_an_oscillation_support_nothing(claim):
+    assert verdicts_of(claim) <= {Verdict.UNDECIDED, Verdict.REFUTED}
+
+
+def test_a_total_typed_twice_is_one_quantity():
+    total = "sum(1/(k^a + 1), k, 1, oo)"
+    assert Verdict.PROVED in verdicts_of(f"{total}^2 + 1 >= 2*{total}", ["a > 1"])
 
 
 def test_a_wrong_expansion_is_caught_by_the_enclosures(monkeypatch):
