@@ -11,6 +11,7 @@ from symbolic.language.meaning_binders import read_binder
 from symbolic.language.meaning_matrices import MATRIX_FUNCTIONS
 from symbolic.language.meaning_numbers import guard_function, guard_power
 from symbolic.language.meaning_scope import CONSTANTS, Scope
+from symbolic.language.meaning_totals import keeping_cancelled
 from symbolic.language.meaning_values import (
     ANY,
     Value,
@@ -189,7 +190,8 @@ class Reader:
                 operands[index] = self._power(operands[index], sp.S.NegativeOne)
         is_sum = node.operators[0] in "+-"
         if all(operand.shape is None for operand in operands):
-            return Value((sp.Add if is_sum else sp.Mul)(*(o.expression for o in operands)))
+            parts = [operand.expression for operand in operands]
+            return Value(keeping_cancelled((sp.Add if is_sum else sp.Mul)(*parts), parts))
         return reduce(add if is_sum else self.multiply, operands)
 
     def multiply(self, left: Value, right: Value) -> Value:
@@ -201,9 +203,11 @@ class Reader:
             self._require_of_eigenvalues(base, lambda x: definedness.of_power(x, exponent))
             return matrix_power(base, exponent)
         guard_power(base.expression, exponent)
+        if base.expression.is_infinite and exponent == 0:
+            raise InputError("This has no value.", "Use limit(f, x, a) for a limit.")
         if base.expression is not sp.oo and not exponent.is_infinite:
             self.require(definedness.of_power(base.expression, exponent))
-        return Value(base.expression**exponent)
+        return Value(keeping_cancelled(base.expression**exponent, (base.expression, exponent)))
 
     def _require_of_eigenvalues(
         self, matrix: Value, obligation: Callable[[sp.Expr], Obligation | None]
@@ -236,7 +240,7 @@ class Reader:
         arguments = (first.expression, *map(self.scalar, rest))
         guard_function(function, arguments)
         self.require(definedness.of_function(function, arguments))
-        return Value(function(*arguments))
+        return Value(keeping_cancelled(function(*arguments), arguments))
 
     def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
         branches, earlier = [], sp.S.true

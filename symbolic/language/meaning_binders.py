@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.errors import InputError
 from symbolic.language import definedness
+from symbolic.language.meaning_derivatives import derivative
 from symbolic.language.meaning_scope import CONSTANTS
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.statements import Obligation
@@ -75,38 +76,12 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.E
     at = reader.scalar(Name(name))
     variable = sp.Dummy(name, real=True, **({"positive": True} if at.is_positive else {}))
     inner = reader.binding({name: variable})
-    value = inner.scalar(body)
-    obligations = list(inner.obligations)
-    for _ in range(order):
-        obligations += definedness.kinks_of(value, variable)
-        value = _differentiate(value, variable)
-        obligations += definedness.obligations_of(value)
-    for obligation in obligations:
+    value, obligations = derivative(inner.scalar(body), variable, int(order))
+    for obligation in (*inner.obligations, *obligations):
         reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
     # A derivative that sympy cannot write out, such as zeta's, must keep its variable.
     kept = {part: part.subs(variable, at) for part in value.atoms(sp.Derivative)}
     return value.xreplace({**kept, variable: at})
-
-
-def _differentiate(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
-    for binder in value.atoms(sp.Limit, sp.Sum, sp.Product):
-        moving = binder if isinstance(binder, sp.Limit) else binder.limits[0]
-        if variable in moving.free_symbols:
-            raise InputError(
-                "Cannot differentiate a limit, or a sum in its number of terms.",
-                "Put its closed form in, and claim that form separately.",
-            )
-    # Away from their kinks, which are obligations, these are locally constant.
-    steps = {step: sp.Dummy(real=True) for step in value.atoms(sp.floor, sp.ceiling, sp.sign)}
-    steps = {s: dummy for s, dummy in steps.items() if s.free_symbols <= value.free_symbols}
-    derivative = value.xreplace(steps).diff(variable)
-    derivative = derivative.xreplace({dummy: step for step, dummy in steps.items()})
-    derivative = derivative.replace(sp.Heaviside, lambda x, *_: (1 + sp.sign(x)) / 2)
-    if derivative.has(sp.DiracDelta, sp.re, sp.im):
-        raise InputError(
-            "Cannot differentiate this soundly.", "Remove abs, sign or floor by stating the case."
-        )
-    return derivative
 
 
 def _over_range(

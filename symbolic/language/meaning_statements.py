@@ -16,11 +16,14 @@ from symbolic.language.tree import (
     Asymptotic,
     Call,
     Chain,
+    Infix,
     Logic,
     Name,
+    Negate,
     Node,
     transform,
     walk,
+    whole,
 )
 from symbolic.statements import (
     SIZE,
@@ -32,6 +35,8 @@ from symbolic.statements import (
     RateKind,
     Statement,
 )
+
+_SIDES = {"<": 1, "<=": 1, ">": -1, ">=": -1}
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,8 @@ def split(claim: Node) -> Iterator[Node]:
                 raise InputError(
                     "'as' goes with ~, O, o, Omega or Theta.", "For a limit write limit(f, x, a)."
                 )
-            yield from (replace(claim, relation=ln) if _is_rate(ln) else ln for ln in links)
+            for link in (part for written in links for part in _with_plain_left(written)):
+                yield replace(claim, relation=link) if _is_rate(link) else link
         case Logic():
             yield claim
         case _:
@@ -87,6 +93,39 @@ def _is_rate(link: Chain) -> bool:
 
 def _is_rate_call(node: Node) -> bool:
     return isinstance(node, Call) and node.function in RATE_FUNCTIONS
+
+
+def _with_plain_left(link: Chain) -> list[Chain]:
+    """In a chain, `h + O(g) == r` says that every such function is an r: so are h and h + g."""
+    left, right = link.operands
+    calls = [cast(Call, part) for part in walk(left) if _is_rate_call(part)]
+    kinds = {cast(Call, part).function for part in walk(right) if _is_rate_call(part)}
+    if len(calls) != 1 or link.operators != ("==",) or not _is_linear_in(left, calls[0]):
+        return [link]
+    (rate,) = calls
+
+    def with_rate_as(value: Node, other: Node) -> Chain:
+        return Chain((transform(left, lambda p: value if p == rate else p), other), ("==",))
+
+    if left == rate and _is_rate_call(right) and rate.function in {"Theta", *kinds} - {"o"}:
+        return [with_rate_as(rate.arguments[0], right)]
+    if not kinds or not kinds | {rate.function} <= {"O", "o"}:
+        return [link]
+    # Every o(g) is an o(k), or an O(k), just when g is an O(k).
+    wide = transform(right, _big_o) if rate.function == "o" else right
+    centre = [] if left == rate and _is_rate_call(right) else [with_rate_as(whole(0), right)]
+    return [*centre, with_rate_as(rate.arguments[0], wide)]
+
+
+def _big_o(node: Node) -> Node:
+    return Call("O", node.arguments) if isinstance(node, Call) and node.function == "o" else node
+
+
+def _is_linear_in(node: Node, rate: Call) -> bool:
+    if isinstance(node, Infix):
+        factors = zip(("*", *node.operators), node.operands, strict=True)
+        return any(sign != "/" and _is_linear_in(part, rate) for sign, part in factors)
+    return _is_linear_in(node.operand, rate) if isinstance(node, Negate) else node == rate
 
 
 def _relation(reader: Reader, tree: Node) -> Statement:
@@ -142,7 +181,10 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
     slots = {name: sp.Dummy(real=True) for name in calls}
     inner = reader.binding(slots)
     right = inner.scalar(skeleton)
-    scales = [right.diff(slot) * inner.scalar(calls[n].arguments[0]) for n, slot in slots.items()]
+    weights = [right.diff(slot) for slot in slots.values()]
+    scales = [
+        w * inner.scalar(c.arguments[0]) for w, c in zip(weights, calls.values(), strict=True)
+    ]
     kinds = {call.function for call in calls.values()}
     kind = cast(RateKind, kinds.pop())
     if kinds or sp.Tuple(*scales).has(*slots.values()) or (scales[1:] and kind not in "Oo"):
@@ -151,15 +193,20 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
             "Write f == h + O(g); for f == exp(O(g)) write log(f) == O(g).",
         )
     reader.obligations += inner.obligations
-    excess = left - right.xreplace(dict.fromkeys(slots.values(), sp.S.Zero))
+    rest = right.xreplace(dict.fromkeys(slots.values(), sp.S.Zero))
     scale = sp.Add(*map(sp.Abs, scales)) if scales[1:] else scales[0]
+    signs = {-1 if weight.as_coeff_Mul()[0] < 0 else 1 for weight in weights}
     (operator,) = relation.operators
-    one_sided = {"<=": ("O", "o"), "<": ("O", "o"), ">=": ("Omega",), ">": ("Omega",)}
-    if kind in one_sided.get(operator, ()) and not scale.could_extract_minus_sign():
-        return kind, sp.Max(excess, 0), scale
-    if operator != "==":
-        raise InputError(
-            f"'{operator} {kind}(...)' has no agreed meaning.",
-            "Use ==, or f <= h + O(g), or f >= h + Omega(g).",
-        )
-    return kind, excess, scale
+    if operator == "==" and (kind in "Oo" or signs == {1}):
+        return kind, left - rest, scale
+    if operator == "==":  # h - Theta(g) lies below h
+        return kind, sp.Max((left - rest) * sp.sign(scale), 0), scale
+    side = _SIDES.get(operator, 0)
+    if (kind == "O" and signs == {side}) or (kind == "o" and side and (side > 0 or rest != 0)):
+        return kind, sp.Max(side * (left - rest), 0), scale
+    if kind == "Omega" and signs == {-side}:
+        return kind, sp.Max(side * (rest - left), 0), scale
+    raise InputError(
+        f"'{operator} {kind}(...)' has no agreed meaning.",
+        "Use ==, f <= h + O(g), f >= h - O(g), f >= h + Omega(g) or f <= h - Omega(g).",
+    )

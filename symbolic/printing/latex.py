@@ -58,6 +58,8 @@ _ENCLOSING = {
 # Written in front of their operand, these would take in whatever followed them in a product.
 _OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
 _STARTS_WITH_D = re.compile(r"d\b")
+# A name of several letters on either side of a joint (the line break) needs a space to show.
+_WORD_AT_JOINT = re.compile(r"\n\\mathit\{|\\mathit\{[^{}]*\}\n")
 _TALL = (r"\frac", r"\sum", r"\prod", r"\int", r"\binom", r"\begin", r"\lim")
 
 
@@ -186,7 +188,8 @@ class _Typesetter:
         """The first operand, already set as `text`, and the others beside it."""
         for index, (before, operand) in enumerate(pairwise(operands), start=2):
             factor = self._factor(operand, is_last=index == len(operands))
-            text += (r" \cdot " if _needs_dot(before, operand, factor) else " ") + factor
+            gap = r" \, " if _WORD_AT_JOINT.search(f"{text}\n{factor}") else " "
+            text += (r" \cdot " if _needs_dot(before, operand, factor) else gap) + factor
         return text
 
     def _approach(self, variable: Node, point: Node) -> str:

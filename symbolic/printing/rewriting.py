@@ -16,6 +16,15 @@ _QUOTIENTS = {
     sp.sech: (None, sp.cosh),
     sp.csch: (None, sp.sinh),
 }
+_T = sp.Dummy("t", real=True)
+# Each is the integral of this function of t, from 0 to its argument.
+_INTEGRALS = {
+    sp.erfi: 2 * sp.exp(_T**2) / sp.sqrt(sp.pi),
+    sp.Si: sp.sin(_T) / _T,
+    sp.Shi: sp.sinh(_T) / _T,
+    sp.fresnels: sp.sin(sp.pi * _T**2 / 2),
+    sp.fresnelc: sp.cos(sp.pi * _T**2 / 2),
+}
 
 
 def in_known_functions(expression: sp.Basic) -> sp.Basic | None:
@@ -28,6 +37,8 @@ def in_known_functions(expression: sp.Basic) -> sp.Basic | None:
     if expression.func in _QUOTIENTS:
         above, below = _QUOTIENTS[expression.func]
         return (above(*arguments) if above else 1) / below(*arguments)
+    if expression.func in _INTEGRALS:
+        return sp.Integral(_INTEGRALS[expression.func], (_T, 0, *arguments))
     for kinds, target in _BY_TARGET:
         if isinstance(expression, kinds):
             rewritten = expression.rewrite(target, deep=False)

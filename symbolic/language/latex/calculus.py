@@ -19,9 +19,11 @@ from symbolic.language.tree import (
     Node,
     Number,
     call,
+    children,
     free_names,
     is_product,
     join,
+    names,
     whole,
 )
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from symbolic.language.latex.values import Reader
 
 _OVER_A_RANGE = {r"\sum": "sum", r"\prod": "product"}
+_COUNTING_LETTERS = frozenset("dijklmnpKMNT")
 
 
 def operator(reader: "Reader") -> Node | None:
@@ -109,25 +112,38 @@ def _range(
             case Chain((Name() as variable, first), (">=",)):
                 return [variable], first, Name("oo")
             case Chain((Name() as variable, first), (">",)):
-                return [variable], _shifted(first, 1), Name("oo")
+                return [variable], _shifted(reader, first, 1), Name("oo")
             case Chain(
                 (first, Name() as variable, last), ("<" | "<=" as left, "<" | "<=" as right)
             ):
-                return [variable], _shifted(first, left == "<"), _shifted(last, -(right == "<"))
+                first = _shifted(reader, first, left == "<")
+                return [variable], first, _shifted(reader, last, -(right == "<"))
     raise place.error(
         "The range is missing or unclear.", r"Write _{k=1}^{n}, _{k \ge 1} or _{1 \le k \le n}."
     )
 
 
-def _shifted(bound: Node, step: int) -> Node:
+def _shifted(reader: "Reader", bound: Node, step: int) -> Node:
     """The first whole number past a strict bound, which need not be whole itself."""
     if not step:
         return bound
     if isinstance(bound, Number) and bound.value.denominator == 1:
         return whole(int(bound.value) + step)
-    if step > 0:
-        return join("+", call("floor", bound), whole(1))
-    return join("-", call("ceil", bound), whole(1))
+    if not _is_a_count(bound) or names(bound) & reader.notation.abbreviations:
+        bound = call("floor" if step > 0 else "ceil", bound)
+    return join("+" if step > 0 else "-", bound, whole(1))
+
+
+def _is_a_count(bound: Node) -> bool:
+    """Whether it is like n or 2d + 1, in the letters that stand for whole numbers by habit."""
+    match bound:
+        case Name(name):
+            return name.partition("_")[0] in _COUNTING_LETTERS
+        case Number(value):
+            return value.denominator == 1
+        case Infix(operands, operators):
+            return "/" not in operators and all(map(_is_a_count, operands))
+    return False
 
 
 def _limit(reader: "Reader", place: Place) -> Node:
@@ -256,13 +272,26 @@ def _derivative(reader: "Reader") -> Node | None:
                 (variable_of(reader, variable), *([reader.value(order)] if order else []))
                 for variable, order in reversed(steps)
             ]
-            return _differentiated(reader, numerator, variables)
+            node = _differentiated(reader, numerator, variables)
+            if typeface == "italic" and numerator and _is_plainly_constant(reader, node):
+                raise place.error(
+                    "This could be a derivative, or a fraction with d above and below.",
+                    r"Write d \cdot n for a product, or \mathrm{d} for a derivative.",
+                )
+            return node
     if typeface in ("partial", "upright"):
         raise place.error(
             "This derivative cannot be read.", r"Write \frac{d^2 f}{dx^2} or \frac{d}{dx}(f + g)."
         )
     reader.index = start
     return None
+
+
+def _is_plainly_constant(reader: "Reader", derivative: Node) -> bool:
+    r"""As in \frac{d \sigma^2}{d n}: a formula, not one name, that cannot hold the variable."""
+    body, variable, *_ = children(derivative)
+    moving = {*names(variable), *reader.notation.abbreviations, *reader.notation.model_names}
+    return not isinstance(body, Name) and moving.isdisjoint(names(body))
 
 
 def _take_steps(bottom: Cursor, typeface: str) -> list[tuple[Tokens, Tokens | None]]:
