@@ -96,7 +96,9 @@ def _judge_observables(
         inquiries = [Inquiry(subject=s, probe=quantities_probe(statement, s)) for s in subjects]
     except Unmeasurable:
         return None
-    check = conclude(inquiries, investigate(inquiries, method.targets, budget), method)
+    check = conclude(
+        inquiries, investigate(inquiries, method.targets, method.weakest, budget), method
+    )
     tried = any(i.findings or isinstance(i.obstacle, HeavyTails) for i in inquiries)
     return check if tried else None
 
@@ -121,7 +123,9 @@ def _judge_draws(
     elif isinstance(statement, Rate) and statement.kind != "~":
         method = _SLOPE
     inquiries = [Inquiry(subject=s, probe=_probe(question, statement, s)) for s in subjects]
-    return conclude(inquiries, investigate(inquiries, method.targets, budget), method)
+    return conclude(
+        inquiries, investigate(inquiries, method.targets, method.weakest, budget), method
+    )
 
 
 def _probe(question: Question, statement: Statement, subject: Subject) -> Probe:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import sympy as sp
@@ -148,10 +149,13 @@ class _Search:
                 if trial := self._recheck(worst, leaves[worst]):
                     yield trial
 
+    @cached_property
+    def _enclosed(self) -> bool:
+        return isinstance(self._source, Program) and self._source.cost.seconds <= _LONGEST_ENCLOSED
+
     def _stretch(self, number: int) -> float:
-        stretchable = (
-            isinstance(self._source, Program) and self._theory.setting.design == "gaussian"
-        )
+        """A stretched draw is ill-conditioned, which only balls can afford."""
+        stretchable = self._enclosed and self._theory.setting.design == "gaussian"
         return _STRETCHES[number % len(_STRETCHES)] if stretchable else 1
 
     def _entries(self, program: Program, number: int) -> Mapping[MatrixAtom, Array]:
@@ -174,7 +178,7 @@ class _Search:
 
     def _rules(self, number: int, leaves: Array) -> Rules:
         source = self._source
-        if isinstance(source, Program) and source.cost.seconds <= _LONGEST_ENCLOSED:
+        if isinstance(source, Program) and self._enclosed:
             return draw_rules(self._theory, self._entries(source, number))
         if not np.isfinite(leaves).all():
             raise UndefinedOnDraw("The claim has no value on a draw, at least in double precision.")

@@ -23,7 +23,7 @@ Difference = Callable[[Array], Array]
 
 # A gap that chance reaches this rarely is looked at again; an error is missed this rarely.
 SUSPICION = 0.02
-MISS = 0.005
+MISS = 0.003
 # A stage shrinks an error bar at least this much.
 _GAIN_A_STAGE = 0.65
 # A mean that still moves by this part of itself between the top rungs has not settled.
@@ -44,6 +44,7 @@ class Gap:
     freedom: float
     decisive: float
     bias: float
+    bias_noise: float
     drift: float
     settled: bool
     wants_trials: bool
@@ -80,7 +81,8 @@ class Gap:
         power = self.quantile(MISS)
         noticed = self.quantile(SUSPICION / 2) + power
         refuted = (self.decisive + power) * _GAIN_A_STAGE**reserve
-        return max(noticed, refuted) * self.stderr + 1.5 * self.bias
+        # The allowance for bias is itself estimated, and another run's may come out larger.
+        return max(noticed, refuted) * self.stderr + 1.5 * math.hypot(self.bias, self.bias_noise)
 
 
 def student(freedom: float, tail: float) -> float:
@@ -173,6 +175,7 @@ def measure_gap(
         freedom=freedom,
         decisive=decisive,
         bias=bias,
+        bias_noise=float(np.linalg.norm((2 * next_order + rough * slower) * errors)),
         drift=float(abs(step @ slopes)),
         settled=_has_settled(samples, step, shift, sizes),
         wants_trials=bias < 3 * stderr and scores[-1].std() > slow_fall * scores[0].std(),

@@ -33,6 +33,12 @@ _TRIALS_FOR_A_MEAN = 300
 _SETTLING = 0.3
 _LEAST_MARGIN = 0.05
 _PARAMETER_MARGIN = 0.2
+_BEYOND_DOUBT = 0.3
+# The standard errors by which a slope may pass the margin unquestioned. On a narrow ladder
+# lower-order terms dilute a wrong exponent, so the first, cheap looks are stricter.
+_LEEWAY = 2.0
+_EARLY_LEEWAY = (-1.0, 0.0)
+_WIDE = 16
 # Exponents of random matrix theory are multiples of 1/6, so a slope above this is 0.
 _FLAT = -1 / 8
 # The directions in which the slope must not lie.
@@ -87,9 +93,14 @@ class RateProbe:
         freedom = low.rung.trials + top.rung.trials - 2
         forbidden = _FORBIDDEN[self._rate.kind]
         decisive = student(freedom, stage.risk / 2)
-        outcome = max(self._outcome(points, sign, margin, decisive) for sign in forbidden)
+        reserve = stage.reserve(sum(sample.seconds for sample in samples))
+        early = (
+            scatter and top.rung.growth < _WIDE * low.rung.growth and stage.number < 2 <= reserve
+        )
+        leeway = _EARLY_LEEWAY[stage.number] if early else _LEEWAY
+        outcome = max(self._outcome(points, sign, margin, leeway, decisive) for sign in forbidden)
         reach = student(freedom, SUSPICION / 2) + student(freedom, MISS)
-        reach = reach if stage.reserve(sum(s.seconds for s in samples)) else reach + decisive / 2
+        reach = reach if reserve else reach + decisive / 2
         slope = _slope(low, top)
         blur = max(_blur(low, top, sign, margin, reach) for sign in forbidden)
         errors = [
@@ -144,17 +155,18 @@ class RateProbe:
         )
 
     def _outcome(
-        self, points: Sequence[_Point], sign: int, margin: float, decisive: float
+        self, points: Sequence[_Point], sign: int, margin: float, leeway: float, decisive: float
     ) -> Outcome:
         """Whether the ratio grows (`sign` 1) or vanishes (-1) like a power."""
         low, middle, top = points[0], points[-2], points[-1]
         if self._rate.kind == "o":
             if _slope(low, top, 3) < -margin:
                 return Outcome.AGREES
-            wide = top.rung.growth >= 16 * low.rung.growth
+            wide = top.rung.growth >= _WIDE * low.rung.growth
             margin = _FLAT if wide and self._has_simple_exponents() else margin
         elif (
-            sign * _slope(low, top, -2 * sign) <= margin or sign * _slope(middle, top, 2 * sign) < 0
+            sign * _slope(low, top, -leeway * sign) <= margin
+            or sign * _slope(middle, top, 2 * sign) < 0
         ):
             return Outcome.AGREES
         if len(points) < 3 or low.ratio * top.ratio <= 0 or not self._is_asymptotic(points, sign):
@@ -163,6 +175,8 @@ class RateProbe:
         # A slope that is flattening may be a constant on its way to a limit.
         eventual = late - 2 * max(0.0, early - late)
         least = sign * _slope(low, top, -decisive * sign)
+        if min(least, eventual) > max(2 * margin, _BEYOND_DOUBT):
+            return Outcome.OVERWHELMING
         return Outcome.EXCLUDED if min(least, eventual) > margin else Outcome.UNCLEAR
 
     def _has_simple_exponents(self) -> bool:

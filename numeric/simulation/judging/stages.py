@@ -145,11 +145,12 @@ class Inquiry:
 
 
 def investigate(
-    inquiries: Sequence[Inquiry], targets: Sequence[float], budget: Budget
+    inquiries: Sequence[Inquiry], targets: Sequence[float], weakest: float, budget: Budget
 ) -> Inquiry | None:
     """Look until one setting refutes the claim, which is returned, or more would not help.
 
-    The aim is the finest of the resolutions in `targets` that is within reach.
+    The aim is the finest of the resolutions in `targets` that is within reach. One just
+    short of `weakest`, the least that supports a claim, is worth a long stage.
     """
     pace = _PACES[budget.effort]
     if inquiries[0].subject.opaque:  # its nominal cost is a cautious guess
@@ -161,14 +162,18 @@ def investigate(
     risk = FALSE_ALARM / (max(1, budget.claims) * len(inquiries) * stages)
     for inquiry in inquiries:
         inquiry.seconds = first
-    while chosen := _next(inquiries, [pace.sharpness * target for target in targets], pace):
+    while chosen := _next(
+        inquiries, [pace.sharpness * target for target in targets], weakest, pace
+    ):
         chosen.look(longest, risk, budget)
         if chosen.refutes(longest):
             return chosen
     return None
 
 
-def _next(inquiries: Sequence[Inquiry], targets: Sequence[float], pace: _Pace) -> Inquiry | None:
+def _next(
+    inquiries: Sequence[Inquiry], targets: Sequence[float], weakest: float, pace: _Pace
+) -> Inquiry | None:
     open_ones = [i for i in inquiries if not i.closed and i.seconds <= pace.longest_to_settle]
     unsettled = [inquiry for inquiry in open_ones if not inquiry.agrees]
     # Long stages are for a gap that may be real, and only until one setting has had them in vain.
@@ -186,7 +191,8 @@ def _next(inquiries: Sequence[Inquiry], targets: Sequence[float], pace: _Pace) -
     # A resolution ten times finer than the present one would cost a hundred times as much.
     target = min((t for t in targets if best.blur < 10 * t), default=max(targets))
     affordable = [inquiry for inquiry in open_ones if inquiry.seconds <= pace.longest_to_sharpen]
-    if best.blur > target and best in affordable:
+    nearly_enough = weakest < best.blur < 3 * weakest and best in open_ones
+    if nearly_enough or (best.blur > target and best in affordable):
         return best
     # An error may show in one regime only, so no setting is left far behind.
     lagging = (i for i in affordable if i.looks == 1 and i.blur > 5 * max(targets))

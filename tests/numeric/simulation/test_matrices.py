@@ -102,7 +102,9 @@ def test_a_given_matrix_stops_the_averaging_over_signs(theory):
     matrix, target = MatrixAtom("A", Role.GIVEN, d, d), ridge().matrices["beta"]
     form = read("dot(beta, S*beta)").args[0].subs(target, matrix * target)
     setting = replace(theory.setting, matrices={"A": EYE + 1})
-    found = estimate_expressions(ridge(), None, {"f": MatrixTrace(form, sp.S.One)}, setting, trials=2000)
+    found = estimate_expressions(
+        ridge(), None, {"f": MatrixTrace(form, sp.S.One)}, setting, trials=2000
+    )
     assert abs(found.mean["f"] - 4 * BETA @ SIGMA @ (EYE + 1) @ BETA) < 4 * found.stderr["f"]
 
 
