@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import sympy as sp
 
+from numeric.equivalents.given import moved_to
 from numeric.simulation.experiment import Cost, Draw, Experiment, Request
 from numeric.simulation.matrices.averaging import averaged
 from numeric.simulation.matrices.program import Program
@@ -13,6 +14,7 @@ from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.equivalents.estimators import Estimator
+from symbolic.matrices.nodes import MatrixAtom, transpose
 from symbolic.models.model import Model
 
 
@@ -30,9 +32,19 @@ def estimator_experiment(estimator: Estimator, model: Model) -> Experiment:
 class _Measuring:
     def __init__(self, estimator: Estimator, model: Model) -> None:
         self._estimator, self._model = estimator, model
+        # A ladder asks for many costs before it draws, and each needs the symbolic work.
+        self._scalars: dict[tuple[frozenset[MatrixAtom], bool], list[sp.Expr]] = {}
+        self._costs: dict[tuple[int, ...], Cost] = {}
 
     def define(self, model: Model, setting: Setting) -> Mapping[str, sp.Expr]:
-        return self._estimator.on_smaller_grams(Theory(model, setting)).definitions(model)
+        return self._estimator.on_smaller_grams(self._tall(setting)).definitions(model)
+
+    def _tall(self, setting: Setting) -> frozenset[MatrixAtom]:
+        """The designs and transposed designs that have more rows than columns."""
+        designs = (self._model.matrices[name] for name in self._model.covariances)
+        both = (side for design in designs for side in (design, transpose(design)))
+        size = Theory(self._model, setting)
+        return frozenset(side for side in both if size(side.shape[0]) > size(side.shape[1]))
 
     def prepare(self, request: Request) -> Draw:
         programs = list(self._programs(request))
@@ -47,8 +59,13 @@ class _Measuring:
         return draw
 
     def cost(self, request: Request) -> Cost:
-        one = next(self._programs(request)).cost
-        return replace(one, seconds=one.seconds * request.count)
+        key = (
+            request.averaged,
+            *(request.size(p.name) for p in self._model.parameters if p.is_size),
+        )
+        if key not in self._costs:
+            self._costs[key] = next(self._programs(request)).cost
+        return replace(self._costs[key], seconds=self._costs[key].seconds * request.count)
 
     def caution(self, request: Request) -> str | None:
         risk = [self.define(self._model, request.setting)["V_R"]]
@@ -56,11 +73,14 @@ class _Measuring:
         return next(filter(None, cautions), None)
 
     def _programs(self, request: Request) -> Iterator[Program]:
-        definitions = self.define(self._model, request.setting)
-        scalars = [definitions[name] for name in self._model.observables]
-        if request.averaged:
-            scalars = [averaged(scalar, self._model) for scalar in scalars]
-        return (Program(scalars, theory) for theory in self._theories(request))
+        key = (self._tall(request.setting), request.averaged)
+        if key not in self._scalars:
+            definitions = self.define(self._model, request.setting)
+            scalars = (definitions[name] for name in self._model.observables)
+            self._scalars[key] = [
+                averaged(s, self._model) if request.averaged else s for s in scalars
+            ]
+        return (Program(self._scalars[key], theory) for theory in self._theories(request))
 
     def _theories(self, request: Request) -> Iterator[Theory]:
         """The setting of each variant."""
@@ -68,4 +88,4 @@ class _Measuring:
             values = dict(request.setting.values)
             for parameter in self._model.parameters:
                 values[parameter.symbol] = sp.Rational(request.variants[parameter.name][row])
-            yield Theory(self._model, replace(request.setting, values=values))
+            yield Theory(self._model, moved_to(request.setting, values))

@@ -1,7 +1,6 @@
 """Derived equivalents along a sweep, in floats."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import sympy as sp
@@ -9,14 +8,13 @@ from flint import ctx
 
 from numeric.equivalents.dense import Floats
 from numeric.equivalents.enclosures import equivalent_rules
-from numeric.equivalents.given import GivenMatrices
+from numeric.equivalents.given import moved_to
 from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.evaluation import FloatEvaluator, Progress, Sweep, decimal_of
 from numeric.precision.enclosure import Encloser, Undefined
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.equivalents.fixed_points import FixedPoint
 from symbolic.matrices.nodes import MatrixTrace
-from symbolic.models.parameters import d
 
 # A little more than a float holds, so that a search for a root stops at the floats' own noise.
 _BITS = 60
@@ -38,20 +36,11 @@ class EquivalentEvaluator(FloatEvaluator):
         results = np.empty((len(expressions), count))
         for place in range(count):
             moved = {symbol: decimal_of(values[place]) for symbol, values in sweep.items()}
-            results[:, place] = _values(together, _moved(self.setting, moved))
+            values = {s: value.xreplace(moved) for s, value in self.setting.values.items()}
+            results[:, place] = _values(together, moved_to(self.setting, values | moved))
             if progress:
                 progress(place + 1, count)
         return list(results)
-
-
-def _moved(setting: Setting, moved: dict[sp.Symbol, sp.Expr]) -> Setting:
-    values = {symbol: value.xreplace(moved) for symbol, value in setting.values.items()} | moved
-    matrices = setting.matrices
-    if isinstance(matrices, GivenMatrices):
-        formulas = (s for s in matrices.sources.values() if not isinstance(s, np.ndarray))
-        if any(matrices.point.get(s) != values.get(s) for s in {d, *sp.Tuple(*formulas).atoms()}):
-            matrices = GivenMatrices(matrices.sources, values)
-    return replace(setting, values=values, matrices=matrices)
 
 
 def _values(expressions: sp.Tuple, setting: Setting) -> list[float]:

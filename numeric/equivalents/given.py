@@ -1,7 +1,7 @@
 """The values of the deterministic matrices that a claim declares."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from numeric.spectra.spectrum import Array
+from numeric.spectra.spectrum import Array, Setting
 from symbolic.errors import InputError
 from symbolic.models.parameters import d
 from symbolic.statements import Point
@@ -63,9 +63,15 @@ class GivenMatrices(Mapping[str, Array]):
             raise error.inside(f"matrix {name}") from None
 
 
+def moved_to(setting: Setting, values: Point) -> Setting:
+    """The setting at other values, with matrices of the new d."""
+    matrices = setting.matrices
+    if isinstance(matrices, GivenMatrices) and matrices.point.get(d) != values.get(d):
+        matrices = GivenMatrices(matrices.sources, values)
+    return replace(setting, values=values, matrices=matrices)
+
+
 def _entries(formula: sp.Expr, size: int) -> Array:
-    if missing := sorted(map(str, formula.free_symbols - {ROW, COLUMN})):
-        raise InputError(f"No value is given for {', '.join(missing)}.", "Give one with let.")
     entry = sp.lambdify((ROW, COLUMN), formula, ["scipy", "numpy"], dummify=True)
     indices = np.arange(1.0, size + 1)
     with np.errstate(all="ignore"):

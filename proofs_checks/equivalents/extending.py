@@ -16,16 +16,15 @@ from symbolic.equivalents.growth import Degrees, rates_of
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import resolvents_of
 from symbolic.equivalents.words import Words, inverted
-from symbolic.errors import InputError
+from symbolic.errors import InputError, located
 from symbolic.language.meaning import Reader
 from symbolic.language.meaning_scope import Scope
 from symbolic.language.meaning_values import ANY, Value
 from symbolic.language.notation import is_name
-from symbolic.language.reading import _located as located
 from symbolic.language.reading import parse_in
 from symbolic.language.tree import Node, Power, names, walk
 from symbolic.models.model import Model
-from symbolic.models.parameters import RIDGE, d, n
+from symbolic.models.parameters import RIDGE, d
 
 if TYPE_CHECKING:
     from numeric.simulation.experiment import Experiment
@@ -175,9 +174,13 @@ class Extender:
         if not isinstance(given, str) or names_a_file(given):
             return matrix_from(given, folder)
         tree = parse_in(given, self.model, self._macros)
-        bound = {"i": ROW, "j": COLUMN}
-        self._add_symbols(Reader(self._scope(), bound).scalar(tree).xreplace({ROW: n, COLUMN: n}))
-        return Reader(self._scope(), bound).scalar(tree)
+        # A matrix has no derivative and does not follow `at`, so nothing in it may move.
+        if moving := sorted(names(tree) - {"i", "j", "d", "pi"}):
+            raise InputError(
+                f"Its formula mentions {', '.join(moving)}.",
+                "Use only i, j, d and numbers, as in 0.5^abs(i - j).",
+            )
+        return Reader(Scope(model=self.model), {"i": ROW, "j": COLUMN}).scalar(tree)
 
     def _read(self, text: str) -> Value:
         return Reader(self._scope()).value(parse_in(text, self.model, self._macros))

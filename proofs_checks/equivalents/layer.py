@@ -1,12 +1,14 @@
 """The symbolic layer for claims about random matrices."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import sympy as sp
 
 from numeric.equivalents.enclosures import equivalent_rules
+from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
 from numeric.fast.certified import without_infinities
 from numeric.models.proof import prove_in_regimes
 from numeric.precision.digits import digits, truth
@@ -23,11 +25,14 @@ from symbolic.equivalents.growth import Growth, NoLeadingTerm, Term
 from symbolic.equivalents.identities import invertibility, on_every_draw, vanishes
 from symbolic.equivalents.naming import described
 from symbolic.equivalents.outside import OutsideCalculus
+from symbolic.equivalents.words import has_role
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.language.meaning_matrices import is_random
-from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace
+from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, Role
+from symbolic.models.model import Model
 from symbolic.models.question import Question
+from symbolic.printing.from_sympy import expression_text
 from symbolic.statements import Comparison, Problem
 
 METHOD = "calculus of equivalents"
@@ -81,7 +86,9 @@ def _is_scalar(condition: sp.Basic) -> bool:
 
 class _Comparison:
     def __init__(self, question: Question, budget: Budget, settings: Sequence[Setting]) -> None:
-        self._question, self._budget, self._settings = question, budget, settings
+        self._question, self._budget = question, budget
+        self._samples = _sample_matrices(question.model, settings)
+        self._settings = [_with_matrices(setting, self._samples) for setting in settings]
         self._derivation = Derivation(question.model)
         self._growth = Growth(question.model, self._cancels)
         self._rules = cache(equivalent_rules)
@@ -131,7 +138,7 @@ class _Comparison:
             verdict=Verdict.REFUTED,
             method=METHOD,
             detail=detail,
-            witness=setting.describe(),
+            witness=setting.describe() | {k: expression_text(v) for k, v in self._samples.items()},
             left=values[0],
             right=values[1],
             hints=self._derived(),
@@ -206,6 +213,20 @@ class _Comparison:
             return truth(condition, setting.values, rules=rules, max_bits=_MOST_BITS) is True
         except (Undefined, Unsupported, InputError, TypeError):
             return False
+
+
+def _sample_matrices(model: Model, settings: Sequence[Setting]) -> dict[str, sp.Expr]:
+    """Unlike formulas for the given matrices that have no value: the claim is about all of them."""
+    given = (name for name, matrix in model.matrices.items() if has_role(matrix, Role.GIVEN))
+    missing = [name for name in given if any(name not in set(s.matrices) for s in settings)]
+    scale = (1 + 3 / ROW) * (1 + 3 / COLUMN)
+    return {name: scale / k ** sp.Abs(ROW - COLUMN) for k, name in enumerate(missing, start=2)}
+
+
+def _with_matrices(setting: Setting, formulas: dict[str, sp.Expr]) -> Setting:
+    known = setting.matrices
+    sources = known.sources if isinstance(known, GivenMatrices) else known
+    return replace(setting, matrices=GivenMatrices({**sources, **formulas}, setting.values))
 
 
 def _has_zeros(setting: Setting) -> bool:

@@ -11,9 +11,10 @@ import sympy as sp
 
 from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
-from symbolic.equivalents.words import Words
+from symbolic.equivalents.resolvents import shortened
+from symbolic.equivalents.words import Word, Words, designs_in, total
 from symbolic.language.meaning_matrices import is_random
-from symbolic.matrices.nodes import MatrixTrace, Mean
+from symbolic.matrices.nodes import MatrixTrace, Mean, has_random_matrix
 from symbolic.models.model import Measured
 
 
@@ -55,8 +56,7 @@ class Accuracy:
         if isinstance(node, MatrixTrace):
             return self._of_trace(node)
         if isinstance(node, sp.Add | sp.Abs | sp.Min | sp.Max | Mean):
-            parts = [self._orders(part) for part in node.args]
-            return _Orders(max(part.size for part in parts), max(part.error for part in parts))
+            return _sum([self._orders(part) for part in node.args])
         if node.is_Mul:
             return _product([self._orders(factor) for factor in node.args])
         if node.is_Pow and node.exp.is_Rational:
@@ -66,16 +66,20 @@ class Accuracy:
         return self._of_function(node)
 
     def _of_trace(self, node: MatrixTrace) -> _Orders:
-        orders = []
-        for word, coefficient in Words.of(node.args[0]):
-            for letter in word:
-                for inner in letter.atoms(MatrixTrace):
-                    self.require(inner)
-            order = self._growth.degree.of_trace(word)
-            if order is None:
-                raise NoLeadingTerm(next(x for x in word if self._growth.degree(x) is None))
-            orders.append(order + self._orders(coefficient).size)
-        return _Orders(max(orders, default=-sp.oo), max(orders, default=-sp.oo))
+        for inner in node.args[0].atoms(MatrixTrace):
+            self.require(inner)
+        # What exact algebra removes, as in the bias of least squares, leaves no error.
+        words = Words.of(node.args[0])
+        for design in sorted(designs_in(node)):
+            words = total(shortened(word, design, always=True).times(c) for word, c in words)
+        terms = [_product([self._of_word(word), self._orders(c)]) for word, c in words]
+        return _sum(terms)
+
+    def _of_word(self, word: Word) -> _Orders:
+        order = self._growth.degree.of_trace(word)
+        if order is None:
+            raise NoLeadingTerm(sp.Mul(*word))
+        return _Orders(order, order if any(map(has_random_matrix, word)) else -sp.oo)
 
     def _of_function(self, node: sp.Expr) -> _Orders:
         parts = [self._exact_orders(part) for part in node.args if is_random(part)]
@@ -85,6 +89,12 @@ class Accuracy:
         if self._growth.degree(self._replace(node)) != 0:
             raise NoLeadingTerm(node)
         return _Orders(sp.S.Zero, max(part.error for part in parts))
+
+
+def _sum(terms: list[_Orders]) -> _Orders:
+    return _Orders(
+        max((t.size for t in terms), default=-sp.oo), max((t.error for t in terms), default=-sp.oo)
+    )
 
 
 def _product(factors: list[_Orders]) -> _Orders:

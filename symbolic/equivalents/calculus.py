@@ -15,6 +15,7 @@ from symbolic.equivalents.resolvents import (
     Corner,
     Resolvent,
     as_resolvent,
+    full_rank,
     loose_designs,
     pieces,
     positivity,
@@ -66,6 +67,9 @@ class Calculus:
     def of_trace(self, matrix: sp.Expr, size: sp.Expr) -> sp.Expr:
         """The equivalent of the trace of a matrix as the user wrote it."""
         for letter in resolvents_of(matrix):
+            if (condition := full_rank(letter)) is sp.false:
+                raise OutsideCalculus.because(letter, "without a ridge it needs more rows")
+            self.conditions.append(condition)
             for design in sorted(designs_in(letter)):
                 self.conditions += positivity(as_resolvent(letter, design))
         return self._trace(Words.of(matrix), size)
@@ -182,8 +186,6 @@ class Calculus:
         outside, inside = self._sides(resolvent)
         outer_size, inner_size = resolvent.first.shape
         ridge, penalty = _split_ridge(resolvent.penalty)
-        if ridge == 0:
-            self.conditions.append(inner_size > rows(resolvent.letter))
         if self._plain_lanes(resolvent)[0] == _OUTER:
             middle = Words.word(resolvent.middle)
             root, inverse = self._root(ridge, outer_size, inside * middle, penalty, inner_size)

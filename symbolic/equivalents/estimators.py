@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import sympy as sp
+from sympy.core.symbol import Str
 
 from symbolic.equivalents.basis import Atoms
 from symbolic.equivalents.equivalent import Derivation, Equivalent, equivalent
@@ -20,7 +21,7 @@ from symbolic.equivalents.simplifying import Simplifier
 from symbolic.equivalents.words import Words, has_role, is_vector
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role, transpose
-from symbolic.models.model import Model, Step
+from symbolic.models.model import Model, Quantity, Step
 from symbolic.models.parameters import s2
 
 _TOTALS = {"R": ("B_R", "V_R"), "N": ("B_N", "V_N")}
@@ -70,15 +71,12 @@ class Estimator:
         }
         return {name: parts[bias] + parts[rest] for name, (bias, rest) in _TOTALS.items()} | parts
 
-    def on_smaller_grams(self, size: Callable[[sp.Expr], float]) -> "Estimator":
+    def on_smaller_grams(self, tall: frozenset[MatrixAtom]) -> "Estimator":
         """The same estimator through the smaller of X'X and XX', which is invertible at lam = 0."""
-
-        def is_tall(design: MatrixAtom) -> bool:
-            return size(design.shape[0]) > size(design.shape[1])
 
         def rewritten(gain: sp.Expr) -> sp.Expr:
             try:
-                return Words((pushed_through(w, is_tall), c) for w, c in Words.of(gain)).matrix
+                return Words((pushed_through(w, tall), c) for w, c in Words.of(gain)).matrix
             except OutsideCalculus:
                 return gain
 
@@ -116,12 +114,20 @@ def estimator_model(estimator: Estimator, base: Model, text: str) -> Model:
 
     @cache
     def derived(name: str) -> Equivalent:
-        return equivalent(definitions[name], base)
+        if name not in _TOTALS:
+            return equivalent(definitions[name], base)
+        bias, variance = map(derived, _TOTALS[name])
+        conditions = (*bias.conditions, *variance.conditions)
+        return replace(
+            bias, expression=bias.expression + variance.expression, conditions=conditions
+        )
 
+    @cache
     def formula(name: str) -> sp.Expr:
-        if name in _TOTALS:
-            return sp.Add(*map(formula, _TOTALS[name]))
-        return constants[name] if name in constants else derived(name).guarded
+        try:
+            return constants[name] if name in constants else derived(name).guarded
+        except OutsideCalculus as refusal:
+            return _Underived(Str(refusal.rule), Str(refusal.fix), *base.symbols)
 
     def derivation(name: str) -> tuple[Step, ...]:
         if name in _TOTALS:
@@ -130,7 +136,7 @@ def estimator_model(estimator: Estimator, base: Model, text: str) -> Model:
             return ()
         return (Step(f"Averaged over the noise, {name} =", definitions[name]), *derived(name).steps)
 
-    return replace(
+    theory = replace(
         base,
         name="estimator",
         summary=f"the estimator {text}",
@@ -138,6 +144,19 @@ def estimator_model(estimator: Estimator, base: Model, text: str) -> Model:
         observables=tuple(definitions),
         derivation=derivation,
     )
+    return _EstimatorModel(**vars(theory))
+
+
+class _Underived(sp.Expr):
+    """Stands for an observable that is outside the calculus, so that it can still be measured."""
+
+
+class _EstimatorModel(Model):
+    def formula(self, quantity: Quantity) -> sp.Expr:
+        found = self.quantities[quantity.name]
+        if isinstance(found, _Underived):
+            raise OutsideCalculus(*map(str, found.args[:2]))
+        return super().formula(quantity)
 
 
 def _fixed_points(estimator: Estimator, model: Model) -> dict[str, sp.Expr]:
@@ -169,7 +188,7 @@ def _second_freedom(root: sp.Expr) -> sp.Expr:
 
 
 class _OnDemand(Mapping[str, sp.Expr]):
-    """Formulas by name. A command pays only for those it uses, and `simulate` for none."""
+    """Formulas by name. A command pays only for those that it uses."""
 
     def __init__(self, names: tuple[str, ...], formula: Callable[[str], sp.Expr]) -> None:
         self._names, self._formula = names, formula

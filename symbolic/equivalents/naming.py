@@ -14,6 +14,7 @@ from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrac
 from symbolic.models.model import Model
 from symbolic.models.parameters import lam
 from symbolic.printing.from_sympy import expression_text
+from symbolic.proving.polynomials import factored
 
 # A formula with more sums than this is printed in parts.
 _MOST_SUMS = 16
@@ -48,7 +49,7 @@ def named(expression: sp.Expr, model: Model) -> Named:
         for root in only_roots
     ]
     definitions = [
-        sp.Eq(symbol, _with_joined_powers(node.xreplace(only_roots)), evaluate=False)
+        sp.Eq(symbol, _tidied(node.xreplace(only_roots)), evaluate=False)
         for node, symbol in symbols.items()
         if node not in only_roots
     ]
@@ -77,11 +78,12 @@ def _equation(root: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return root.args[0], root.penalty(root)
 
 
-def _with_joined_powers(trace: sp.Expr) -> sp.Expr:
-    """Sigma^(1 - a) for Sigma Sigma^-a."""
+def _tidied(trace: sp.Expr) -> sp.Expr:
+    """Sigma^(1 - a) for Sigma Sigma^-a, and one inverse for nested ones."""
     if not isinstance(trace, SpectralSum):
         return trace
-    return trace.func(sp.powsimp(trace.summand, deep=True, combine="exp"), trace.dimension)
+    summand = min(trace.summand, factored(trace.summand), key=sp.count_ops)
+    return trace.func(sp.powsimp(summand, deep=True, combine="exp"), trace.dimension)
 
 
 def _with_shared_parts(formula: sp.Expr, namer: "_Namer") -> tuple[list[sp.Eq], sp.Expr]:
@@ -117,12 +119,22 @@ def roots_of(expression: sp.Expr) -> list[sp.Expr]:
     return sorted(found, key=lambda r: (len(r.atoms(*ROOTS)), sp.default_sort_key(r)))
 
 
+def _is_moved_by_let(root: sp.Expr) -> bool:
+    is_plain = isinstance(root, EffectiveRidge) and root.args[4] in (EIGENVALUE, 1)
+    return is_plain and bool(root.args[0] == lam or root.args[0].is_number)
+
+
 class _Namer:
     def __init__(self, expression: sp.Expr, model: Model) -> None:
         auxiliary = (name for name in model.quantities if name not in model.observables)
         self._own = {model.quantities[name]: name for name in auxiliary}
         symbols = (symbol.name for symbol in expression.free_symbols)
         self._taken = {*symbols, *model.quantities, *model.matrices}
+        roots = roots_of(expression)
+        # A let moves the model's fixed point to other values, where it is still the model's.
+        if len(roots) == 1 and _is_moved_by_let(roots[0]):
+            self._own.setdefault(roots[0], "nu2" if "nu2" in model.quantities else "kappa")
+            self._taken -= {"df1", "df2"}
         self._suffixes: dict[sp.Expr, str] = {}
         self.names: dict[sp.Basic, str] = {}
 
@@ -160,6 +172,7 @@ class _Namer:
     def _give(self, node: sp.Expr, wanted: str | None, stem: str) -> None:
         if node not in self.names:
             self.names[node] = self._own.get(node) or self.fresh(stem, wanted)
+            self._taken.add(self.names[node])
 
     def fresh(self, stem: str, wanted: str | None = None) -> str:
         # A plain kappa counts as the first.

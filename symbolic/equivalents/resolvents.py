@@ -1,9 +1,10 @@
 """The inverses that the calculus covers, and how a word is cut into them."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import TypeAlias
 
 import sympy as sp
@@ -18,6 +19,7 @@ from symbolic.equivalents.words import (
     inverted,
     is_vector,
     reverse,
+    rows,
     total,
 )
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, Role, transpose
@@ -110,6 +112,17 @@ def positivity(resolvent: Resolvent) -> list[sp.Basic]:
     return [condition for condition in conditions if condition is not sp.true]
 
 
+def full_rank(letter: MatrixInverse) -> sp.Basic:
+    """The condition on sizes under which a sum of Gram matrices alone has an inverse."""
+    size, ranks = rows(letter), []
+    for word, _ in inverted(letter):
+        sides = {side for x in word if has_role(x, Role.DESIGN) for side in x.shape}
+        if not sides:
+            return sp.true
+        ranks.append(sp.Min(*(sides - {size} or sides)))
+    return sp.Add(*ranks) > size
+
+
 def is_positive(word: Word) -> bool:
     """Whether the word reads B' A B with a positive A, or B' B."""
     if word != reverse(word):
@@ -168,13 +181,13 @@ def loose_designs(word: Word, design: str) -> int:
     return sum(isinstance(p, MatrixAtom) and p.name == design for p in pieces(word, design))
 
 
-def pushed_through(word: Word, wanted: Callable[[MatrixAtom], bool]) -> Word:
+def pushed_through(word: Word, wanted: frozenset[MatrixAtom]) -> Word:
     """The word with (Y Y' + c)^-1 Y as Y (Y'Y + c)^-1, for each Y that is `wanted`."""
     for place, (letter, following) in enumerate(pairwise(word)):
         if not (isinstance(letter, MatrixInverse) and has_role(following, Role.DESIGN)):
             continue
         gram, words = (following, transpose(following)), inverted(letter)
-        if wanted(following) and gram in words.terms and words.terms.keys() <= {gram, ()}:
+        if following in wanted and gram in words.terms and words.terms.keys() <= {gram, ()}:
             other = MatrixInverse(Words((w[::-1], c) for w, c in words).matrix)
             return pushed_through((*word[:place], following, other, *word[place + 2 :]), wanted)
     return word
@@ -185,22 +198,28 @@ def shortened(word: Word, design: str, *, always: bool = False) -> Words:
 
     Unless `always`, an S between two resolvents stays, because they take it in.
     """
+    # A resolvent with no other neighbour to take in goes first: it needs its M to stay finite.
+    for _, before, letter, middle, after in sorted(_cancellations(word, design), key=itemgetter(0)):
+        if always or loose_designs((*before, letter, *after), design) < loose_designs(word, design):
+            words = Words.word(before) * middle * Words.word(after)
+            return total(shortened(w, design, always=always).times(c) for w, c in words)
+    return Words.word(word)
+
+
+def _cancellations(word: Word, design: str) -> Iterator[tuple[bool, Word, sp.Expr, Words, Word]]:
+    """Each resolvent beside its own Gram matrix, with their product and what surrounds the two.
+
+    The flag says whether the resolvent has a design on its other side as well.
+    """
     for place, letter in enumerate(word):
         if not (isinstance(letter, MatrixInverse) and design in designs_in(letter)):
             continue
-        resolvent = as_resolvent(letter, design)
-        gram, own = resolvent.gram, Words.word((letter,))
-        for start, product in (
-            (place - len(gram), resolvent.penalty * own),
-            (place, own * resolvent.penalty),
-        ):
-            stop = start + len(gram) + 1
-            if start < 0 or word[start:stop] not in ((letter, *gram), (*gram, letter)):
-                continue
-            before, after = word[:start], word[stop:]
-            spared = loose_designs(word, design) - loose_designs((*before, letter, *after), design)
-            if always or spared > 0:
-                middle = Words.word((), 1 / resolvent.weight) + product.times(sp.S.NegativeOne)
-                words = Words.word(before) * middle * Words.word(after)
-                return total(shortened(w, design, always=always).times(c) for w, c in words)
-    return Words.word(word)
+        resolvent, before, after = as_resolvent(letter, design), word[:place], word[place + 1 :]
+        gram, head, tail = resolvent.gram, resolvent.head, resolvent.tail
+        one, negative = Words.word((), 1 / resolvent.weight), Words.word((letter,), -sp.S.One)
+        if before[-len(gram) :] == gram:
+            middle = one + resolvent.penalty * negative
+            yield after[: len(head)] == head, before[: -len(gram)], letter, middle, after
+        if after[: len(gram)] == gram:
+            middle = one + negative * resolvent.penalty
+            yield before[-len(tail) :] == tail, before, letter, middle, after[len(gram) :]

@@ -51,6 +51,13 @@ def test_an_estimator_is_a_model_for_every_command(lam):
     )
 
 
+def test_an_estimator_outside_the_calculus_can_still_be_simulated():
+    setup = {"estimator": "(sqrt(X.T*X) + lam)^-1*X.T*y", "let": {**LET, "n": 20}, **SETUP}
+    with pytest.raises(InputError, match=r"sqrt\(X.T\*X\) is outside"):
+        phicurve.evaluate("R", **setup)
+    assert phicurve.simulate("R", trials=3, **setup).estimates["R"].mean > 0
+
+
 def test_a_given_matrix_is_the_same_from_a_formula_an_array_and_a_file(tmp_path):
     matrix = 0.5 ** np.abs(np.subtract.outer(np.arange(12), np.arange(12)))
     np.save(tmp_path / "a.npy", matrix)
@@ -70,6 +77,13 @@ def test_a_diagonal_given_matrix_agrees_with_the_spectral_route(lam, samples):
     dense = phicurve.evaluate("R", "N", estimator=WEIGHTED, matrices=given, **setup)
     spectral = phicurve.evaluate("R", "N", estimator=WEIGHTED.replace("A", "Sigma^2"), **setup)
     assert dense.values == spectral.values
+
+
+@pytest.mark.parametrize("ridges", [{"lam": "1/2", "mu": "0"}, {"lam": "0", "mu": "1/2"}])
+def test_distilling_through_an_interpolator_changes_nothing(ridges):
+    student = "(X.T*X + mu)^-1*X.T*X*" + RIDGE
+    found = phicurve.evaluate("R", "N", estimator=student, let={**LET, **ridges}, **SETUP)
+    assert found.values == phicurve.evaluate("R", "N", model="ridge", let=LET, **SETUP).values
 
 
 def test_pooling_two_samples_of_one_law_is_ridge_regression_on_both():
@@ -93,6 +107,7 @@ def test_pooling_two_samples_of_one_law_is_ridge_regression_on_both():
         ({"designs": {"X2": "n, Sigma/d"}}, "design X2"),
         ({"designs": {"X": "n"}}, "design X"),
         ({"matrices": {"R": ""}}, "matrix R"),
+        ({"matrices": {"A": "r^abs(i - j)"}}, "matrix A"),
         ({"matrices": {"2A": ""}}, "matrix 2A"),
         ({"matrices": {"A": "missing.npy"}}, "matrix A"),
         ({"matrices": {"A": [[1, 2], [0, 1]]}}, "matrix A"),

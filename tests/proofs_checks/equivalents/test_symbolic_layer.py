@@ -51,6 +51,7 @@ def test_only_the_leading_order_counts(formula, verdict):
         ("tr(S*H) ~ at(df1, lam, mu)", {"mu": "7"}),
         ("tr((S/n + lam)^-1) ~ at(kappa*tr((Sigma + kappa)^-1), lam, n*lam)/lam", {}),
         ("sqrt(tr(S*G)) ~ sqrt(df1)", {}),
+        ("tr(A*S*Sigma*S) ~ n^2*tr(A*Sigma^3) + n*tr(A*Sigma)*tr(Sigma^2)", {}),
         ("tr(S*G) ~ df1", {"n": "2*d", "lam": "d/3"}),
         ("measured(V_R) ~ s2*df2/(n - df2 - 1)", {}),
     ],
@@ -70,6 +71,10 @@ def test_a_mismatch_names_the_right_formula(formula):
     assert found.verdict is Verdict.REFUTED
     assert found.witness and found.left != found.right
     assert "equivalent df1," in found.hints[0]
+
+
+def test_a_witness_names_the_matrix_that_was_left_open():
+    assert "A" in check("tr(A*S) ~ n*tr(A)*tr(Sigma)/d").witness
 
 
 @pytest.mark.parametrize(

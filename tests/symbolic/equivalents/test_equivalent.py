@@ -9,7 +9,7 @@ from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.language.reading import read_expression
 from symbolic.models.features import features
 from symbolic.models.isotropic import isotropic
-from symbolic.models.parameters import d, lam, n
+from symbolic.models.parameters import d, lam, n, s2
 from symbolic.models.ridge import ridge
 
 LET = {"S": "X.T*X", "G": "(S + lam)^-1", "g": "(Sigma + kappa)^-1"}
@@ -92,6 +92,12 @@ def test_an_inverse_without_a_ridge_carries_its_condition():
     assert (found.expression, found.conditions) == (d / (n - d), (n > d,))
     assert found.guarded.subs({n: 3, d: 5}) is sp.nan
     assert derived("tr((X*X.T)^-1)").conditions == (d > n,)
+    assert derived("tr(S*S^-1)").conditions == (n > d,)
+
+
+def test_least_squares_has_no_bias():
+    model = declare(isotropic(), [], estimator="(X.T*X)^-1*X.T*y").model
+    assert model.quantities["R"] == sp.Piecewise((s2 * d / (n - d), n > d))
 
 
 def test_names_come_with_their_equations():
