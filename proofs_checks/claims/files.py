@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
@@ -52,9 +53,20 @@ def read_toml(path: Path) -> tuple[dict[str, Any], str]:
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"This is not valid TOML: {error}.",
-            "Put text in straight quotes, and LaTeX in 'single quotes'.",
+            _likely_fix(text, str(error)),
             str(path),
         ) from None
+
+
+def _likely_fix(text: str, message: str) -> str:
+    """Name what an editor or a web page tends to leave at the place of a TOML error."""
+    place = re.search(r"line (\d+), column (\d+)", message)
+    found = place and text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    if found == "`":
+        return "Remove the Markdown fence."
+    if found and not found.isascii():
+        return f"Retype the {unicodedata.name(found, 'character').lower()} there as plain text."
+    return "Put text in straight quotes, and LaTeX in 'single quotes'."
 
 
 class NamedFormula(NamedTuple):
@@ -99,7 +111,7 @@ def _require_layout(document: Mapping[str, Any]) -> None:
     version = document.get("format", FORMAT)
     if version != FORMAT:
         raise InputError(
-            f"This file has format {version}, and this release reads format {FORMAT}.",
+            f"This file has format {version!r}, and this release reads format {FORMAT}.",
             "Upgrade phicurve.",
         )
     for key in document.keys() - set(_FILE_KEYS):

@@ -16,6 +16,7 @@ from proofs_checks.engine.verdicts import finding_of, finding_of_steps, includin
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer, Verdict
+from symbolic.language.cautions import cautions
 from symbolic.language.meaning_matrices import is_random
 from symbolic.language.meaning_statements import Link
 from symbolic.language.tree import Asymptotic, Call, Chain, Node, names, walk
@@ -144,6 +145,7 @@ def _is_limit_law(link: Link) -> bool:
 def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     """What a user may not expect about the way that the claim was read."""
     scope, model = study.context.scope, study.model
+    yield from cautions(study.trees, study.context.assumed, scope)
     if model is None:
         return
     yield from study.idle_lets()

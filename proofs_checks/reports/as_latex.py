@@ -139,7 +139,7 @@ def _table(titles: tuple[str, ...], rows: tuple[tuple[Cell, ...], ...]) -> str:
     rest = sum(0.0105 * length + 0.025 for index, length in enumerate(lengths) if index != widest)
     flexible = rf">{{\raggedright\arraybackslash}}p{{{max(0.25, 0.97 - rest):.2f}\linewidth}}"
     columns = "".join(flexible if index == widest else "l" for index in range(len(titles)))
-    lines = [" & ".join(map(_cell, row)) + r" \\{}" for row in rows]
+    lines = [" & ".join(map(_cell, row)) + r" \tabularnewline" for row in rows]
     head = " & ".join(map(_escape, titles)) + r" \\ \hline \endhead"
     return "\n".join(
         (rf"{{\small\begin{{longtable}}{{@{{}}{columns}@{{}}}}", head, *lines, r"\end{longtable}}")

@@ -88,7 +88,7 @@ def read_record(path: Path) -> Record:
         raise InputError("There is no snapshot here.", "Record one with --update.", str(path))
     document, _ = read_toml(path)
     if (version := document.pop("format", None)) != FORMAT:
-        rule = f"This snapshot has format {version}, and this release reads format {FORMAT}."
+        rule = f"This snapshot has format {version!r}, and this release reads format {FORMAT}."
         raise InputError(rule, "Upgrade phicurve, or check the path.", str(path))
     try:
         formulas = tuple(

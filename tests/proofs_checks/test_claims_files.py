@@ -62,6 +62,9 @@ def test_one_bad_claim_is_invalid_and_the_others_run(tmp_path, entry, cause):
         ("[[claims]]\nclaim = 'x > 0'", "Did you mean 'claim'"),
         (f"format = 99\n{GOOD}", "Upgrade"),
         ("[[claim]]\nclaim = x", "line 2"),
+        ("[[claim]]\nclaim =\u00a0'x > 0'", "no-break space"),
+        ("[[claim]]\nclaim = “x > 0”", "left double quotation mark"),
+        (f"```toml\n{GOOD}```", "Markdown fence"),
     ],
 )
 def test_a_bad_file_names_its_cause(tmp_path, content, cause):
