@@ -80,6 +80,6 @@ def _breach(
     search = Search(Problem(statement=comparison), budget, Region(goal.domain, goal.symbols, sizes))
     for lead in leads[-1:]:
         search.follow(lead)
-    if search.sample(_POINTS, budget) is None:
+    if search.sample(_POINTS, budget) is None and search.visit_landmarks(budget) is None:
         search.refine(2, budget)
     return None if search.witness is None else shrink(search, search.witness, budget)

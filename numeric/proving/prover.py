@@ -28,7 +28,12 @@ from symbolic.statements import Point
 
 Tactic = Callable[[View], Iterator[Reduction]]
 
-_FOR_ANY_RELATION: tuple[Tactic, ...] = (cases.branches, integers.residues, cases.relations)
+_FOR_ANY_RELATION: tuple[Tactic, ...] = (
+    cases.branches,
+    integers.residues,
+    integers.binomials,
+    cases.relations,
+)
 _FOR_INEQUALITIES: tuple[Tactic, ...] = (
     integers.roundings,
     cases.factors,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from symbolic.errors import InputError
 from symbolic.printing.from_sympy import expression_text
 from symbolic.statements import Comparison, Operator
 
@@ -106,7 +107,10 @@ def brief(expr: sp.Basic) -> str:
     """The text of an expression for a step of a proof, cut short when it is long."""
     if sum(1 for _ in sp.preorder_traversal(expr)) > 3 * _LONGEST_TEXT:
         return "(a long expression)"
-    text = expression_text(expr)
+    try:
+        text = expression_text(expr)
+    except InputError:
+        return "(an expression outside the claim language)"
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
 
 

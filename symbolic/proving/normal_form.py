@@ -259,6 +259,10 @@ class Normaliser:
     def _binomial(self, top: sp.Expr, bottom: sp.Expr) -> sp.Expr | None:
         if bottom.is_Integer and 0 <= bottom <= _LONGEST_SHIFT:
             return sp.Mul(*((top - k) / (k + 1) for k in range(bottom)))
+        if top.is_integer and bottom.is_integer and self._signs(top) <= NONNEGATIVE:
+            outside = self._signs(-bottom), self._signs(bottom - top)
+            if POSITIVE in outside:
+                return sp.S.Zero
         arguments = (top + 1, bottom + 1, top - bottom + 1)
         if any(self._signs(argument) != POSITIVE for argument in arguments):
             return None

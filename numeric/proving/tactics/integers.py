@@ -6,9 +6,9 @@ import sympy as sp
 
 from numeric.proving.goals import Goal, Reduction
 from numeric.proving.scout import View
-from numeric.proving.tactics.cases import CASES, unconditional
+from numeric.proving.tactics.cases import CASES, by_sign_of, unconditional
 from symbolic.proving.cells import axis_of
-from symbolic.proving.constraints import NONNEGATIVE, POSITIVE, Constraint, brief, by_name
+from symbolic.proving.constraints import NEGATIVE, NONNEGATIVE, POSITIVE, Constraint, brief, by_name
 from symbolic.proving.domain import Domain
 
 _PEELED = (1, 2, 4, 8, 24)
@@ -32,6 +32,17 @@ def residues(view: View) -> Iterator[Reduction]:
             k = sp.Dummy("k", integer=True)
             cases = tuple(goal.substitute({n: period * k + rest}) for rest in range(period))
             yield Reduction(CASES, f"Take each residue of {n.name} modulo {period}", cases)
+
+
+def binomials(view: View) -> Iterator[Reduction]:
+    """A binomial coefficient of whole numbers is a quotient of factorials, or else zero."""
+    for node in unconditional(view.goal.expr):
+        if isinstance(node, sp.binomial) and all(part.is_integer for part in node.args):
+            for room in (node.args[1], node.args[0] - node.args[1]):
+                signs = view.algebra.signs(room)
+                if -1 in signs and len(signs) > 1:
+                    yield by_sign_of(view.goal, room, NONNEGATIVE, NEGATIVE)
+                    return
 
 
 def roundings(view: View) -> Iterator[Reduction]:

@@ -132,3 +132,7 @@ def test_a_failure_beyond_ordinary_precision_or_scale_refutes(claim, assume):
 def test_a_false_claim_without_a_witness_is_not_supported(claim):
     found = checks(read_problem(claim))
     assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
+
+
+def test_a_pole_at_a_right_angle_is_named():
+    assert checks(read_problem("tan(y)*cos(y) == sin(y)"))[Layer.SYMBOLIC].undefined_at
