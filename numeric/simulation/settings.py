@@ -8,6 +8,7 @@ from functools import cached_property
 import sympy as sp
 
 from numeric.equivalents.enclosures import equivalent_rules
+from numeric.equivalents.given import moved_to
 from numeric.precision.enclosure import Rules, Undefined, Unsupported, enclose
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Setting
@@ -32,7 +33,7 @@ def drawable(
     largest = _largest_size((p for p in model.parameters if p.symbol != d), setting)
     if float(values[d]) >= longest_per_size * float(largest):
         values[d] = dimension_per_size * sp.ceiling(largest)
-    return replace(setting, values=values, spectrum=setting.spectrum.at(setting.values))
+    return replace(moved_to(setting, values), spectrum=setting.spectrum.at(setting.values))
 
 
 def _largest_size(parameters: Iterable[Parameter], setting: Setting) -> sp.Expr:
@@ -44,7 +45,7 @@ class Theory:
     """The values of deterministic expressions in one setting, right to a float's precision."""
 
     def __init__(self, model: Model, setting: Setting) -> None:
-        self.model, self.setting = model, setting
+        self.model, self.setting = model, moved_to(setting, setting.values)
         self._known: dict[sp.Expr, float] = {}
 
     @cached_property

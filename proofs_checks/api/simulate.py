@@ -1,17 +1,14 @@
 """`simulate`: measured quantities with standard errors."""
 
 import math
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
+from proofs_checks.api.progress import Progress, watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.running.runner import backend
-from symbolic.errors import InputError
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +66,7 @@ def simulate(
     from proofs_checks.experiments.measuring import measure
 
     run = Run.of(seed=seed, timeout=timeout, jobs=jobs, scheduler=scheduler)
-    asked, report = texts(expressions, "expression"), _watched(progress, timeout)
+    asked, report = texts(expressions, "expression"), watched(progress, timeout)
     with backend(run):
         workers = jobs or (-1 if scheduler else None)
         found, theory, notes = measure(asked, Setup.of(setup), trials, seed, workers, report)
@@ -84,18 +81,3 @@ def simulate(
     return Simulation(
         estimates=estimates, trials=trials, seed=seed, warnings=found.warnings, notes=notes
     )
-
-
-def _watched(progress: Progress | None, timeout: float | None) -> Progress:
-    started = time.monotonic()
-
-    def report(done: int, total: int) -> None:
-        if timeout is not None and done < total and time.monotonic() - started > timeout:
-            raise InputError(
-                f"Only {done} of {total} trials finished within {timeout:g} s.",
-                "Ask for fewer, or try a longer --timeout.",
-            )
-        if progress is not None:
-            progress(done, total)
-
-    return report

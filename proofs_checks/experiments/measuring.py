@@ -12,10 +12,12 @@ from numeric.simulation.skeleton import needs_draws, with_observables_measured
 from numeric.simulation.trials import Progress
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.study import Study, open_study
+from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.matrices.spectral import TargetForm, rewrite_nodes
 from symbolic.models.model import Measured, Quantity
+from symbolic.models.parameters import d
 
 
 def measure(
@@ -55,7 +57,10 @@ def _as_named(expression: sp.Expr) -> sp.Expr:
 
 def _needs(expression: sp.Expr, study: Study) -> sp.Basic:
     """What a setting must provide for the expression: its symbols, and perhaps the target."""
-    formula = study.require_model().expand(_as_named(expression))
+    try:
+        formula = study.require_model().expand(_as_named(expression))
+    except OutsideCalculus:  # it can still be simulated
+        formula = sp.Tuple(expression, TargetForm(1, d))
     targets = [atom for atom in expression.atoms(MatrixAtom) if atom.role is Role.TARGET]
     return sp.Tuple(formula, *(TargetForm(1, atom.args[2]) for atom in targets))
 
@@ -65,6 +70,6 @@ def _predicted(expression: sp.Expr, theory: Theory) -> float | None:
         return None
     try:
         value = theory(_as_named(expression))
-    except Unmeasurable:
+    except (Unmeasurable, OutsideCalculus):
         return None
     return value if math.isfinite(value) else None

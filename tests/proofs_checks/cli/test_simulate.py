@@ -51,7 +51,7 @@ def test_the_table_names_each_quantity(simulate):
         (RIDGE, "target"),
         (f"kappa {RIDGE}", "not a value of one random draw"),
         (f"{ISOTROPIC} --let d=10^9 --design uniform", "GB of memory"),
-        (f"{ISOTROPIC} --let d=100 --trials 1000000 --jobs 1 --timeout 0.1", "trials finished"),
+        (f"{ISOTROPIC} --let d=100 --trials 1000000 --jobs 1 --timeout 0.1", "finished within"),
         ("--model entropy", "no simulator"),
     ],
 )
