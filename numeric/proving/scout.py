@@ -11,7 +11,7 @@ from numeric.proving.region import Region
 from numeric.proving.sampling import probes
 from numeric.proving.trial import Finding, try_at
 from symbolic.budget import Budget
-from symbolic.proving.constraints import Constraint
+from symbolic.proving.constraints import NONNEGATIVE, ZERO, Constraint
 from symbolic.proving.domain import Domain
 from symbolic.proving.encodings import essential
 from symbolic.proving.exact import Algebra
@@ -71,7 +71,10 @@ class Scout:
         return least
 
     def simplified(self, goal: Goal) -> Goal:
-        """The goal without the variables that equations fix."""
+        """The goal without the variables that equations fix; u >= 0 and -u >= 0 make one."""
+        closed = [c.expr for c in goal.domain.constraints if c.signs == NONNEGATIVE]
+        if squeezed := [Constraint(expr, ZERO) for expr in closed if -expr in closed]:
+            goal = goal.where(*squeezed)
         while (definition := self.algebra(goal.domain).definition) is not None:
             goal = goal.substitute(dict([definition]))
         return goal

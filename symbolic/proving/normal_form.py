@@ -260,8 +260,8 @@ class Normaliser:
         if bottom.is_Integer and 0 <= bottom <= _LONGEST_SHIFT:
             return sp.Mul(*((top - k) / (k + 1) for k in range(bottom)))
         if top.is_integer and bottom.is_integer and self._signs(top) <= NONNEGATIVE:
-            outside = self._signs(-bottom), self._signs(bottom - top)
-            if POSITIVE in outside:
+            beyond = (-bottom - 1, bottom - top - 1)
+            if any(self._signs(distance) <= NONNEGATIVE for distance in beyond):
                 return sp.S.Zero
         arguments = (top + 1, bottom + 1, top - bottom + 1)
         if any(self._signs(argument) != POSITIVE for argument in arguments):

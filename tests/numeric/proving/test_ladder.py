@@ -45,6 +45,12 @@ PAIRS = {
     "halves": ("floor(n/2) + @(n/2) == n", "", "ceil", "floor"),
     "mills": ("(1 - erf(x/sqrt(2)))/2 >= exp(-x^2/2)/sqrt(2*pi)*x/(@ + x^2)", "x > 0", "1", "0.9"),
     "narrow bump": ("exp(-(x - 500)^2) <= @", "", "1", "1/2"),
+    "pascal": (
+        "binomial(n, k) == binomial(n-1, k) + binomial(n-1, k-@)",
+        "n >= 1; k >= 0",
+        "1",
+        "2",
+    ),
     "triple angle": ("sin(3*x) == 3*sin(x) - @*sin(x)^3", "", "4", "(4 + 1/10^40)"),
     "slow growth": (
         "(3*n+2)*(3/2)^(n/(n+2))*(2^(n+1)+1)^(2/(n+2)) <= @*n",
@@ -61,7 +67,7 @@ def checks(problem):
 
 def filled(name, text):
     claim, assume, *_ = (part.replace("@", text) for part in PAIRS[name])
-    integers = ["n"] if "n >=" in assume or name == "halves" else []
+    integers = ["n", "k"] if "n >=" in assume or name == "halves" else []
     return read_problem(claim, assume=[a for a in assume.split(";") if a], integers=integers)
 
 
