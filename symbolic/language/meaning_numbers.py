@@ -35,7 +35,9 @@ def guard_function(function: type, arguments: tuple[sp.Expr, ...]) -> None:
             if isinstance(rest, sp.log):  # sympy rewrites exp(c log x) as x^c
                 guard_power(rest.args[0], coefficient)
     elif function in (sp.gamma, sp.factorial, sp.zeta):
-        for size in (abs(argument) for argument in arguments if argument.is_Rational):
+        # sympy writes zeta(s, a) out, as a sum of a terms, only for a whole s.
+        written_out = arguments if arguments[0].is_Integer else arguments[:1]
+        for size in (abs(argument) for argument in written_out if argument.is_Rational):
             _refuse_beyond(size * _bits(size), f"value of {function.__name__}")
     elif function is sp.binomial and all(argument.is_Rational for argument in arguments):
         top, bottom = arguments

@@ -53,6 +53,10 @@ def test_the_derivative_of_a_power_has_a_value_at_zero():
     assert result.verdict is Verdict.PROVED
 
 
+def test_a_far_shift_of_zeta_is_not_a_large_number():
+    assert read_expression("zeta(1/2, 10^9 + 1)").func is sp.zeta
+
+
 def test_infinity_has_no_zeroth_power():
     with pytest.raises(InputError, match="no value"):
         read_expression("at((1 + x)^(1/log(x)), x, oo)")
