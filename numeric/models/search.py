@@ -12,6 +12,7 @@ from numeric.precision.digits import digits, truth
 from numeric.precision.enclosure import Encloser, Rules
 from numeric.precision.errors import Undefined, Unsupported
 from numeric.proving import findings
+from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
@@ -20,7 +21,7 @@ from symbolic.models.lowering import everything_in
 from symbolic.statements import Comparison, Problem
 
 _METHOD = "enclosures in many settings"
-_POINTS = {Effort.QUICK: 12, Effort.NORMAL: 45, Effort.THOROUGH: 300}
+_POINTS = {Effort.QUICK: 24, Effort.NORMAL: 90, Effort.THOROUGH: 500}
 _POINTS_BESIDE_A_PROOF = 9
 _SECONDS = {Effort.QUICK: 1.0, Effort.NORMAL: 3.0, Effort.THOROUGH: 30.0}
 _BITS = 256
@@ -57,7 +58,8 @@ def search(
     If the settings are finitely many and it certainly holds in each, that is a proof.
     """
     needed = sp.Tuple(everything_in(problem), *provisos)
-    listed = None if brief else settings.listed(needed)
+    # A brief search lists only a domain of one point.
+    listed = None if brief and settings.symbols(needed) else settings.listed(needed)
     if listed is None:
         budget = budget.at_most(_SECONDS[budget.effort])
     candidates: Iterable[Setting | None] = listed or settings.searched(needed, budget)
@@ -73,6 +75,10 @@ def search(
             break
     if exhausted and not trials:
         raise contradiction()
+    # Anything short of a refutation at an extreme setting is no evidence.
+    for corner in settings.extreme(needed, budget) if listed is None and not brief else ():
+        if _try(problem, provisos, corner, settings).outcome is _Outcome.FAILS:
+            return _refuted(problem, corner, settings.rules(corner))
     return _survived(trials, exhausted=exhausted, guarded=bool(provisos))
 
 
@@ -84,7 +90,9 @@ def _try(
     rules, point = settings.rules(setting), setting.values
 
     def holds(condition: sp.Basic) -> bool | None:
-        return truth(condition, point, rules=rules, max_bits=_BITS)
+        return truth(
+            with_exact_freedom(condition, point, rules), point, rules=rules, max_bits=_BITS
+        )
 
     try:
         for obligation in problem.obligations:
@@ -104,6 +112,7 @@ def _compare(problem: Problem, setting: Setting, rules: Rules) -> _Outcome:
     statement = problem.statement
     if not isinstance(statement, Comparison):
         return _Outcome.UNCLEAR
+    statement = statement.map(lambda side: with_exact_freedom(side, setting.values, rules))
     relation = sp.Rel(statement.left, statement.right, statement.operator, evaluate=False)
     for bits in (_BITS, 4 * _BITS):
         with ctx.workprec(bits):
@@ -119,11 +128,9 @@ def _compare(problem: Problem, setting: Setting, rules: Rules) -> _Outcome:
 
 
 def witness_of(setting: Setting) -> dict[str, str]:
-    witness = findings.point_text(setting.values)
-    if setting.spectrum is not None:
-        witness["spectrum"], _, target = setting.spectrum.label.partition(", target ")
-        witness |= {"target": target} if target else {}
-    return witness
+    return findings.point_text(setting.values) | (
+        setting.spectrum.texts if setting.spectrum else {}
+    )
 
 
 def _place(setting: Setting) -> str:
@@ -132,9 +139,10 @@ def _place(setting: Setting) -> str:
 
 def _refuted(problem: Problem, setting: Setting, rules: Rules) -> Check:
     left = right = None
+    exact = problem.statement.map(lambda side: with_exact_freedom(side, setting.values, rules))
+    sides = (exact.left, exact.right)
     for count in _SIDE_DIGITS:
         try:
-            sides = (problem.statement.left, problem.statement.right)
             left, right = (digits(side, setting.values, count, rules=rules) for side in sides)
         except InputError:
             break

@@ -23,9 +23,9 @@ from numeric.spectra.validation import validate
 from symbolic.budget import Budget
 from symbolic.errors import InputError
 from symbolic.language.meaning_matrices import is_random
-from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace
-from symbolic.matrices.spectral import TargetForm
-from symbolic.models.parameters import d
+from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, OperatorNorm
+from symbolic.matrices.spectral import EffectiveRidge, TargetForm
+from symbolic.models.parameters import d, lam
 from symbolic.models.question import Question
 from symbolic.printing.from_sympy import expression_text
 from symbolic.proving.domain import Domain
@@ -53,6 +53,15 @@ _MILD = 3
 _MILD_SIZES = ((20, 36, 56), (36, 20, 48), (24, 40, 12), (40, 12, 24), (12, 48, 28))
 _MILD_VALUES = (sp.S(3), sp.S(2), _Q(1, 2), _Q(3, 2), sp.S(5), _Q(3, 4))
 _LONGEST_TRIED = 200
+# Wishes for the sizes and for lam: thresholds, and very many eigenvalues or samples.
+_FEW, _MANY, _TINY = sp.S(5), sp.S(10) ** 9, _Q(1, 10**30)
+_CORNERS = (
+    ((_FEW, _FEW, _FEW), _TINY),
+    ((_FEW, _FEW, 2 * _FEW), _TINY),
+    ((_MANY, _MANY, _MANY), sp.S.One),
+    ((_FEW, _MANY, _FEW), sp.S.One),
+    ((_MANY, _FEW, _FEW), sp.S.One),
+)
 _MOST_MISSES = 60
 _MOST_LISTED = 5000
 _SECONDS_FOR_CONTRADICTION = 0.5
@@ -63,6 +72,11 @@ def contradiction() -> InputError:
         "The assumptions contradict each other or the lets: no point meets them all.",
         "Correct or remove one of them.",
     )
+
+
+def is_plain(condition: sp.Basic) -> bool:
+    """Whether it involves neither a spectrum nor a draw."""
+    return not (is_random(condition) or condition.has(EigenvalueBinder, MatrixTrace, OperatorNorm))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +103,7 @@ class Settings:
         return sorted(question.theory(parts).free_symbols - {SIZE}, key=str)
 
     def refuse_contradiction(self, budget: Budget) -> None:
-        conditions = self._plain_conditions()
+        conditions = self.plain_conditions()
         absurd = Comparison(sp.S.Zero, sp.S.One, "==")
         empty = Problem(statement=absurd, assumptions=tuple(conditions))
         if conditions and prove_exactly(empty, budget.at_most(_SECONDS_FOR_CONTRADICTION)).proved:
@@ -139,6 +153,21 @@ class Settings:
             if misses > _MOST_MISSES:
                 return
 
+    def extreme(self, needed: sp.Basic, budget: Budget) -> Iterator[Setting]:
+        """Settings in the corners of the domain, which a random search seldom meets."""
+        symbols = self.symbols(needed)
+        region = self._region(symbols)
+        sizes = [p.symbol for p in self.question.model.parameters if p.is_size]
+        # A fixed point on a very long spectrum would take seconds.
+        is_slow = self.question.model.has_spectrum and needed.has(EffectiveRidge)
+        for spectrum, (row, ridge) in product(self._spectra(), _CORNERS):
+            wishes = {**dict(zip(sizes, row, strict=False)), lam: ridge}
+            prefer = {symbol: [wish] for symbol, wish in wishes.items() if symbol in symbols}
+            for point in islice(points_of(region, budget, prefer=prefer), 1 if prefer else 0):
+                too_long = is_slow and point.get(d, 0) > _LONGEST_TRIED
+                if not too_long and (setting := self._admitted(point, spectrum)):
+                    yield setting
+
     def listed(self, needed: sp.Basic) -> Iterator[Setting | None] | None:
         """Every setting, if there are finitely many and few; None stands for one left unclear."""
         depends = {"spectrum": EigenvalueBinder, "target": TargetForm}
@@ -171,17 +200,13 @@ class Settings:
     def _is_domain(self, condition: sp.Basic) -> bool:
         return any(condition == p.admits(p.symbol) for p in self.question.model.parameters)
 
-    def _plain_conditions(self) -> list[sp.Basic]:
-        """The assumptions that involve neither a spectrum nor a draw."""
+    def plain_conditions(self) -> list[sp.Basic]:
         conditions = map(self.question.theory, self.question.problem.assumptions)
-        plain = (
-            c for c in conditions if not (is_random(c) or c.has(EigenvalueBinder, MatrixTrace))
-        )
-        return [condition for condition in plain if condition is not sp.true]
+        return [c for c in conditions if is_plain(c) and c is not sp.true]
 
     def _region(self, symbols: Sequence[sp.Symbol]) -> Region:
         question = self.question
-        plain = [c for c in self._plain_conditions() if c.free_symbols <= set(symbols)]
+        plain = [c for c in self.plain_conditions() if c.free_symbols <= set(symbols)]
         whole = (question.problem.sizes | question.integers) & set(symbols)
         return Region(Domain.of(plain, symbols), symbols, whole)
 

@@ -46,6 +46,26 @@ class Spectrum:
         formulas = [p for p in (self.eigenvalues, self.target) if not isinstance(p, np.ndarray)]
         return tuple(sorted(sp.Tuple(*formulas).free_symbols - {INDEX}, key=str))
 
+    @property
+    def texts(self) -> dict[str, str]:
+        """The label, as the entries `spectrum` and `target` of a witness."""
+        eigenvalues, _, target = self.label.partition(", target ")
+        return {"spectrum": eigenvalues} | ({"target": target} if target else {})
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether a formula makes all the eigenvalues one positive value."""
+        value = self.eigenvalues
+        return isinstance(value, sp.Expr) and bool(value.is_positive) and not value.has(INDEX)
+
+    @property
+    def may_have_zeros(self) -> bool:
+        """Whether an eigenvalue, or the whole target, may be 0."""
+        values, target = self.eigenvalues, self.target
+        positive = values.min() > 0 if isinstance(values, np.ndarray) else values.is_positive
+        nonzero = target[0] != 0 if isinstance(target, np.ndarray) else target.is_nonzero
+        return not (positive and nonzero)
+
     def distinct(self, dimension: sp.Expr) -> int | None:
         """How many terms make up the first `dimension` eigenvalues; None if infinitely many."""
         if self.length is not None and dimension > self.length:
@@ -118,6 +138,4 @@ class Setting:
     def describe(self) -> dict[str, str]:
         """The setting as a witness: names and exact values."""
         described = {str(symbol.name): str(value) for symbol, value in self.values.items()}
-        if self.spectrum is not None:
-            described["spectrum"] = self.spectrum.label
-        return described
+        return described | (self.spectrum.texts if self.spectrum else {})

@@ -1,7 +1,5 @@
 """An expression's closed form under a study's lets and assumptions."""
 
-from collections.abc import Sequence
-
 import sympy as sp
 
 from proofs_checks.engine.study import Study
@@ -10,10 +8,13 @@ from symbolic.budget import Budget
 from symbolic.errors import InputError
 from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
-from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
-from symbolic.models.limits import NoReduction, without_limits
-from symbolic.models.lowering import closed_form, on_flat_spectrum
+from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, rewrite_nodes
+from symbolic.models.limits.argument import NoReduction
+from symbolic.models.limits.reduction import without_limits
+from symbolic.models.lowering import closed_form, large_exponents, on_flat_spectrum
 from symbolic.models.model import Quantity, Step
+from symbolic.models.signs import with_positive_factors
+from symbolic.models.threshold import has_room, without_removable_poles
 from symbolic.proving.domain import Domain
 from symbolic.proving.exact import Algebra
 from symbolic.proving.polynomials import Intractable, factored
@@ -28,14 +29,18 @@ def domain_of(study: Study) -> list[sp.Basic]:
     return [condition for condition in conditions if condition is not sp.true]
 
 
+def may_have_zeros(study: Study) -> bool:
+    return study.spectrum is not None and study.spectrum.may_have_zeros
+
+
 def at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
     if study.model is None:
         return expression
-    formula = study.model.expand(expression).xreplace(study.context.fixed)
-    eigenvalue = study.spectrum.eigenvalues if study.spectrum else None
-    if isinstance(eigenvalue, sp.Expr) and eigenvalue.is_number and eigenvalue.is_positive:
-        return on_flat_spectrum(formula, eigenvalue)
-    return formula
+    formula, fixed = study.model.expand(expression), study.context.fixed
+    if study.spectrum is not None and study.spectrum.is_flat:
+        formula = on_flat_spectrum(formula, study.spectrum.eigenvalues)
+    large = large_exponents(formula, fixed)
+    return formula.xreplace({s: value for s, value in fixed.items() if s not in large})
 
 
 def derive_closed_form(
@@ -54,12 +59,15 @@ def derive_closed_form(
         for name in sorted({quantity.name for quantity in expression.atoms(Quantity)}):
             steps += model.derivation(name)
     formula, conditions = at_lets(expression, study), domain_of(study)
-    if formula.has(sp.nan, sp.zoo):
-        raise InputError("The formula has no value at these parameters.", "Change a let.")
+    _require_value(formula)
+    for symbol, value in large_exponents(formula, study.context.fixed).items():
+        steps.append(
+            Step(f"{symbol} = {value} stays a symbol, as its powers are too long to write.")
+        )
     if formula.has(sp.Limit):
         formula = rewrite_nodes(formula, EffectiveRidge, closed_form)
     if formula.has(sp.Limit) and formula.has(EigenvalueBinder):
-        formula = _spectral_limit(formula, steps, provisos)
+        formula = _spectral_limit(formula, study, steps, provisos)
     elif own_binders:
         from numeric.analysis.closed_forms import closed_form as without_binders
 
@@ -67,38 +75,61 @@ def derive_closed_form(
         formula, reasons = closed or (formula, ("No closed form was found and confirmed.",))
         steps += map(Step, reasons)
     if not (isinstance(expression, Quantity) and not any(expression.orders)) or study.context.fixed:
-        formula = attempt(lambda: _tidied(formula, conditions), _SECONDS_TO_TIDY) or formula
+        tidy = attempt(lambda: _tidied(formula, study), _SECONDS_TO_TIDY)
+        formula = formula if tidy is None else tidy
     steps += (Step("It holds where", proviso) for proviso in provisos if proviso is not sp.true)
     return sp.Piecewise((formula, sp.And(*provisos))) if guarded else formula, steps
 
 
-def _spectral_limit(formula: sp.Expr, steps: list[Step], provisos: list[sp.Basic]) -> sp.Expr:
+def _require_value(formula: sp.Expr) -> None:
+    if formula.has(sp.nan, sp.zoo):
+        raise InputError("The formula divides by zero at these parameters.", "Change a let.")
+
+
+def _spectral_limit(
+    formula: sp.Expr, study: Study, steps: list[Step], provisos: list[sp.Basic]
+) -> sp.Expr:
+    statement = Comparison(formula, sp.S.Zero, "==")
+    problem = Problem(statement=statement, assumptions=tuple(domain_of(study)))
     try:
-        reduced = without_limits(Problem(statement=Comparison(formula, sp.S.Zero, "==")))
+        reduced = without_limits(problem, has_zeros=may_have_zeros(study))
     except NoReduction:
         raise InputError(
-            "This limit is beyond the methods for a general spectrum.", "Try model isotropic."
+            "This limit is beyond the methods for a general spectrum.",
+            "Try model isotropic, or a spectrum without zeros; for lam -> 0, let lam be 0.",
         ) from None
     steps += map(Step, reduced.steps)
     provisos += reduced.provisos
     return reduced.problem.statement.left
 
 
-def _tidied(formula: sp.Expr, conditions: Sequence[sp.Basic]) -> sp.Expr:
+def _tidied(formula: sp.Expr, study: Study) -> sp.Expr:
     """The shortest of a few equal forms. A fixed point goes if the assumptions make it rational."""
-    plain = [condition for condition in conditions if not condition.has(EigenvalueBinder)]
-    algebra = Algebra(Domain.of(plain, formula.free_symbols))
+    plain = [condition for condition in domain_of(study) if not condition.has(EigenvalueBinder)]
+    domain = Domain.of(plain, formula.free_symbols)
+    algebra = Algebra(domain)
 
     def if_rational(root: EffectiveRidge) -> sp.Expr:
+        if root.args[0] == 0 and has_room(root, domain) and not may_have_zeros(study):
+            return sp.S.Zero
         value = root if closed_form(root) is root else algebra.normal(closed_form(root))
         return factored(value) if value.is_rational_function() and value is not root else root
 
     try:
+        vanished = [root for root in formula.atoms(EffectiveRidge) if if_rational(root) == 0]
+        formula = without_removable_poles(formula, vanished)
         formula = rewrite_nodes(formula, EffectiveRidge, if_rational)
+        formula = rewrite_nodes(formula, SpectralTrace, _counted)
+        _require_value(formula)
         if formula.has(MatrixAtom):
             return formula
         simple = formula if formula.has(EigenvalueBinder, sp.Sum) else algebra.normal(formula)
         by_terms = sp.Add(*map(factored, sp.Add.make_args(simple)))
-        return min(formula, simple, by_terms, factored(simple), key=sp.count_ops)
+        forms = (formula, simple, by_terms, factored(simple))
+        return min((with_positive_factors(form, domain) for form in forms), key=sp.count_ops)
     except Intractable:
         return formula
+
+
+def _counted(trace: SpectralTrace) -> sp.Expr:
+    return trace.dimension if trace.summand == 1 else trace

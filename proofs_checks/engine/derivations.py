@@ -6,7 +6,7 @@ import sympy as sp
 
 from proofs_checks.api.derivation import Derivation, Line
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domain_of
+from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domain_of, may_have_zeros
 from proofs_checks.engine.study import Study, open_study
 from proofs_checks.engine.values import open_expressions
 from symbolic.budget import Budget
@@ -17,8 +17,10 @@ from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.models.lowering import closed_form
 from symbolic.models.model import Step
 from symbolic.models.parameters import lam
+from symbolic.models.signs import with_positive_factors
 from symbolic.printing.from_sympy import to_tree
 from symbolic.printing.text import to_text
+from symbolic.proving.domain import Domain
 
 _SECONDS = 60.0
 
@@ -87,9 +89,10 @@ def _finished(
 ) -> Derivation:
     code = None
     if target not in ("text", "latex"):
+        from symbolic.equivalents.code import matrix_code, needs_matrix_code
         from symbolic.printing.code import to_code
 
-        code = to_code(formulas, target)
+        code = (matrix_code if needs_matrix_code(formulas) else to_code)(formulas, target)
     return Derivation(
         expressions=formulas, results=results, where=where, steps=steps, format=target, code=code
     )
@@ -116,6 +119,13 @@ def derive_relation(
         raise InputError("The two quantities are the same.", "Name two, as in R N.", "relation")
     names = [sp.Symbol(label, real=True) for label in labels]
     moving, conditions, budget = free[moving_tree.name], domain_of(study), Budget.of(_SECONDS)
+    if may_have_zeros(study) and any(
+        r.has(moving) for r in sp.Tuple(*coordinates).atoms(EffectiveRidge)
+    ):
+        raise InputError(
+            "The regimes of the fixed point are known only for positive eigenvalues.",
+            "Leave the spectrum and the target open, or draw the relation with `phicurve curve`.",
+        )
     found = curves(coordinates, moving, conditions, budget)
     if not found:
         raise InputError("The assumptions leave no regime with a curve.", "Remove one of them.")
@@ -126,7 +136,9 @@ def derive_relation(
         )
     writer = _Writer(study)
     solved = [
-        relation.polynomial if relation.branch is None else relation.branch
+        relation.polynomial
+        if relation.branch is None
+        else with_positive_factors(relation.branch, Domain.of(relation.where))
         for relation in relations
     ]
     short, where = writer.with_names(solved)

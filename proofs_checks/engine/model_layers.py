@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from numeric.models.settings import Settings
-from numeric.proving.findings import undecided
+import sympy as sp
+
+from numeric.models.admissibility import scalar_gap, spectrum_gap
+from numeric.models.settings import Settings, is_plain
+from numeric.proving.findings import open_obligation, undecided
 from numeric.spectra.spectrum import Setting
 from proofs_checks.engine.formula_layers import formula_checks
 from proofs_checks.engine.layers import guarded, relying
@@ -39,6 +42,7 @@ def model_checks(question: Question, study: Study, budget: Budget) -> Iterator[C
     parts = everything_in(question.problem)
     settings.refuse_contradiction(theory)
     if is_random(parts):
+        yield from guarded(Layer.SYMBOLIC, _undefined_points(settings, theory))
         yield from guarded(Layer.SYMBOLIC, _exact_checks_of_draws(question, mild, theory))
     else:
         checks = guarded(Layer.SYMBOLIC, formula_checks(question, settings, theory))
@@ -46,8 +50,23 @@ def model_checks(question: Question, study: Study, budget: Budget) -> Iterator[C
     observed = {quantity.name for quantity in parts.atoms(Quantity)} & set(
         question.model.observables
     )
-    if is_random(parts) or (observed and study.experiment is not None):
+    if is_random(parts) or (observed and study.experiment is not None and not _may_jump(parts)):
         yield from guarded(Layer.SIMULATION, _simulation_checks(question, study, mild, budget))
+
+
+def _may_jump(parts: sp.Basic) -> bool:
+    """Whether a quantity decides a step or a case, where a measured value near it says nothing."""
+    tests = [case for cases in parts.atoms(sp.Piecewise) for _, case in cases.args]
+    return bool(sp.Tuple(*parts.atoms(sp.floor, sp.ceiling, sp.sign), *tests).has(Quantity))
+
+
+def _undefined_points(settings: Settings, budget: Budget) -> Iterator[Check]:
+    """A point where a claim about draws has no value, which a few mild settings would miss."""
+    if not all(map(is_plain, map(settings.question.theory, settings.question.problem.assumptions))):
+        return
+    for gap in (scalar_gap(settings, budget), spectrum_gap(sp.Tuple(), settings, budget)):
+        if gap is not None and gap.point is not None:
+            yield open_obligation(gap)
 
 
 def _simulation_checks(

@@ -13,10 +13,12 @@ from itertools import product
 
 import sympy as sp
 
+from symbolic.equivalents.fixed_points import FixedPoint
 from symbolic.matrices.basis import in_common_basis
 from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
 from symbolic.models.lowering import everything_in
+from symbolic.models.threshold import without_removable_poles
 from symbolic.statements import Comparison, Problem
 
 _MOST_ROOTS = 4
@@ -57,7 +59,7 @@ def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
     bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
     nodes = sp.Tuple(*parts.atoms(EigenvalueBinder))
     moves_inside = not nodes.free_symbols <= parts.free_symbols - bound
-    if moves_inside or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
+    if moves_inside or parts.has(FixedPoint) or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
         raise BeyondAlgebra
     cases = _name_roots(Regime(description="", problem=problem), 1, has_zeros)
     return [_eliminate(_name_sums(case, has_zeros)) for case in cases]
@@ -91,6 +93,9 @@ def _cases_of(
 
     def case(text: str, value: sp.Expr, *more: tuple[sp.Expr, sp.Expr], given: sp.Basic) -> Regime:
         problem = replace(regime.problem, assumptions=(*regime.problem.assumptions, given))
+        if value.is_zero:
+            statement = problem.statement.map(lambda side: without_removable_poles(side, [root]))
+            problem = replace(problem, statement=statement)
         described = "; ".join(filter(None, (regime.description, text)))
         wider = Regime(description=described, problem=problem, equations=(*regime.equations, *more))
         return wider.map({root: value})
@@ -110,6 +115,10 @@ def _cases_of(
     if not lam.is_positive and d is not sp.oo:
         too_few = sp.And(*(d <= size for size in sizes.values()))
         yield case(f"{value.name} = 0", sp.S.Zero, (lam, sp.S.Zero), given=too_few)
+    # The cases above presume that the root exists, which is among the things to be proved.
+    outside = sp.Or(lam < 0, *(size <= 0 for size in sizes.values()))
+    if outside is not sp.false:
+        yield case(f"{value.name} does not exist", sp.Dummy(value.name, real=True), given=outside)
 
 
 def _name_sums(regime: Regime, has_zeros: bool) -> Regime:

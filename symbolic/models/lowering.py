@@ -1,11 +1,12 @@
 """From a question about a model to a problem about the model's formulas."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import sympy as sp
 
 from symbolic.language.definedness import obligations_of
-from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder, MatrixTrace
 from symbolic.matrices.spectral import (
     EffectiveRidge,
     SpectralSum,
@@ -13,9 +14,10 @@ from symbolic.matrices.spectral import (
     at_eigenvalue,
     rewrite_nodes,
 )
-from symbolic.models.model import Quantity
+from symbolic.models.model import Model, Quantity
 from symbolic.models.question import Question
-from symbolic.statements import Problem, Rate
+from symbolic.models.threshold import without_removable_poles
+from symbolic.statements import Obligation, Problem, Rate
 
 # sympy would write out 2^d in full, so a larger value in an exponent stays behind a symbol.
 _LARGEST_EXPONENT = 1000
@@ -24,24 +26,11 @@ _LARGEST_EXPONENT = 1000
 def in_formulas(question: Question) -> Problem:
     """The problem with the theory's formulas and the fixed values put in."""
     model, problem = question.model, question.problem
-    sides = sp.Tuple(problem.statement.left, problem.statement.right)
-    # The formulas have conditions of their own, such as n != d at lam = 0.
-    needed = [
-        o
-        for q in sides.atoms(Quantity)
-        if _is_free(q, sides)
-        for o in obligations_of(model.expand(q))
-    ]
-    if isinstance(problem.statement, Rate):
-        needed = [o for o in needed if problem.statement.variable not in o.condition.free_symbols]
-    problem = replace(problem, obligations=(*problem.obligations, *needed)).map(model.expand)
-    powers = sp.Tuple(problem.statement.left, problem.statement.right).atoms(sp.Pow)
-    in_exponents = sp.Tuple(*(power.exp for power in powers)).free_symbols
-    large = {
-        symbol: value
-        for symbol, value in question.fixed.items()
-        if symbol in in_exponents and value.is_Rational and value > _LARGEST_EXPONENT
-    }
+    needed = (*problem.obligations, *_obligations_of_formulas(problem, model))
+    problem = replace(problem, obligations=needed).map(model.expand)
+    large = large_exponents(
+        sp.Tuple(problem.statement.left, problem.statement.right), question.fixed
+    )
     values = {symbol: value for symbol, value in question.fixed.items() if symbol not in large}
     kept = tuple(sp.Eq(symbol, value) for symbol, value in large.items())
     whole = {s: sp.Symbol(s.name, positive=True, integer=True) for s in question.integers}
@@ -49,18 +38,37 @@ def in_formulas(question: Question) -> Problem:
     if isinstance(problem.statement, Rate):
         variable = problem.statement.variable.xreplace(whole)
         problem = replace(problem, statement=replace(problem.statement, variable=variable))
-    return without_idle_conditions(
+    return _without_idle_conditions(
         replace(problem, assumptions=(*problem.assumptions, *kept)), question
     )
 
 
-def _is_free(quantity: Quantity, sides: sp.Basic) -> bool:
-    """Whether the quantity stands outside every sum, limit and case that could restrict it."""
-    inside_cases = any(cases.has(quantity) for cases in sides.atoms(sp.Piecewise))
-    return quantity.free_symbols <= sides.free_symbols and not inside_cases
+def large_exponents(
+    formula: sp.Basic, fixed: Mapping[sp.Symbol, sp.Expr]
+) -> dict[sp.Symbol, sp.Expr]:
+    """The fixed values that are too large to be put into the formula's exponents."""
+    in_exponents = sp.Tuple(*(power.exp for power in formula.atoms(sp.Pow))).free_symbols
+    return {
+        symbol: value
+        for symbol, value in fixed.items()
+        if symbol in in_exponents and value.is_Rational and value > _LARGEST_EXPONENT
+    }
 
 
-def without_idle_conditions(problem: Problem, question: Question) -> Problem:
+def _obligations_of_formulas(problem: Problem, model: Model) -> Iterator[Obligation]:
+    """The formulas' own conditions, such as n != d at lam = 0, outside limits and cases."""
+    statement = problem.statement
+    sides = sp.Tuple(statement.left, statement.right)
+    still = sides.free_symbols - ({statement.variable} if isinstance(statement, Rate) else set())
+    in_cases = sp.Tuple(*sides.atoms(sp.Piecewise)).atoms(Quantity)
+    for quantity in sides.atoms(Quantity) - in_cases:
+        formula = model.expand(quantity)
+        for o in obligations_of(without_removable_poles(formula, formula.atoms(EffectiveRidge))):
+            if o.condition.free_symbols - set(o.bound) <= still:
+                yield o
+
+
+def _without_idle_conditions(problem: Problem, question: Question) -> Problem:
     """Drop the domain of each parameter that nothing else mentions, so no witness lists it."""
     own = {p.admits(p.symbol): p.symbol for p in question.model.parameters}
     others = tuple(a for a in problem.assumptions if a not in own)
@@ -88,7 +96,7 @@ def closed_form(root: EffectiveRidge) -> sp.Expr:
 def in_radicals(problem: Problem) -> Problem | None:
     """The problem with no spectral sum or fixed point left, if closed forms allow."""
     explicit = problem.map(lambda part: rewrite_nodes(part, EffectiveRidge, closed_form))
-    return None if everything_in(explicit).has(EigenvalueBinder) else explicit
+    return None if everything_in(explicit).has(EigenvalueBinder, MatrixTrace) else explicit
 
 
 def everything_in(problem: Problem) -> sp.Tuple:
@@ -105,7 +113,7 @@ def on_flat_spectrum(
 
     def collapse(node: sp.Expr) -> sp.Expr:
         if isinstance(node, EffectiveRidge):
-            return EffectiveRidge(*node.args[:4], at_eigenvalue(node.args[4], eigenvalue))
+            return node.func(*node.args[:4], at_eigenvalue(node.args[4], eigenvalue))
         if not isinstance(node, SpectralSum):
             return node
         norm = TargetForm(1, node.dimension) if target_norm is None else target_norm

@@ -1,0 +1,47 @@
+"""Differences written the way round that makes them positive."""
+
+import sympy as sp
+
+from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
+from symbolic.proving.domain import Domain
+
+
+def with_positive_factors(formula: sp.Basic, domain: Domain) -> sp.Basic:
+    """An equal formula, with each factor that is negative on the domain turned round.
+
+    Failing that, a factor of unknown sign takes up a product's leading minus.
+
+    >>> n, d = sp.symbols("n d", positive=True)
+    >>> with_positive_factors(-d / (d - n), Domain.of([n > d]))
+    d/(-d + n)
+    """
+    if isinstance(formula, sp.Piecewise):
+        branches = (
+            (with_positive_factors(value, domain.assuming(case)), case)
+            for value, case in formula.args
+        )
+        return sp.Piecewise(*branches)
+    if formula.is_Add:
+        return sp.Add(*(with_positive_factors(term, domain) for term in formula.args))
+    return _turned(formula, domain) if formula.is_Mul else formula
+
+
+def _turned(product: sp.Expr, domain: Domain) -> sp.Expr:
+    constant, factors = product.as_coeff_mul()
+    powers = [factor.as_base_exp() for factor in factors]
+    signs = {
+        index: domain.signs(base)
+        for index, (base, exponent) in enumerate(powers)
+        if base.is_Add and exponent.is_Integer and not base.has(EigenvalueBinder, MatrixAtom)
+    }
+
+    def turn(index: int) -> sp.Expr:
+        base, exponent = powers[index]
+        powers[index] = (-base, exponent)
+        return sp.S.NegativeOne**exponent
+
+    constant *= sp.Mul(*(turn(index) for index in signs if 1 not in signs[index]))
+    unknown = [i for i in signs if signs[i] >= {-1, 1} and powers[i][1].is_odd]
+    if constant < 0 and unknown:
+        constant *= turn(unknown[0])
+    return sp.Mul(constant, *(base**exponent for base, exponent in powers))

@@ -1,0 +1,100 @@
+"""Claims and values at the edges of the models: limits, thresholds and given spectra."""
+
+import pytest
+
+from phicurve import InputError, Verdict, check, derive, evaluate
+
+RIDGELESS = {"let": {"lam": "0"}}
+ENDLESS = {"let": {"d": "oo"}}
+
+
+def verdict(claim, model="ridge", **options):
+    return check(claim, model=model, effort="quick", expect="refuted", **options).verdict
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "options"),
+    [
+        ("kappa ~ lam/(n - d) as lam -> 0", "kappa ~ lam/n as lam -> 0", {"assume": ["n > d"]}),
+        ("B_R == O(lam^2) as lam -> 0", "B_R == o(lam^2) as lam -> 0", {"assume": ["n > d"]}),
+        (
+            "kappa == Theta(sqrt(lam)) as lam -> 0",
+            "kappa == O(lam) as lam -> 0",
+            {"let": {"n": "d"}},
+        ),
+        ("V_R == o(1) as s2 -> 0", "R == o(1) as s2 -> 0", {}),
+        ("limit(tr(Sigma*(Sigma + lam)^-1), lam, 0) == d", "limit(df1, lam, 0) == d", {}),
+        ("B_R == O(V_R) as n -> oo", "V_R == O(B_R) as n -> oo", RIDGELESS),
+        ("V_R == O((1 + c^2)/n) as n -> oo", "V_R == O(c/n) as n -> oo", {}),
+        ("df1 == O((n + d)/lam) as lam -> oo", "df1 == O((n - d)/lam) as lam -> oo", {}),
+        ("B_R == 0", "B_N == 0", {**RIDGELESS, "assume": ["n >= d"]}),
+        ("lam == n - df1", "lam == n - df2", {"assume": ["kappa == 1"]}),
+        ("df1 == n", "df1 < n", {"let": {"lam": 0, "n": 3, "d": 10}, "spectrum": "1/k"}),
+        ("tr(Sigma) == a*d", "tr(Sigma) == d", {"spectrum": "a", "assume": ["a > 0"]}),
+        ("tr(Sigma) > 0", "tr(Sigma) < 10", {"spectrum": "1/k"}),
+    ],
+)
+def test_a_true_claim_is_proved_and_its_near_miss_refuted(true, false, options):
+    assert verdict(true, **options) is Verdict.PROVED
+    assert verdict(false, **options) is Verdict.REFUTED
+
+
+def test_the_search_visits_the_threshold():
+    assert verdict("V_R < 1000*s2", "features") is Verdict.REFUTED
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("at(kappa, lam, lam - 1e-9) >= 0", {}),
+        ("1/(df1 - 1) != 0", {}),
+        ("df1 < n", {"spectrum": "1000 - k"}),
+        ("df1 < n", {"spectrum": "1/(k - 500)^2"}),
+        ("df1 < n", {"spectrum": "a", "assume": ["a > -1e-9"]}),
+        ("df1 < n", {**ENDLESS, "spectrum": "k^-a", "assume": ["a > 0.99"]}),
+        ("tr(Sigma^(3/4)) > 0", ENDLESS),
+        ("limit(V_R/s2, s2, 0) > 0", {**RIDGELESS, "model": "isotropic"}),
+    ],
+)
+def test_a_claim_without_a_value_somewhere_is_undecided(claim, options):
+    assert verdict(claim, **options) is Verdict.UNDECIDED
+
+
+@pytest.mark.parametrize(("spectrum", "assume"), [("k^-a", "a > 1"), ("a^k", "0 < a < 1")])
+def test_a_family_of_summable_spectra_is_admitted(spectrum, assume):
+    assert verdict("df1 < n", spectrum=spectrum, assume=[assume], **ENDLESS) is Verdict.PROVED
+
+
+def test_a_claim_about_draws_must_have_a_value_everywhere():
+    assert verdict("tr(X.T*X)/(n - d) == tr(X*X.T)/(n - d)", "isotropic") is Verdict.UNDECIDED
+
+
+def test_a_simulation_does_not_judge_a_step_of_a_quantity():
+    let = {"lam": "0", "n": "2*d"}
+    assert verdict("floor(V_R/s2) == 1", "isotropic", let=let) is Verdict.PROVED
+
+
+def test_the_biases_have_their_limits_at_the_threshold():
+    let = {"n": 3, "d": 3, "lam": 0, "b": 2, "s2": 1}
+    values = evaluate("B_R", "B_N", model="isotropic", let=let)
+    assert (float(values["B_R"]), float(values["B_N"])) == (0, 2)
+    assert verdict("B_R == b*max(0, 1 - n/d)", "isotropic", **RIDGELESS) is Verdict.PROVED
+
+
+@pytest.mark.parametrize("expression", ["V_R", "B_R*V_R", "B_R*(1 + V_R)"])
+def test_a_variance_has_no_value_at_the_threshold(expression):
+    with pytest.raises(InputError, match="threshold"):
+        evaluate(expression, model="isotropic", let={"n": 3, "d": 3, "lam": 0, "b": 2, "s2": 1})
+
+
+def test_a_zero_eigenvalue_is_not_counted_in_a_limit():
+    with pytest.raises(InputError, match="beyond"):
+        evaluate("limit(df1, n, oo)", model="ridge", let={"lam": 1}, spectrum=[1, 2, 0])
+    with pytest.raises(InputError, match="positive eigenvalues"):
+        derive(relation=("V_R", "df1"), eliminate="n", model="ridge", spectrum=[1, 0], **RIDGELESS)
+
+
+@pytest.mark.parametrize("model", ["isotropic", "ridge"])
+def test_closed_forms_are_written_with_positive_differences(model):
+    found = derive("V_R", "B_R", model=model, assume=["n > d"], **RIDGELESS)
+    assert [line.formula for line in found.results] == ["V_R == d*s2/(n - d)", "B_R == 0"]
