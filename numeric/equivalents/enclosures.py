@@ -131,7 +131,9 @@ class _Traces:
         if node.is_Add:
             return reduce(add, (self._matrix(term, of) for term in node.args))
         scalars, factors = node.args_cnc()
-        powers = (factor.as_base_exp() for factor in factors)
+        powers = [factor.as_base_exp() for factor in factors]
+        if not all(power.is_Integer and power > 0 for _, power in powers):
+            raise Unsupported("a product of matrices must have whole positive powers")
         chain = [self._matrix(base, of) for base, power in powers for _ in range(power)]
         product = reduce(dense.product, chain)
         return dense.scaled(product, of(sp.Mul(*scalars))) if scalars else product

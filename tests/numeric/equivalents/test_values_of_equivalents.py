@@ -65,3 +65,12 @@ def test_the_experiment_measures_what_the_theory_predicts(case):
         # The mean differs from its equivalent by a few times 1/n, and n is 96.
         allowed = 4 * found.stderr[name][0] + 0.02 * predicted
         assert abs(found.mean[name][0] - predicted) < allowed < 0.2 * predicted
+
+
+def test_a_derivative_respects_the_order_of_matrices():
+    declared = declare(None, [], estimator=ESTIMATORS[0], matrices={"A": "0.3^abs(i - j)"})
+    values = {symbol: sp.S(VALUES[symbol.name]) for symbol in declared.model.symbols}
+    setting = declared.fill(Setting(values=values, spectrum=SPECTRUM))
+    norm, step = declared.model.quantities["N"], sp.Rational(1, 10**15)
+    difference = (norm.xreplace({lam: lam + step}) - norm.xreplace({lam: lam - step})) / (2 * step)
+    assert certified(norm.diff(lam), setting) == certified(difference, setting)
