@@ -1,6 +1,7 @@
 """The precision layer for formulas over a spectrum: enclose both sides in many settings."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -17,6 +18,7 @@ from numeric.spectra.spectrum import Setting
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer, Verdict
+from symbolic.matrices.nodes import EigenvalueBinder
 from symbolic.models.lowering import everything_in
 from symbolic.statements import Comparison, Problem
 
@@ -25,6 +27,7 @@ _POINTS = {Effort.QUICK: 24, Effort.NORMAL: 90, Effort.THOROUGH: 500}
 _POINTS_BESIDE_A_PROOF = 9
 _SECONDS = {Effort.QUICK: 1.0, Effort.NORMAL: 3.0, Effort.THOROUGH: 30.0}
 _BITS = 256
+_BITS_FOR_A_SIGN = 64
 # Sides that overlap agree only if the enclosure is this narrow, relative to their size or to 1.
 _AGREED_DIGITS = 45
 _SIDE_DIGITS = (15, 40, 70)
@@ -79,6 +82,8 @@ def search(
     for corner in settings.extreme(needed, budget) if listed is None and not brief else ():
         if _try(problem, provisos, corner, settings).outcome is _Outcome.FAILS:
             return _refuted(problem, corner, settings.rules(corner))
+    if listed is None and not brief and (crossing := _crossing(problem, trials, settings)):
+        return findings.undecided(Layer.PRECISION, _METHOD, crossing)
     return _survived(trials, exhausted=exhausted, guarded=bool(provisos))
 
 
@@ -125,6 +130,36 @@ def _compare(problem: Problem, setting: Setting, rules: Rules) -> _Outcome:
         if narrow and statement.operator in ("==", "<=", ">="):
             return _Outcome.TIES
     return _Outcome.UNCLEAR
+
+
+def _crossing(problem: Problem, trials: Sequence[_Trial], settings: Settings) -> str | None:
+    """Where something that must not be 0 takes both signs. No sample would hit the zero itself."""
+    statement = problem.statement
+    pairs = [
+        (o.condition.lhs - o.condition.rhs, "A divisor")
+        for o in problem.obligations
+        if isinstance(o.outright, sp.Ne) and o.condition not in problem.assumptions
+    ]
+    if isinstance(statement, Comparison) and statement.operator == "!=":
+        pairs.append((statement.left - statement.right, "The difference of the sides"))
+    tried = [t.setting for t in trials if t.setting and t.outcome is not _Outcome.UNCLEAR]
+    for value, name in pairs:
+        if not value.has(EigenvalueBinder):
+            continue
+        by_sign = {_sign(value, setting, settings): setting for setting in reversed(tried)}
+        if True in by_sign and False in by_sign:
+            return (
+                f"{name} is positive at {_place(by_sign[True])} and negative at"
+                f" {_place(by_sign[False])}, so it may be 0 in between."
+            )
+    return None
+
+
+def _sign(value: sp.Expr, setting: Setting, settings: Settings) -> bool | None:
+    with ctx.workprec(_BITS_FOR_A_SIGN), suppress(Undefined, Unsupported):
+        ball = Encloser(setting.values, bits=_BITS_FOR_A_SIGN, rules=settings.rules(setting))(value)
+        return True if ball > 0 else False if ball < 0 else None
+    return None
 
 
 def witness_of(setting: Setting) -> dict[str, str]:

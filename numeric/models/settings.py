@@ -170,8 +170,8 @@ class Settings:
 
     def listed(self, needed: sp.Basic) -> Iterator[Setting | None] | None:
         """Every setting, if there are finitely many and few; None stands for one left unclear."""
-        depends = {"spectrum": EigenvalueBinder, "target": TargetForm}
-        if any(needed.has(depends[part], MatrixTrace) for part in self.open_parts):
+        depends = {"spectrum": (EigenvalueBinder, OperatorNorm), "target": (TargetForm,)}
+        if any(needed.has(*depends[part], MatrixTrace) for part in self.open_parts):
             return None
         ranges = [self._range(symbol) for symbol in self.symbols(needed)]
         known = [values for values in ranges if values is not None]

@@ -1,7 +1,7 @@
 """Rules with which `enclose` evaluates sums over a spectrum and the ridge's fixed point."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import sympy as sp
@@ -21,8 +21,9 @@ from numeric.spectra.functions import (
     real_function,
     with_roots,
 )
-from numeric.spectra.spectrum import Setting
-from symbolic.matrices.nodes import EIGENVALUE
+from numeric.spectra.spectrum import INDEX, Setting
+from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom, OperatorNorm
+from symbolic.matrices.reduction import as_spectral_function
 from symbolic.matrices.spectral import (
     EffectiveRidge,
     SpectralSum,
@@ -30,6 +31,7 @@ from symbolic.matrices.spectral import (
     TargetForm,
     at_eigenvalue,
 )
+from symbolic.scaling.sequences import PowerLaw
 
 # Covers the rounding in a long sum and the width of the bracket around a root.
 _GUARD_BITS = 24
@@ -37,7 +39,7 @@ _MAX_VANISHING_ORDER = 4
 
 
 def spectral_rules(setting: Setting) -> Rules:
-    """Rules for `SpectralTrace`, `TargetForm` and `EffectiveRidge` on the setting's spectrum.
+    """Rules for the sums, `EffectiveRidge` and `OperatorNorm` on the setting's spectrum.
 
     They remember tables and roots, so reuse them for all expressions in one setting.
 
@@ -51,6 +53,7 @@ def spectral_rules(setting: Setting) -> Rules:
         SpectralTrace: nodes.remembered(nodes.total),
         TargetForm: nodes.remembered(nodes.total),
         EffectiveRidge: nodes.remembered(nodes.root),
+        OperatorNorm: nodes.remembered(nodes.largest),
     }
 
 
@@ -105,6 +108,19 @@ class _SpectralNodes:
         if any(self._loses_rank(root, of) for root in vanished):
             raise Unsupported("at lam = 0, a covariance must not vanish at a positive eigenvalue")
         return _total_at_zero_ridge(node, vanished, spectrum, of)
+
+    def largest(self, node: OperatorNorm, of: Encloser) -> arb:
+        formula = as_spectral_function(node.args[0])
+        if formula is None:
+            raise Unsupported("an operator norm is certified only for a function of the covariance")
+        spectrum = self.spectrum(node.atoms(MatrixAtom).pop().shape[0], of)
+        law = PowerLaw.of(spectrum.spectrum.eigenvalues, INDEX) if spectrum.is_long else None
+        falls = formula == EIGENVALUE and law and law.exact and law.decay.is_nonnegative
+        values = map(
+            _summand(formula, of), spectrum.eigenvalues(1, 1 if falls else spectrum.length)
+        )
+        sizes = [abs(value) for value in values]
+        return reduce(arb.max, sizes) if all(size.is_finite() for size in sizes) else UNKNOWN
 
     def _loses_rank(self, root: EffectiveRidge, of: Encloser) -> bool:
         return not root.args[4].xreplace(exact_values(of)).is_positive and not (

@@ -9,6 +9,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from symbolic.errors import InputError
+from symbolic.models.lowering import on_flat_spectrum
 from symbolic.models.model import Model
 from symbolic.statements import Point
 
@@ -53,18 +54,22 @@ class Spectrum:
         return {"spectrum": eigenvalues} | ({"target": target} if target else {})
 
     @property
-    def is_flat(self) -> bool:
-        """Whether a formula makes all the eigenvalues one positive value."""
-        value = self.eigenvalues
-        return isinstance(value, sp.Expr) and bool(value.is_positive) and not value.has(INDEX)
-
-    @property
     def may_have_zeros(self) -> bool:
         """Whether an eigenvalue, or the whole target, may be 0."""
         values, target = self.eigenvalues, self.target
         positive = values.min() > 0 if isinstance(values, np.ndarray) else values.is_positive
         nonzero = target[0] != 0 if isinstance(target, np.ndarray) else target.is_nonzero
         return not (positive and nonzero)
+
+    def simplified(self, formula: sp.Basic) -> sp.Basic:
+        """The formula without its sums, if all the eigenvalues are one positive value."""
+        value, target = (
+            part if isinstance(part, sp.Expr) and not part.has(INDEX) else None
+            for part in (self.eigenvalues, self.target)
+        )
+        if value is None or not value.is_positive:
+            return formula
+        return on_flat_spectrum(formula, value, coefficient=target)
 
     def distinct(self, dimension: sp.Expr) -> int | None:
         """How many terms make up the first `dimension` eigenvalues; None if infinitely many."""

@@ -90,9 +90,9 @@ def threshold_error(expression: sp.Expr, setting: Setting) -> InputError | None:
             return None
     return InputError(
         "This is the interpolation threshold: lam = 0 with exactly as many samples as fitted "
-        "directions. There the variances, and so R and N, are infinite, and the formulas "
-        "divide by zero.",
-        "Let lam be positive, however small, or move n off the threshold.",
+        "directions. There the formula divides by zero, and the variances are as a rule infinite.",
+        "Let lam be positive, however small, move n off the threshold, or ask for "
+        "limit(..., lam, 0).",
     )
 
 

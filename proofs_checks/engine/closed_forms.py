@@ -11,7 +11,7 @@ from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, rewrite_nodes
 from symbolic.models.limits.argument import NoReduction
 from symbolic.models.limits.reduction import without_limits
-from symbolic.models.lowering import closed_form, large_exponents, on_flat_spectrum
+from symbolic.models.lowering import closed_form, large_exponents
 from symbolic.models.model import Quantity, Step
 from symbolic.models.signs import with_positive_factors
 from symbolic.models.threshold import has_room, without_removable_poles
@@ -37,8 +37,8 @@ def at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
     if study.model is None:
         return expression
     formula, fixed = study.model.expand(expression), study.context.fixed
-    if study.spectrum is not None and study.spectrum.is_flat:
-        formula = on_flat_spectrum(formula, study.spectrum.eigenvalues)
+    if study.spectrum is not None:
+        formula = study.spectrum.simplified(formula)
     large = large_exponents(formula, fixed)
     return formula.xreplace({s: value for s, value in fixed.items() if s not in large})
 

@@ -20,7 +20,13 @@ from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import TargetForm
 from symbolic.models.limits.argument import NoReduction
 from symbolic.models.limits.reduction import Reduced, without_limits
-from symbolic.models.lowering import everything_in, in_formulas, in_radicals, on_flat_spectrum
+from symbolic.models.lowering import (
+    everything_in,
+    in_formulas,
+    in_radicals,
+    on_flat_spectrum,
+    whole_symbols,
+)
 from symbolic.models.parameters import d
 from symbolic.models.question import Question
 from symbolic.statements import Comparison, Problem
@@ -63,9 +69,11 @@ def formula_checks(question: Question, settings: Settings, budget: Budget) -> It
 
 def _checks(problem: Problem, settings: Settings, budget: Budget) -> Iterator[Check]:
     """The methods for a general spectrum, and then those for closed forms."""
-    if settings.spectrum is not None and settings.spectrum.is_flat:
-        eigenvalue = settings.question.theory(settings.spectrum.eigenvalues)
-        problem = problem.map(lambda part: on_flat_spectrum(part, eigenvalue))
+    if settings.spectrum is not None:
+        spectrum = settings.spectrum.at(settings.question.fixed).at(
+            whole_symbols(settings.question)
+        )
+        problem = problem.map(spectrum.simplified)
     explicit = in_radicals(problem)
     share = budget.at_most(budget.remaining / 2) if explicit else budget
     checks = _spectral_checks(problem, settings, share)
@@ -102,7 +110,7 @@ def _proof_and_search(
     reduced: Reduced, settings: Settings, budget: Budget, *, has_zeros: bool
 ) -> tuple[Check, Check]:
     # Witnesses give parameters their values by the model's own symbols.
-    plain = {sp.Symbol(s.name, positive=True, integer=True): s for s in settings.question.integers}
+    plain = {whole: own for own, whole in whole_symbols(settings.question).items()}
     tried = reduced.problem.map(lambda part: part.xreplace(plain))
     guards = [proviso.xreplace(plain) for proviso in reduced.provisos]
 
@@ -147,9 +155,9 @@ def _flat_failures(problem: Problem, settings: Settings, budget: Budget) -> Iter
     if len(settings.open_parts) < 2 or d in question.integers:
         return
     eigenvalue, target = sp.symbols("spectrum target", positive=True)
-    flat = problem.map(lambda part: on_flat_spectrum(part, eigenvalue, length * target**2))
+    flat = problem.map(lambda part: on_flat_spectrum(part, eigenvalue, coefficient=target))
     explicit = in_radicals(flat) if length == d or length.is_Integer else None
-    if explicit is None or everything_in(explicit).has(OperatorNorm):
+    if explicit is None:
         return
     unused = {"spectrum": "1", "target": "1"}
     # Assumptions that exclude every flat spectrum contradict nothing.

@@ -6,7 +6,8 @@ from dataclasses import replace
 import sympy as sp
 
 from symbolic.language.definedness import obligations_of
-from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder, MatrixTrace
+from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder, MatrixTrace, OperatorNorm
+from symbolic.matrices.reduction import as_spectral_function
 from symbolic.matrices.spectral import (
     EffectiveRidge,
     SpectralSum,
@@ -33,7 +34,7 @@ def in_formulas(question: Question) -> Problem:
     )
     values = {symbol: value for symbol, value in question.fixed.items() if symbol not in large}
     kept = tuple(sp.Eq(symbol, value) for symbol, value in large.items())
-    whole = {s: sp.Symbol(s.name, positive=True, integer=True) for s in question.integers}
+    whole = whole_symbols(question)
     problem = problem.map(lambda part: part.xreplace(values).xreplace(whole))
     if isinstance(problem.statement, Rate):
         variable = problem.statement.variable.xreplace(whole)
@@ -41,6 +42,11 @@ def in_formulas(question: Question) -> Problem:
     return _without_idle_conditions(
         replace(problem, assumptions=(*problem.assumptions, *kept)), question
     )
+
+
+def whole_symbols(question: Question) -> dict[sp.Symbol, sp.Symbol]:
+    """The symbols that stand in `in_formulas` for the parameters that were declared integers."""
+    return {s: sp.Symbol(s.name, positive=True, integer=True) for s in question.integers}
 
 
 def large_exponents(
@@ -96,7 +102,11 @@ def closed_form(root: EffectiveRidge) -> sp.Expr:
 def in_radicals(problem: Problem) -> Problem | None:
     """The problem with no spectral sum or fixed point left, if closed forms allow."""
     explicit = problem.map(lambda part: rewrite_nodes(part, EffectiveRidge, closed_form))
-    return None if everything_in(explicit).has(EigenvalueBinder, MatrixTrace) else explicit
+    return (
+        None
+        if everything_in(explicit).has(EigenvalueBinder, MatrixTrace, OperatorNorm)
+        else explicit
+    )
 
 
 def everything_in(problem: Problem) -> sp.Tuple:
@@ -107,17 +117,33 @@ def everything_in(problem: Problem) -> sp.Tuple:
 
 
 def on_flat_spectrum(
-    formula: sp.Basic, eigenvalue: sp.Expr, target_norm: sp.Expr | None = None
+    formula: sp.Basic,
+    eigenvalue: sp.Expr,
+    target_norm: sp.Expr | None = None,
+    *,
+    coefficient: sp.Expr | None = None,
 ) -> sp.Basic:
-    """The formula when all eigenvalues are equal. `target_norm` is the target's squared norm."""
+    """The formula when all eigenvalues are equal.
+
+    The target may be known by its squared norm, or by the `coefficient` that fills it.
+    """
+
+    def weight(node: SpectralSum) -> sp.Expr:
+        if not isinstance(node, TargetForm):
+            return node.dimension
+        if coefficient is not None:
+            return node.dimension * coefficient**2
+        return TargetForm(1, node.dimension) if target_norm is None else target_norm
 
     def collapse(node: sp.Expr) -> sp.Expr:
         if isinstance(node, EffectiveRidge):
             return node.func(*node.args[:4], at_eigenvalue(node.args[4], eigenvalue))
-        if not isinstance(node, SpectralSum):
-            return node
-        norm = TargetForm(1, node.dimension) if target_norm is None else target_norm
-        weight = norm if isinstance(node, TargetForm) else node.dimension
-        return weight * at_eigenvalue(node.summand, eigenvalue)
+        if isinstance(node, SpectralSum):
+            return weight(node) * at_eigenvalue(node.summand, eigenvalue)
+        return node
 
-    return rewrite_nodes(formula, EigenvalueBinder, collapse)
+    def largest(norm: OperatorNorm) -> sp.Expr:
+        function = as_spectral_function(norm.args[0])
+        return norm if function is None else abs(at_eigenvalue(function, eigenvalue))
+
+    return rewrite_nodes(rewrite_nodes(formula, OperatorNorm, largest), EigenvalueBinder, collapse)

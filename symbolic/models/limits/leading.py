@@ -36,6 +36,10 @@ def leading_term(body: sp.Expr, argument: Argument) -> Term:
         return Term(sp.Mul(*(f.coefficient for f in factors)), sp.Add(*(f.order for f in factors)))
     if body.is_Pow and body.exp.is_Rational:
         return _raised(leading_term(body.base, argument), body.exp, argument)
+    if isinstance(body, sp.Abs) or (isinstance(body, sp.Max | sp.Min) and body.args[:-1] == (0,)):
+        # These commute with a positive factor.
+        inner = leading_term(body.args[-1], argument)
+        return Term(body.func(*body.args[:-1], inner.coefficient), inner.order)
     for count in range(1, _MOST_TERMS + 1):
         if found := _by_series(body, count, argument):
             return found

@@ -36,8 +36,13 @@ def without_limits(problem: Problem, *, has_zeros: bool = False) -> Reduced:
         lambda side: rewrite_nodes(side, sp.Limit, lambda limit: _value(limit, argument))
     )
     if isinstance(statement, Rate):
+        # Outside the domain a rate says nothing, so the assumptions must last until the limit.
+        for assumption in (a for a in problem.assumptions if a.has(statement.variable)):
+            _eventually(assumption, statement.variable, statement.point, argument)
         statement = _as_comparison(statement, argument)
     obligations = [kept for o in problem.obligations if (kept := _without_near(o, argument))]
+    if sp.false in argument.provisos:
+        raise NoReduction
     return Reduced(
         replace(problem, statement=statement, obligations=tuple(obligations)),
         tuple(p for p in dict.fromkeys(argument.provisos) if p is not sp.true),
@@ -85,7 +90,7 @@ def _without_near(obligation: Obligation, argument: Argument) -> Obligation | No
     """An obligation that implies this one, or None if provisos were added that do."""
     if not obligation.near:
         return obligation
-    if obligation.condition.has(EigenvalueBinder):
+    if obligation.condition is sp.false or obligation.condition.has(EigenvalueBinder):
         _eventually(obligation.condition, *obligation.near[0], argument)
         return None
     return replace(obligation, near=(), bound=(*obligation.bound, *dict(obligation.near)))

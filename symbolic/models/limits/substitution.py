@@ -33,8 +33,16 @@ def _parametrised(
 ) -> tuple[sp.Expr, sp.Expr, str]:
     """The root and the variable in terms of `SMALL`, and why."""
     lam, n, p, d, shape = root.args
-    moves_alone = [part for part in root.args if part.has(variable)] == [variable]
-    if d is sp.oo or not (shape.is_positive and moves_alone):
+    moving = [part for part in root.args if part.has(variable)]
+    if d is sp.oo or not shape.is_positive:
+        raise NoReduction
+    scaled = lam / n
+    in_step = variable == n and moving == [lam, n] and scaled.is_positive and not scaled.has(n)
+    if in_step and point is sp.oo and p is sp.oo:
+        value = scaled + SMALL
+        reason = f"As n grows, kappa falls to {scaled}; its excess is the small variable."
+        return value, value * root.degrees_of_freedom(value) / SMALL, reason
+    if moving != [variable]:
         raise NoReduction
     if variable == lam and point is sp.oo:
         reason = "lam grows with the fixed point, whose inverse is the small variable."
