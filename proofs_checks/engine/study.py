@@ -8,8 +8,9 @@ import sympy as sp
 
 from proofs_checks.claims.results import Condition
 from proofs_checks.claims.setup import Setup
+from proofs_checks.engine.fixed_spectrum import refuse_moving_spectrum
 from proofs_checks.equivalents.declarations import declare
-from symbolic.errors import InputError
+from symbolic.errors import InputError, located
 from symbolic.language.reading import Context, notation_of, parse_in
 from symbolic.language.tree import Chain, Name, Node, names, whole
 from symbolic.matrices.nodes import MatrixAtom, Role
@@ -30,7 +31,8 @@ class Study:
     """`trees` are the texts that were asked about, and `context` reads them.
 
     `open_parts` says which of spectrum and target the user left open. `residual` is the part of
-    a table's labels that no feature explains; it is already added to s2.
+    a table's labels that no feature explains; it is already added to s2. `added` are the
+    parameters that declarations, or a symbol's place in a resolvent, gave the model.
     """
 
     setup: Setup
@@ -41,6 +43,7 @@ class Study:
     open_parts: tuple[str, ...] = ()
     spectrum_names: frozenset[str] = frozenset()
     fill: "Callable[[Setting], Setting]" = lambda setting: setting
+    added: tuple[sp.Symbol, ...] = ()
     residual: float | None = None
     notes: tuple[str, ...] = ()
 
@@ -84,6 +87,10 @@ class Study:
             latex = self.latex(Chain((Name(name), tree), ("==",)))
             yield Condition("let", f"{name} = {to_text(tree)}", latex)
         yield from (Condition("assume", to_text(t), self.latex(t)) for t in self.context.assumed)
+        for symbol in self.added:
+            if symbol.is_positive and symbol.name not in scope.definitions:
+                positive = Chain((Name(symbol.name), whole(0)), (">",))
+                yield Condition("assume", to_text(positive), self.latex(positive))
         yield from (Condition("integer", name) for name in sorted(scope.integers))
         stated = {
             "spectrum": self.spectrum and self.spectrum.label,
@@ -157,13 +164,12 @@ def open_study(
         macros=setup.macros,
         folder=setup.folder,
     )
+    own = set(model.symbols if model else ())
     model, experiment = declared.model, declared.experiment or experiment
     trees = []
     for number, text in enumerate(texts, start=1):
-        try:
+        with located(place if len(texts) == 1 else f"{place} {number}"):
             trees.append(parse_in(text, model, setup.macros, setup.let))
-        except InputError as error:
-            raise error.inside(place if len(texts) == 1 else f"{place} {number}") from None
     context = Context.of(
         trees,
         model=model,
@@ -173,12 +179,20 @@ def open_study(
         macros=setup.macros,
     )
     study = Study(
-        setup=setup, trees=tuple(trees), context=context, experiment=experiment, fill=declared.fill
+        setup=setup,
+        trees=tuple(trees),
+        context=context,
+        experiment=experiment,
+        fill=declared.fill,
+        added=tuple(
+            symbol for symbol in (model.symbols if model else ()) if own and symbol not in own
+        ),
     )
     if declared.dimension is not None and "d" not in context.scope.definitions:
         study = _with_lets(study, d=str(declared.dimension))
     if model is not None and model.has_spectrum:
         study = _with_spectrum(study) if setup.data is None else _with_data(study, seed, progress)
+        refuse_moving_spectrum(trees, study.context, study.spectrum_names)
     elif any(part is not None for part in (setup.spectrum, setup.target, setup.data)):
         raise InputError(
             f"{f'Model {model.name}' if model else 'A claim without a model'} takes no spectrum,"

@@ -4,6 +4,7 @@ A task is a generator function, named by path, and its arguments. Every value it
 the parent at once, so nothing that was found is lost if the worker has to be ended.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -19,6 +20,8 @@ from symbolic.errors import InputError
 
 READY, VALUE, DONE, RAISED, MISSING_MODULE = "ready", "value", "done", "raised", "missing module"
 _RECURSION_LIMIT = 5000
+# sympy makes many small objects that stay alive, so frequent collections find little.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _leave_with_parent(parent: int) -> None:
@@ -61,9 +64,13 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    _serve(sys.stdin.buffer, replies)
+    from numeric.precision.constants import certified_constants
+
+    with certified_constants():
+        _serve(sys.stdin.buffer, replies)
     os._exit(0)
 
 

@@ -235,7 +235,7 @@ class Reader:
         function = _SCALAR_FUNCTIONS[name]
         if first.shape is not None and len(node.arguments) == 1:
             self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
-            return matrix_function(function(EIGENVALUE), first)
+            return matrix_function(function(EIGENVALUE, evaluate=False), first)
         rest = node.arguments[first.shape is None :]
         arguments = (first.expression, *map(self.scalar, rest))
         guard_function(function, arguments)

@@ -82,7 +82,7 @@ class MatrixInverse(sp.Expr):
         return matrix.args[0] if isinstance(matrix, MatrixInverse) else super().__new__(cls, matrix)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return -self * self.args[0].diff(symbol) * self
+        return -self * _derivative(self.args[0], symbol) * self
 
 
 class MatrixFunction(EigenvalueBinder):
@@ -117,7 +117,7 @@ class MatrixTrace(sp.Expr):
         return matrix * size if matrix.is_commutative else super().__new__(cls, matrix, size)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return MatrixTrace(self.args[0].diff(symbol), self.args[1])
+        return MatrixTrace(_derivative(self.args[0], symbol), self.args[1])
 
 
 class OperatorNorm(sp.Expr):
@@ -140,6 +140,21 @@ class Mean(sp.Expr):
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         return Mean(self.args[0].diff(symbol))
+
+
+def _derivative(matrix: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
+    """The product rule in order. sympy differentiates A^2 as if A commuted with its derivative."""
+    if matrix.is_commutative or not (matrix.is_Add or matrix.is_Mul or matrix.is_Pow):
+        return matrix.diff(symbol)
+    if matrix.is_Add:
+        return sp.Add(*(_derivative(term, symbol) for term in matrix.args))
+    factors = [matrix.base] * int(matrix.exp) if matrix.is_Pow else matrix.args
+    return sp.Add(
+        *(
+            sp.Mul(*factors[:k], _derivative(factor, symbol), *factors[k + 1 :])
+            for k, factor in enumerate(factors)
+        )
+    )
 
 
 def transpose(matrix: sp.Expr) -> sp.Expr:

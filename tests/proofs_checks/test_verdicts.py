@@ -2,7 +2,7 @@
 
 import pytest
 
-from phicurve import Verdict, check
+from phicurve import InputError, Verdict, check
 from proofs_checks.engine.verdicts import finding_of, including
 from symbolic.evidence import Check, Layer
 
@@ -66,3 +66,24 @@ def test_steps_may_continue_the_line_before():
 def test_alternatives():
     assert check("x <= 0 or x^3 > 0").verdict is P
     assert check("x < 0 or x^3 > 0", expect="refuted").witness == {"x": "0"}
+
+
+def test_constants_are_not_settled_by_floats_while_reading():
+    assert check("floor(tanh(1000)) == 0").verdict is P
+    assert check("floor(tanh(1000)) == 1", expect="refuted").verdict is R
+
+
+def test_a_symbol_in_the_spectrum_cannot_move():
+    with pytest.raises(InputError, match="cannot move"):
+        check("diff(df1, a) == 0", model="ridge", spectrum="k^-a")
+
+
+def test_a_function_of_a_matrix_sees_negative_eigenvalues():
+    options = {"model": "ridge", "spectrum": [2, 0.5], "effort": "quick"}
+    assert check("tr(abs(Sigma - 1)) > 1.4", **options).verdict is P
+    assert check("tr(Sigma - 1) > 1.4", **options).verdict is R
+
+
+def test_a_second_ridge_is_shown_to_be_positive():
+    result = check("tr((X.T*X + t)^-1) > 0", model="ridge", effort="quick")
+    assert [str(condition) for condition in result.conditions] == ["assume t > 0"]
