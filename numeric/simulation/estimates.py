@@ -10,14 +10,14 @@ import numpy as np
 import sympy as sp
 
 from numeric.simulation.designs import require_design
-from numeric.simulation.experiment import Draw, Experiment, Request, Unmeasurable
+from numeric.simulation.experiment import Experiment, Request, Unmeasurable, batch_size, tabulate
 from numeric.simulation.observables import requests_at
 from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory, drawable
 from numeric.simulation.skeleton import needs_draws, unrolled
 from numeric.simulation.streams import Stream
 from numeric.simulation.tails import HEAVY_TAILS, has_heavy_tails
-from numeric.simulation.trials import Progress, choose_jobs, run_trials
+from numeric.simulation.trials import Progress, Trials, choose_jobs, run_trials
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import Mean
@@ -77,12 +77,10 @@ def estimate(
             for _, request in requests
         ]
         for number, (rows, request) in enumerate(requests):
-            trial = partial(_tabulate, experiment.prepare(request), names)
-            stream, seconds = (
-                Stream.of(seed, model, request.setting),
-                experiment.cost(request).seconds,
-            )
-            batches = run_trials(trial, stream, trials, seconds_each=seconds, jobs=workers[number])
+            draw, seconds = experiment.prepare(request), experiment.cost(request).seconds
+            tables = Trials(partial(tabulate, draw, names), batch_size(draw))
+            stream = Stream.of(seed, model, request.setting)
+            batches = run_trials(tables, stream, trials, seconds_each=seconds, jobs=workers[number])
             sample = _collect(batches, progress, number * trials, len(requests) * trials)
             cautions = _cautions(experiment, request)
             mean[:, rows], stderr[:, rows] = _summarise(sample, cautions, warnings)
@@ -162,11 +160,6 @@ def _truncation(setting: Setting, drawn: Setting) -> list[str]:
     if setting.values.get(d) is not sp.oo:
         return []
     return [f"d = oo was truncated to d = {drawn.values[d]}; compare with the theory at that d."]
-
-
-def _tabulate(draw: Draw, names: tuple[str, ...], rng: np.random.Generator) -> Array:
-    measured = draw(rng)
-    return np.array([measured[name] for name in names])
 
 
 def _collect(batches: Iterable[Array], progress: Progress | None, done: int, total: int) -> Array:

@@ -1,6 +1,6 @@
 """How a model's random draws are made and measured. An experiment knows no theory."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,34 @@ class Cost:
         """From the random entries drawn, the operations in LAPACK and the floats kept at once."""
         seconds = _SECONDS_A_CALL + entries / _ENTRIES_A_SECOND + flops / _FLOPS_A_SECOND
         return Cost(seconds=seconds, bytes=8 * floats_held)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchDraw:
+    """A draw so cheap that several are best made at once, which shares the cost of each call.
+
+    `rows` takes at most `size` generators. It gives each observable a row for each of them,
+    which must not depend on the others.
+    """
+
+    rows: Callable[[Sequence[np.random.Generator]], Mapping[str, Array]]
+    size: int
+
+    def __call__(self, rng: np.random.Generator) -> Mapping[str, Array]:
+        return {name: rows[0] for name, rows in self.rows([rng]).items()}
+
+
+def batch_size(draw: Draw) -> int:
+    return draw.size if isinstance(draw, BatchDraw) else 1
+
+
+def tabulate(draw: Draw, names: Sequence[str], generators: Sequence[np.random.Generator]) -> Array:
+    """The values of one draw from each generator, indexed by trial, name and variant."""
+    if not isinstance(draw, BatchDraw):
+        return np.array([[one[name] for name in names] for one in map(draw, generators)])
+    starts = range(0, len(generators), draw.size)
+    batches = (draw.rows(generators[first : first + draw.size]) for first in starts)
+    return np.concatenate([np.stack([rows[name] for name in names], axis=1) for rows in batches])
 
 
 def _no_caution(request: Request) -> str | None:

@@ -8,10 +8,17 @@ from functools import cache
 import numpy as np
 import sympy as sp
 
-from numeric.simulation.experiment import Cost, Experiment, Request, Unmeasurable
+from numeric.simulation.experiment import (
+    Cost,
+    Experiment,
+    Request,
+    Unmeasurable,
+    batch_size,
+    tabulate,
+)
 from numeric.simulation.settings import Theory
 from numeric.simulation.streams import Stream
-from numeric.simulation.trials import Trial
+from numeric.simulation.trials import Trials
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.models.model import Model, Quantity
 from symbolic.models.parameters import d
@@ -96,7 +103,7 @@ class Observation:
         cautions = (self._experiment.caution(request) for _, request in self._requests)
         return next(filter(None, cautions), None)
 
-    def prepare(self) -> Trial:
+    def prepare(self) -> Trials:
         return self._combining(self._weights, np.asarray)
 
     def rounding(self, stream: Stream, leaves: Array) -> Array:
@@ -107,19 +114,18 @@ class Observation:
         share = np.where(self._orders > 0, _DIFFERENCING * 0.1**self._orders, 0)
         return np.asarray(share * terms + _DERIVATIVE_ERROR * (share > 0) * np.abs(leaves).mean(0))
 
-    def _combining(self, weights: Array, transform: Callable[[Array], Array]) -> Trial:
+    def _combining(self, weights: Array, transform: Callable[[Array], Array]) -> Trials:
         draws = [(rows, self._experiment.prepare(request)) for rows, request in self._requests]
         names, flat = self._names, weights.reshape(len(weights), -1)
 
-        def trial(rng: np.random.Generator) -> Array:
-            table = np.empty(weights.shape[1:])
+        def combine(generators: Sequence[np.random.Generator]) -> Array:
+            tables = np.empty((len(generators), *weights.shape[1:]))
             for rows, draw in draws:
-                measured = draw(rng)
-                for index, name in enumerate(names):
-                    table[index, rows] = measured[name]
-            return flat @ transform(table.ravel())
+                tables[:, :, rows] = tabulate(draw, names, generators)
+            # A product for each trial, so that its rounding does not depend on the batch.
+            return np.array([flat @ table.ravel() for table in transform(tables)])
 
-        return trial
+        return Trials(combine, max(batch_size(draw) for _, draw in draws))
 
 
 def _allowed(values: Array, symbol: sp.Symbol) -> bool:

@@ -14,7 +14,7 @@ from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import DRAWN, Skeleton
 from numeric.simulation.streams import Stream
 from numeric.simulation.threshold import threshold_caution
-from numeric.simulation.trials import run_trials
+from numeric.simulation.trials import Trials, run_trials
 from numeric.spectra.spectrum import Array
 from symbolic.matrices.nodes import MatrixAtom, MatrixInverse, Role
 from symbolic.matrices.spectral import rewrite_nodes
@@ -65,8 +65,11 @@ class Sampler:
 
     def batches(self, stream: Stream, count: int, *, jobs: int = 1) -> Iterator[Array]:
         """The values of the leaves, a row for each trial."""
-        trial, seconds = self._source.prepare(), self.cost.seconds
-        return run_trials(trial, stream, count, seconds_each=seconds, jobs=jobs)
+        if isinstance(self._source, Observation):
+            trials = self._source.prepare()
+        else:
+            trials = Trials.one_by_one(self._source.prepare())
+        return run_trials(trials, stream, count, seconds_each=self.cost.seconds, jobs=jobs)
 
     def columns(self, leaves: Array) -> Array:
         """The expressions' values, a row for each trial."""

@@ -1,7 +1,8 @@
 """Run trials in one process or many, unless they cannot fit in memory."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,6 +23,21 @@ _SECONDS_A_TASK = 0.25
 _TRIALS_BETWEEN_REPORTS = 6
 # Starting workers takes a second or two.
 _SECONDS_WORTH_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`rows` makes a trial from each generator, and is fastest given `together` of them or more."""
+
+    rows: Callable[[Sequence[np.random.Generator]], Array]
+    together: int = 1
+
+    def __call__(self, rng: np.random.Generator) -> Array:
+        return np.asarray(self.rows([rng])[0])
+
+    @staticmethod
+    def one_by_one(trial: Trial) -> "Trials":
+        return Trials(lambda generators: np.array([trial(rng) for rng in generators]))
 
 
 def available_memory() -> float:
@@ -73,28 +89,31 @@ def choose_jobs(jobs: int | None, cost: Cost, trials: int, *, results: float) ->
 
 
 def run_trials(
-    trial: Trial, stream: Stream, count: int, *, seconds_each: float, jobs: int = 1
+    trials: Trials, stream: Stream, count: int, *, seconds_each: float, jobs: int = 1
 ) -> Iterator[Array]:
     """The trials' results in order, some rows at a time, whichever worker made them."""
-    most = _TRIALS_BETWEEN_REPORTS if jobs == 1 else count // (4 * count_workers(jobs, count))
+    if jobs == 1:
+        most = max(_TRIALS_BETWEEN_REPORTS, trials.together)
+    else:
+        most = count // (4 * count_workers(jobs, count))
     step = max(1, min(int(_SECONDS_A_TASK / seconds_each), most))
     ranges = (range(first, min(first + step, count)) for first in range(0, count, step))
     if jobs == 1:
-        yield from (_run(trial, stream, numbers) for numbers in ranges)
+        yield from (_run(trials, stream, numbers) for numbers in ranges)
         return
     from joblib import Parallel, delayed
 
-    tasks = (delayed(_run_on_one_thread)(trial, stream, numbers) for numbers in ranges)
+    tasks = (delayed(_run_on_one_thread)(trials, stream, numbers) for numbers in ranges)
     yield from Parallel(n_jobs=jobs, return_as="generator")(tasks)
 
 
-def _run(trial: Trial, stream: Stream, numbers: range) -> Array:
+def _run(trials: Trials, stream: Stream, numbers: range) -> Array:
     with np.errstate(all="ignore"):
-        return np.array([trial(stream.generator(number)) for number in numbers])
+        return trials.rows([stream.generator(number) for number in numbers])
 
 
-def _run_on_one_thread(trial: Trial, stream: Stream, numbers: range) -> Array:
+def _run_on_one_thread(trials: Trials, stream: Stream, numbers: range) -> Array:
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):
-        return _run(trial, stream, numbers)
+        return _run(trials, stream, numbers)

@@ -6,8 +6,10 @@ import pytest
 
 from numeric.simulation.designs import DESIGNS, draw_entries
 from numeric.simulation.estimates import estimate
+from numeric.simulation.experiment import Request, tabulate
 from numeric.simulation.isotropic import ISOTROPIC_EXPERIMENT, measure_bidiagonal
 from numeric.simulation.ridge import RIDGE_EXPERIMENT, measure_design
+from numeric.simulation.streams import Stream
 from numeric.simulation.threshold import threshold_caution
 from symbolic.models.isotropic import isotropic
 from symbolic.models.ridge import ridge
@@ -64,8 +66,25 @@ def test_the_recurrences_match_the_matrix(n, d, lam, averaged):
     matrix[rows, rows], matrix[rows, rows + 1] = diagonal**0.5, beside**0.5
     reference, target = (over_signs, np.full(d, d**-0.5)) if averaged else (plain, np.eye(d)[0])
     expected = reference(matrix[:, :d], np.ones(d), target, lam)
-    found = measure_bidiagonal(diagonal, beside, d, lam, averaged=averaged)
+    found = np.ravel(measure_bidiagonal(diagonal[None], beside[None], d, lam, averaged=averaged))
     assert found == pytest.approx(expected, rel=1e-8, abs=1e-40)
+
+
+@pytest.mark.parametrize(("n", "d"), [*SHAPES, (37, 50), (50, 37)])
+@pytest.mark.parametrize("averaged", [False, True])
+def test_a_draw_does_not_depend_on_its_batch(setting_of, n, d, averaged):
+    # At lam = n, only some draws of a batch take the route that avoids cancellation.
+    lams = np.array([0, n, n + d, 1e12])
+    variants = {
+        name: np.full(4, value) for name, value in {"n": n, "d": d, "b": 2, "s2": 3}.items()
+    }
+    setting = setting_of(isotropic(), n=n, d=d)
+    request = Request(setting=setting, variants=variants | {"lam": lams}, averaged=averaged)
+    draw, stream = ISOTROPIC_EXPERIMENT.prepare(request), Stream("batch")
+    numbers = range(draw.size + 3)
+    together = tabulate(draw, PARTS, [stream.generator(number) for number in numbers])
+    alone = [[draw(stream.generator(number))[name] for name in PARTS] for number in numbers]
+    assert np.array_equal(together, alone)
 
 
 @pytest.mark.parametrize(("n", "d"), [(6, 11), (11, 6), (7, 7)])
