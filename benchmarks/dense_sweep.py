@@ -1,8 +1,7 @@
 """A sweep of 100 ridges on one dense draw against refitting scikit-learn's Ridge, on one thread.
 
-The baseline gets the same numbers, R and N with the noise averaged exactly, by fitting the signal
-and each unit vector of noise. A second ratio, which has no target, is against the cheaper fit of
-one noisy vector of labels, which gives R and N only up to that draw of the noise.
+The baseline fits one noisy vector of labels for each ridge. We do more: the noise and the signs
+of the design's columns are averaged exactly. A few ridges are checked outside the timing.
 """
 
 import sys
@@ -15,54 +14,79 @@ import sympy as sp
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
-from numeric.simulation.estimates import estimate
+from numeric.simulation.estimates import Estimates, estimate
 from numeric.simulation.ridge import RIDGE_EXPERIMENT
 from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import INDEX, Array, Setting, Spectrum
 from symbolic.models.parameters import d, lam, n, s2
 from symbolic.models.ridge import ridge
 
-SHAPES = [(1000, 2000), (2000, 1000), (100, 800)]
+# Samples, dimension, and rounds of timing.
+SHAPES = [(1000, 2000, 3), (2000, 1000, 3), (100, 800, 15)]
 RIDGES = np.geomspace(1e-4, 1e2, 100)
-SPECTRUM = Spectrum(eigenvalues=INDEX ** sp.Rational(-3, 2), target=1 / INDEX, label="power law")
-TARGET_RATIO = 20
+CHECKED = [0, 50, 99]
+TARGET_RATIO, TOLERANCE = 20, 1e-6
 
 
-def refit(setting: Setting, *, averaged: bool) -> Array:
-    """Bias and variance of the risk for each ridge, on the design of our first trial."""
-    samples, rng = int(setting.values[n]), Stream.of(0, ridge(), setting).generator(0)
-    eigenvalues, target = SPECTRUM.arrays(int(setting.values[d]))
-    design = rng.standard_normal((samples, len(target))) * np.sqrt(eigenvalues)
-    signal = (design @ target)[:, None]
-    noise = np.eye(samples) if averaged else rng.standard_normal((samples, 1))
-    labels = np.hstack([signal, noise]) if averaged else signal + noise
-    risks = []
-    for value in RIDGES:
-        fits = np.atleast_2d(Ridge(alpha=value, fit_intercept=False).fit(design, labels).coef_)
-        risks.append([(fits[0] - target) ** 2 @ eigenvalues, (fits[1:] ** 2 @ eigenvalues).sum()])
-    return np.array(risks)
+def power_law(samples: int, dimension: int) -> Setting:
+    """A new spectrum each time, so that no run reuses the table of an earlier one."""
+    spectrum = Spectrum(eigenvalues=INDEX ** sp.Rational(-3, 2), target=1 / INDEX, label="power")
+    return Setting(values={n: sp.S(samples), d: sp.S(dimension), s2: sp.S(1)}, spectrum=spectrum)
 
 
-def ours(setting: Setting) -> Array:
-    return estimate(ridge(), RIDGE_EXPERIMENT, setting, trials=1, sweep={lam: RIDGES}).mean["V_R"]
+def problem(samples: int, dimension: int) -> tuple[Array, Array, Array]:
+    """The design of our first trial, its eigenvalues and its target."""
+    rng = Stream.of(0, ridge(), power_law(samples, dimension)).generator(0)
+    index = np.arange(1.0, dimension + 1)
+    return rng.standard_normal((samples, dimension)) * index**-0.75, index**-1.5, 1 / index
 
 
-def fastest(work: Callable[[], object], repeat: int) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))
+def fit(design: Array, labels: Array, value: float) -> Array:
+    return np.asarray(Ridge(alpha=value, fit_intercept=False).fit(design, labels).coef_)
 
 
-def compare(samples: int, dimension: int) -> bool:
-    setting = Setting(values={n: sp.S(samples), d: sp.S(dimension), s2: sp.S(1)}, spectrum=SPECTRUM)
-    started = time.process_time()
-    variances = refit(setting, averaged=True)[:, 1]
-    slow = time.process_time() - started
-    noisy = fastest(lambda: refit(setting, averaged=False), 1)
-    fast = fastest(lambda: ours(setting), 5)
-    difference = np.abs(variances / ours(setting) - 1).max()
-    print(f"n = {samples}, d = {dimension}: phicurve {fast:.3f} s; V_R agrees to {difference:.0e}")
-    print(f"  the same numbers   {slow:6.2f} s, ratio {slow / fast:5.1f}, target {TARGET_RATIO}")
-    print(f"  one noisy fit each {noisy:6.2f} s, ratio {noisy / fast:5.1f}", flush=True)
-    return bool(slow / fast >= TARGET_RATIO and difference < 1e-6)
+def baseline(samples: int, dimension: int) -> list[float]:
+    design, eigenvalues, target = problem(samples, dimension)
+    labels = design @ target + np.random.default_rng(0).standard_normal(samples)
+    return [float((fit(design, labels, value) - target) ** 2 @ eigenvalues) for value in RIDGES]
+
+
+def ours(samples: int, dimension: int) -> Estimates:
+    setting = power_law(samples, dimension)
+    return estimate(ridge(), RIDGE_EXPERIMENT, setting, trials=1, sweep={lam: RIDGES})
+
+
+def disagreement(samples: int, dimension: int) -> float:
+    """The worst relative gap in B_R and V_R, against fits of each unit vector of labels."""
+    design, eigenvalues, target = problem(samples, dimension)
+    mean, gaps = ours(samples, dimension).mean, []
+    for index in CHECKED:
+        estimator = fit(design, np.eye(samples), RIDGES[index]).T
+        error = estimator @ design - np.eye(dimension)
+        bias = eigenvalues @ error**2 @ target**2
+        if samples < dimension and bias < 1e-5 * eigenvalues @ target**2:
+            # The average over signs would cancel here, so we report the draw's own bias.
+            bias = eigenvalues @ (error @ target) ** 2
+        variance = (eigenvalues @ estimator**2).sum()
+        gaps += [bias / mean["B_R"][index] - 1, variance / mean["V_R"][index] - 1]
+    return float(np.abs(gaps).max())
+
+
+def seconds(work: Callable[[int, int], object], *shape: int) -> float:
+    return timeit.timeit(lambda: work(*shape), timer=time.process_time, number=1)
+
+
+def compare(samples: int, dimension: int, rounds: int) -> bool:
+    gap = disagreement(samples, dimension)
+    # In turns, so that both meet the same load on the machine.
+    times = [
+        [seconds(work, samples, dimension) for work in (baseline, ours)] for _ in range(rounds)
+    ]
+    slow, fast = np.min(times, axis=0)
+    print(f"n = {samples}, d = {dimension}: B_R and V_R agree to {gap:.0e}")
+    print(f"  scikit-learn {slow:7.3f} s, phicurve {fast:6.3f} s")
+    print(f"  ratio {slow / fast:.1f}, target {TARGET_RATIO}", flush=True)
+    return bool(slow / fast >= TARGET_RATIO and gap < TOLERANCE)
 
 
 def main() -> int:

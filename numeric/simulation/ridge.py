@@ -5,7 +5,7 @@ in closed form, and one factorisation of a draw serves every lam.
 """
 
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import sympy as sp
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from numeric.simulation.designs import draw_entries
 from numeric.simulation.experiment import Cost, Draw, Experiment, Request
 from numeric.simulation.threshold import threshold_caution
-from numeric.spectra.spectrum import Array, Setting
+from numeric.spectra.spectrum import Array, Setting, Spectrum
 from symbolic.matrices.nodes import MatrixInverse, MatrixTrace, transpose
 from symbolic.models import parameters
 from symbolic.models.model import Model
@@ -162,7 +162,13 @@ def define_observables(model: Model, setting: Setting) -> dict[str, sp.Expr]:
 def _spectrum(request: Request) -> tuple[Array, Array]:
     if request.setting.spectrum is None:
         raise ValueError("The experiment of model ridge needs a spectrum.")
-    return request.setting.spectrum.arrays(request.size("d"))
+    return _tabulated(request.setting.spectrum, request.size("d"))
+
+
+@lru_cache(maxsize=1)
+def _tabulated(spectrum: Spectrum, dimension: int) -> tuple[Array, Array]:
+    """The draws and each caution need the same table, which costs as much as a small draw."""
+    return spectrum.arrays(dimension)
 
 
 def _prepare(request: Request) -> Draw:
