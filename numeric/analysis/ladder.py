@@ -94,6 +94,7 @@ def _at_points(problem: Problem, root: Case) -> Iterator[Check]:
         if symbolic.verdict is not Verdict.PROVED:
             share = budget.at_most(_FURTHER_SECONDS * scale)
             search.sample(int(_FURTHER_POINTS * scale), share.at_most(share.remaining / 2))
+            search.count_up(_FURTHER_POINTS, budget.at_most(_FIRST_SECONDS))
             search.refine(2, share)
         if search.witness is None:
             yield _searched(search, outcomes)

@@ -43,11 +43,6 @@ def hints(outcomes: list[Outcome]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))[:_MOST_HINTS]
 
 
-def _place(witness: Point) -> str:
-    values = ", ".join(f"{name} = {value}" for name, value in findings.point_text(witness).items())
-    return f" at {values}" if values else ""
-
-
 def method(outcomes: list[Outcome]) -> str:
     records = [outcome.analysis.record for outcome in outcomes if outcome.analysis]
     used = [EXPANSION] if any(record.asymptotes for record in records) else []
@@ -64,14 +59,14 @@ def refuted(outcome: Outcome, analysis: Analysis, outcomes: list[Outcome]) -> li
         layer=Layer.SYMBOLIC,
         verdict=Verdict.REFUTED,
         method=method([outcome]),
-        detail=f"It fails{_place(witness)}. {facts_text(outcome.case, analysis)}",
+        detail=f"It fails{findings.place_text(witness)}. {facts_text(outcome.case, analysis)}",
         witness=findings.point_text(witness),
         left=left,
         right=right,
         hints=hints([other for other in outcomes if other is not outcome]),
     )
     how = FAR_ALONG if analysis.record.asymptotes else "enclosure at a witness"
-    detail = f"Enclosures of the original expressions confirm this{_place(witness)}."
+    detail = f"Enclosures of the original expressions confirm this{findings.place_text(witness)}."
     return [symbolic, replace(symbolic, layer=Layer.PRECISION, method=how, detail=detail, hints=())]
 
 

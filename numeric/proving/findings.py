@@ -40,7 +40,7 @@ def _value_text(value: sp.Expr) -> str:
     return str(fmpq(value.p, value.q))
 
 
-def _place(point: Point) -> str:
+def place_text(point: Point) -> str:
     values = ", ".join(f"{name} = {value}" for name, value in point_text(point).items())
     return f" at {values}" if values else ""
 
@@ -61,7 +61,9 @@ def undefined(layer: Layer, point: Point, reason: str) -> Check:
         layer=layer,
         verdict=Verdict.UNDECIDED,
         method="definedness",
-        detail=f"The claim has no value{_place(point)}: {reason}. Exclude that by an assumption.",
+        detail=(
+            f"The claim has no value{place_text(point)}: {reason}. Exclude that by an assumption."
+        ),
         undefined_at=point_text(point),
     )
 
@@ -114,7 +116,7 @@ def refuted(comparison: Comparison, witness: Point) -> list[Check]:
             layer=layer,
             verdict=Verdict.REFUTED,
             method=method,
-            detail=f"It fails{_place(witness)}.",
+            detail=f"It fails{place_text(witness)}.",
             witness=point_text(witness),
             left=sides[0],
             right=sides[1],

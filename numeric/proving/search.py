@@ -21,6 +21,8 @@ from symbolic.statements import Comparison, Obligation, Point, Problem
 Score = Callable[[Trial], arb]
 
 _SECONDS_A_POINT = 0.6
+_MOST_COUNTED_WITH_TOTALS = 25
+_LONG_SUM = 100
 _STEPS_A_DESCENT = 160
 _SMALLEST_STEP = power_of_ten(-45)
 _LARGEST_STEP = power_of_ten(40)
@@ -55,6 +57,10 @@ class Search:
         self._rng = Random(budget.seed)
         self._tried: dict[tuple[sp.Expr, ...], Trial] = {}
         self._started: set[int] = set()
+        sums = sp.Tuple(self.comparison.left, self.comparison.right).atoms(sp.Sum, sp.Product)
+        tops = sp.Tuple(*(limit[2] for total in sums for limit in total.limits))
+        self._lengths = tops.free_symbols & set(self.region.symbols)
+        self._too_long: list[Point] = []
 
     def sample(self, count: int, budget: Budget) -> Point | None:
         """Try up to `count` further points, and return the witness if there is one."""
@@ -80,8 +86,9 @@ class Search:
     def count_up(self, count: int, budget: Budget) -> Point | None:
         """Try the smallest whole values one by one: among them a failure may stand alone."""
         size = len(self.region.symbols)
-        if self._costly or not 0 < size == len(self.region.whole):
+        if not 0 < size == len(self.region.whole):
             return self.witness
+        count = min(count, _MOST_COUNTED_WITH_TOTALS) if self._costly else count
         for offsets in sorted(product(range(int(count ** (1 / size))), repeat=size), key=max):
             if self.witness is not None or budget.spent:
                 break
@@ -146,13 +153,22 @@ class Search:
         return self._tried[key]
 
     def _evaluate(self, point: Point) -> Trial:
+        if any(all(point[x] >= slow[x] for x in self._lengths) for slow in self._too_long):
+            return Trial(point=point, finding=Finding.UNKNOWN)
         precisions = BITS_WITH_BINDERS if self._costly else BITS
         trial = attempt(lambda: try_at(self.comparison, point, precisions), _SECONDS_A_POINT)
         if trial is None and self._costly:
             trial = attempt(
                 lambda: try_at(self.comparison, point, precisions[:1]), _SECONDS_A_POINT
             )
+        if trial is None and self._is_slow_for_length(point):
+            self._too_long.append(point)
         return trial or Trial(point=point, finding=Finding.UNKNOWN)
+
+    def _is_slow_for_length(self, point: Point) -> bool:
+        """Whether only long sums can have made the point slow, so that longer ones are too."""
+        others = (value for x, value in point.items() if x not in self._lengths)
+        return any(point[x] >= _LONG_SUM for x in self._lengths) and all(map(_is_ordinary, others))
 
     def _made_whole(self, point: Point) -> Iterator[Point]:
         """Nearby points, and the point scaled up as a whole, with whole values where needed."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 import sympy as sp
 
@@ -17,6 +17,7 @@ from numeric.series.extremes import End, monotone_ends, scaling_variable
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import meets
 from numeric.series.values import SERIES_RULES
+from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.statements import Comparison, Point
@@ -31,6 +32,7 @@ _IDENTITY = Check(
 _SHOWN_DIGITS = 15
 _WITNESS_LENGTHS = tuple(2**bits for bits in range(12))
 _SECONDS_FOR_A_HINT = 3
+_SECONDS_A_SAMPLE = 0.6
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,10 @@ class Comparer:
     def _equality(self, gap: sp.Expr) -> Iterator[Check]:
         certifier = self._certifier(gap)
         for number in certifier.samples():
-            if sign_of(certifier.value(gap, number)) and certifier.allows(number):
+            value = attempt(partial(certifier.value, gap, number), _SECONDS_A_SAMPLE)
+            if value is None:
+                break  # a longer sum would cost still more
+            if sign_of(value) and certifier.allows(number):
                 yield from self._refutation(certifier, Fails(number, is_first=False), ())
                 return
         if vanishes(gap, self.assumptions):

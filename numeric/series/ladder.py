@@ -22,6 +22,7 @@ from numeric.series.extremes import End, monotone_ends
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import floors_of, is_lower_bound, meets, range_of
 from numeric.series.signs import evident_sign
+from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.printing.from_sympy import expression_text
@@ -31,6 +32,7 @@ _EXPANSION = "expansion at infinity with a bounded remainder"
 _POINTS_TO_MEET_ASSUMPTIONS = 200
 # With half the budget as a further cap, this leaves the general ladders their share.
 _MOST_SECONDS = 12
+_GRACE = 1.3
 
 
 def handles(problem: Problem) -> bool:
@@ -47,8 +49,13 @@ def handles(problem: Problem) -> bool:
 
 def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
     """A proof or a refutation, if these methods find one."""
-    statement, assumptions = problem.statement, problem.assumptions
     budget = budget.at_most(min(budget.remaining / 2, _MOST_SECONDS))
+    # The methods stop by themselves; the alarm is for one enclosure that takes too long.
+    yield from attempt(lambda: list(_checks(problem, budget)), budget.remaining * _GRACE) or ()
+
+
+def _checks(problem: Problem, budget: Budget) -> Iterator[Check]:
+    statement, assumptions = problem.statement, problem.assumptions
     with suppress(Unsupported, Undefined):
         _require_a_point(assumptions)
         require_defined(problem.obligations, assumptions, budget)

@@ -35,7 +35,8 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
     try:
         left, right = (eliminator.side(side, case) for side in (comparison.left, comparison.right))
     except NoLimit as failure:
-        if comparison.operator != "==" or failure.node not in (comparison.left, comparison.right):
+        sides = map(case.specialise, (comparison.left, comparison.right))
+        if comparison.operator != "==" or failure.node not in sides:
             raise
         values = " and to ".join(map(brief, failure.values))
         return Reduced((FALSE,), (f"{brief(failure.node)} does not exist: parts tend to {values}",))

@@ -45,6 +45,8 @@ def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
         ("limit(sqrt(x^2 + a*x) - x, x, oo) == a/2 + 1/10^30", []),
         ("limit(exp(-a*t), t, oo) == 0", ["a >= 0"]),
         ("limit(x - floor(x), x, oo) == 0", []),
+        ("sum(cos(k*n*pi/17)^2, k, 1, n) < n - 1/10", ["n >= 2"]),
+        ("limit(a*sin(x) + b, x, oo) == b", ["a == 1"]),
         ("1/n == O(a/n) as n -> oo", []),
         ("sum(1/sqrt(k), k, 1, n) == 2*sqrt(n) + o(1) as n -> oo", []),
         ("x^2*sin(x) == O(x) as x -> oo", []),

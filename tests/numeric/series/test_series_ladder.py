@@ -129,3 +129,8 @@ def test_a_witness_is_never_an_excluded_end():
 def test_only_series_and_whole_exponents_are_handled():
     assert ladder.handles(read_problem("2^n > n", integers=["n"]))
     assert not ladder.handles(read_problem("2^x > x"))
+
+
+def test_a_double_sum_too_long_to_enclose_is_left_to_other_methods():
+    claim = "sum(sum(min(i, j), i, 1, n), j, 1, n) == n*(n + 1)*(2*n + 1)/6"
+    assert about_n(claim, "n >= 0") is None
