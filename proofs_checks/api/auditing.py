@@ -16,6 +16,7 @@ from symbolic.errors import InputError
 from symbolic.evidence import Layer, Verdict
 from symbolic.language.meaning_statements import split
 from symbolic.language.slips import Slip, slips
+from symbolic.language.tree import RATE_FUNCTIONS, Asymptotic, Call, Chain, Negate, Node
 from symbolic.printing.text import to_text
 
 
@@ -125,12 +126,25 @@ def audit(
     )
 
 
+def _unsigned(link: Node) -> Node:
+    """`f == O(g)` compares absolute values, so negating a whole side is the very same claim."""
+    match link:
+        case Asymptotic(Chain(sides, ("==",)) as relation):
+            left, right = (side.operand if isinstance(side, Negate) else side for side in sides)
+            if isinstance(right, Call) and right.function in RATE_FUNCTIONS:
+                (scale,) = (a.operand if isinstance(a, Negate) else a for a in right.arguments)
+                plain = (left, replace(right, arguments=(scale,)))
+                return replace(link, relation=replace(relation, operands=plain))
+    return link
+
+
 def _planted(result: Result, seed: int) -> Iterator[tuple[Claim, Slip]]:
     by_kind: dict[str, list[Slip]] = {}
     for tree in result.trees:
         for link in split(tree):
             for slip in slips(link):
-                by_kind.setdefault(slip.kind, []).append(slip)
+                if _unsigned(slip.tree) != _unsigned(link):
+                    by_kind.setdefault(slip.kind, []).append(slip)
     rng = Random(f"{seed} {result.name}")
     shuffled: Sequence[list[Slip]] = [rng.sample(group, len(group)) for group in by_kind.values()]
     for slip in (slip for turn in zip_longest(*shuffled) for slip in turn if slip):

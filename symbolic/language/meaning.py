@@ -108,7 +108,7 @@ class Reader:
         model = self.model
         size = matrix.shape[0] if matrix.shape else ANY
         size = self._name("d").expression if size == ANY else size
-        norm = model.target_norm and model.target_norm.xreplace(self._moved_parameters())
+        norm = model.target_norm and self._moved(model.target_norm)
         return trace(matrix.expression, size, norm)
 
     @property
@@ -152,7 +152,7 @@ class Reader:
         if model and name in model.quantities:
             return Value(self._quantity(model, name))
         if model and name in model.matrices:
-            return matrix_value(model.matrices[name].xreplace(self._moved_parameters()))
+            return matrix_value(self._moved(model.matrices[name]))
         return Value(self.scope.symbol(name))
 
     def _parameter(self, parameter: Parameter) -> sp.Expr:
@@ -167,8 +167,10 @@ class Reader:
         value = Reader(self.scope).scalar(definition)
         return parameter.symbol if value.is_extended_positive else value
 
-    def _moved_parameters(self) -> dict[sp.Symbol, sp.Expr]:
-        return {p.symbol: self._parameter(p) for p in self.model.parameters}
+    def _moved(self, part: sp.Expr) -> sp.Expr:
+        """It reads only the parameters in it, as the let of another may itself use this part."""
+        own = (p for p in self.model.parameters if part.has(p.symbol))
+        return part.xreplace({p.symbol: self._parameter(p) for p in own})
 
     def _quantity(self, model: Model, name: str) -> sp.Expr:
         used = model.quantities[name].free_symbols
@@ -235,6 +237,9 @@ class Reader:
         function = _SCALAR_FUNCTIONS[name]
         if first.shape is not None and len(node.arguments) == 1:
             self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
+            if function is sp.sign:
+                raise InputError("sign is not defined for a matrix.", "Write A*abs(A)^-1.")
+            # Evaluated, abs would vanish: the symbol for an eigenvalue is positive.
             return matrix_function(function(EIGENVALUE, evaluate=False), first)
         rest = node.arguments[first.shape is None :]
         arguments = (first.expression, *map(self.scalar, rest))

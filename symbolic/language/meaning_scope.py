@@ -71,6 +71,11 @@ class Scope:
             return _free_names(self.definitions[name])
         if self.model and name in self.model.quantities:
             return {symbol.name for symbol in self.model.quantities[name].free_symbols}
+        if self.model and name in self.model.matrices:
+            matrix = self.model.matrices[name]
+            is_target = isinstance(matrix, MatrixAtom) and matrix.role is Role.TARGET
+            norm = self.model.target_norm if is_target else None
+            return {symbol.name for symbol in sp.Tuple(matrix, norm or 1).free_symbols}
         return set()
 
     def _definition_order(self) -> list[str]:

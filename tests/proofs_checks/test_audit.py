@@ -17,3 +17,9 @@ def test_a_mutant_that_is_not_decided_survives():
     found = audit(Claim(name="zero", steps=("0*sqrt(x^2 + 1) == 0",)), mutants=30)
     assert "0*sqrt(x^2 - 1) == 0" in [m.result.read_as for m in found.with_fate("survived")]
     assert found.caught_share < 1
+
+
+def test_negating_a_side_of_a_rate_is_no_slip():
+    found = audit(Claim(name="rate", steps=("2*n == Theta(n) as n -> oo",)), mutants=30)
+    assert [m.result.read_as for m in found.mutants if m.kind == "sign"] == []
+    assert found.with_fate("caught")
