@@ -163,7 +163,7 @@ def transpose(matrix: sp.Expr) -> sp.Expr:
     if isinstance(matrix, MatrixAtom):
         if matrix.role in (Role.COVARIANCE, Role.GIVEN):
             return matrix
-        return MatrixAtom(*matrix.args[:4], int(not matrix.transposed))
+        return matrix.func(*matrix.args[:4], int(not matrix.transposed))
     if matrix.is_Mul:
         return sp.Mul(*(transpose(factor) for factor in reversed(matrix.args)))
     return matrix.func(*(transpose(part) for part in matrix.args))

@@ -73,8 +73,8 @@ def derive_ridge() -> tuple[Mapping[str, sp.Expr], Mapping[str, tuple[Step, ...]
     fixed_point = n - e * (1 + SpectralTrace.linear(_x * resolvent, d))
     start = (
         Step(
-            "First-order equivalent: G = (X'X + lam + eta*Sigma)^-1 ~ (kappa/lam)*(Sigma + kappa)^-1,"
-            " where kappa solves",
+            "First-order equivalent: G = (X'X + lam + eta*Sigma)^-1 ~ (kappa/lam)*"
+            "(Sigma + kappa)^-1, where kappa solves",
             sp.Eq(fixed_point, 0, evaluate=False),
         ),
         Step("At eta = 0 this is the fixed point", sp.Eq(n - lam / KAPPA, _DF1, evaluate=False)),
