@@ -119,15 +119,18 @@ def _compare(problem: Problem, setting: Setting, rules: Rules) -> _Outcome:
         return _Outcome.UNCLEAR
     statement = statement.map(lambda side: with_exact_freedom(side, setting.values, rules))
     relation = sp.Rel(statement.left, statement.right, statement.operator, evaluate=False)
+    allows_a_tie = statement.operator in ("==", "<=", ">=")
     for bits in (_BITS, 4 * _BITS):
         with ctx.workprec(bits):
             of = Encloser(setting.values, bits=bits, rules=rules)
             if (holds := of.holds(relation)) is not None:
                 return _Outcome.HOLDS if holds else _Outcome.FAILS
             left, right = of(statement.left), of(statement.right)
+            if statement.left == statement.right and left.is_finite():
+                return _Outcome.HOLDS if allows_a_tie else _Outcome.FAILS
             scale = left.abs_lower().max(right.abs_lower())
             narrow = (left - right).rad() * 10**_AGREED_DIGITS < (scale if scale > 0 else 1)
-        if narrow and statement.operator in ("==", "<=", ">="):
+        if narrow and allows_a_tie:
             return _Outcome.TIES
     return _Outcome.UNCLEAR
 

@@ -5,8 +5,9 @@ power of Sigma is invisible at Sigma = I.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import cycle, islice, product
+from itertools import cycle, islice, permutations, product
 from random import Random
 from typing import TypeVar
 
@@ -51,6 +52,7 @@ _SUMMABLE = ((4 / _k**2, 1 / _k), (_k ** _Q(-3, 2), _k ** _Q(-11, 10)), (9 / _k*
 _MILD = 3
 # Sizes in the order of the model's parameters, far enough apart to avoid every threshold.
 _MILD_SIZES = ((20, 36, 56), (36, 20, 48), (24, 40, 12), (40, 12, 24), (12, 48, 28))
+_LEAST_SIZES = ((1, 2, 3), (3, 1, 2), (2, 2, 1))
 _MILD_VALUES = (sp.S(3), sp.S(2), _Q(1, 2), _Q(3, 2), sp.S(5), _Q(3, 4))
 _LONGEST_TRIED = 200
 # Wishes for the sizes and for lam: thresholds, and very many eigenvalues or samples.
@@ -111,27 +113,45 @@ class Settings:
 
     def mild(self, count: int, budget: Budget) -> list[Setting]:
         """Unlike settings of moderate size with a value for every parameter, to simulate."""
+        return self._near(_MILD_SIZES, count, budget)
+
+    def least(self, budget: Budget) -> list[Setting]:
+        """Settings with one or a few rows and columns, where exact statements tend to fail."""
+        return self._near(_LEAST_SIZES, len(_LEAST_SIZES), budget)
+
+    def _near(self, rows: Sequence[Sequence[int]], count: int, budget: Budget) -> list[Setting]:
         question = self.question
         symbols = self.symbols(sp.Tuple(*question.model.symbols, *question.problem.symbols))
         region = self._region(symbols)
         sizes = [p.symbol for p in question.model.parameters if p.is_size]
         others = [symbol for symbol in symbols if symbol not in sizes]
+        rows = [self._arranged(row, sizes) for row in rows]
         found: dict[str, Setting] = {}
         spectra = self._spectra()[:_MILD]
         for turn in range(_MOST_MISSES):
             wishes = {s: _rotated(_MILD_VALUES, 2 * turn + i) for i, s in enumerate(others)}
             for place, size in enumerate(sizes):
-                wishes[size] = [sp.S(row[place % 3]) for row in _rotated(_MILD_SIZES, turn)]
+                wishes[size] = [sp.S(row[place % 3]) for row in _rotated(rows, turn)]
             wishes = {symbol: wish for symbol, wish in wishes.items() if symbol in symbols}
             seeded = replace(budget, seed=turn)
             for point in islice(points_of(region, seeded, wildness=0, prefer=wishes), 1):
-                spectrum = spectra[(len(found) + turn // len(_MILD_SIZES)) % len(spectra)]
+                spectrum = spectra[(len(found) + turn // len(rows)) % len(spectra)]
                 if setting := self._admitted(point, spectrum):
                     found.setdefault(str(setting.describe()), setting)
             settled = turn >= count and found and not symbols
             if len(found) >= count or settled or budget.spent:
                 break
         return list(found.values())
+
+    def _arranged(self, row: Sequence[int], sizes: Sequence[sp.Symbol]) -> Sequence[int]:
+        """The row in an order that the assumptions allow. A solver would pick adjacent sizes."""
+        conditions = self.plain_conditions()
+        for order in permutations(row):
+            values = dict(zip(sizes, map(sp.S, order), strict=False))
+            with suppress(TypeError):  # sympy refuses to compare a value that is not a number
+                if all(condition.xreplace(values) is not sp.false for condition in conditions):
+                    return order
+        return row
 
     def searched(self, needed: sp.Basic, budget: Budget) -> Iterator[Setting]:
         """Settings in which to look for a counterexample: simple ones first, then extreme ones."""

@@ -10,13 +10,15 @@ from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domai
 from proofs_checks.engine.study import Study, open_study
 from proofs_checks.engine.values import open_expressions
 from symbolic.budget import Budget
+from symbolic.elimination.curves import curves
+from symbolic.elimination.relations import Relation, is_family, relation_of, special_members
 from symbolic.errors import InputError, suggest
 from symbolic.language.tree import Name
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
-from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 from symbolic.models.lowering import closed_form
 from symbolic.models.model import Step
-from symbolic.models.parameters import lam
+from symbolic.models.parameters import d, lam
 from symbolic.models.signs import with_positive_factors
 from symbolic.printing.from_sympy import to_tree
 from symbolic.printing.text import to_text
@@ -87,23 +89,28 @@ def _finished(
     steps: tuple[Line, ...],
     target: str,
 ) -> Derivation:
-    code = None
-    if target not in ("text", "latex"):
-        from symbolic.equivalents.code import matrix_code, needs_matrix_code
-        from symbolic.printing.code import to_code
-
-        code = (matrix_code if needs_matrix_code(formulas) else to_code)(formulas, target)
+    code = None if target in ("text", "latex") else _code(formulas, target)
     return Derivation(
         expressions=formulas, results=results, where=where, steps=steps, format=target, code=code
     )
 
 
+def _code(formulas: dict[str, sp.Expr], target: str) -> str:
+    from symbolic.equivalents.code import matrix_code, needs_matrix_code
+    from symbolic.printing.code import to_code
+
+    lengths = {node.dimension for node in sp.Tuple(*formulas.values()).atoms(SpectralSum)}
+    if len(lengths) > 1 or any(length.has(d) and length != d for length in lengths):
+        raise InputError(
+            "Generated code sums over the whole array of eigenvalues, so d cannot move in it.",
+            "Derive the formula at d, and pass it a shorter or longer array.",
+        )
+    return (matrix_code if needs_matrix_code(formulas) else to_code)(formulas, target)
+
+
 def derive_relation(
     texts: Sequence[str], eliminate: str, setup: Setup, target: str
 ) -> Iterator[Derivation]:
-    from symbolic.elimination.curves import curves
-    from symbolic.elimination.relations import is_family, relation_of, special_members
-
     study = open_study([*texts, eliminate], setup, place="expression")
     *trees, moving_tree = study.trees
     coordinates = [at_lets(study.context.expression(tree)[0], study) for tree in trees]
@@ -118,44 +125,61 @@ def derive_relation(
     if labels[0] == labels[1]:
         raise InputError("The two quantities are the same.", "Name two, as in R N.", "relation")
     names = [sp.Symbol(label, real=True) for label in labels]
-    moving, conditions, budget = free[moving_tree.name], domain_of(study), Budget.of(_SECONDS)
-    if may_have_zeros(study) and any(
-        r.has(moving) for r in sp.Tuple(*coordinates).atoms(EffectiveRidge)
-    ):
+    relations = _relations(coordinates, free[moving_tree.name], names, study)
+    legend = [
+        Step(f"{label} is {to_text(tree)}")
+        for label, tree in zip(labels, trees, strict=True)
+        if tree != Name(label)
+    ]
+    yield _written(relations, names[0], legend, _Writer(study), target)
+
+
+def _relations(
+    coordinates: Sequence[sp.Expr], moving: sp.Symbol, names: Sequence[sp.Symbol], study: Study
+) -> list[Relation]:
+    """The relation in each regime, and the special members if the curves are a family in lam."""
+    roots = sp.Tuple(*coordinates).atoms(EffectiveRidge)
+    if may_have_zeros(study) and any(root.has(moving) for root in roots):
         raise InputError(
             "The regimes of the fixed point are known only for positive eigenvalues.",
             "Leave the spectrum and the target open, or draw the relation with `phicurve curve`.",
         )
+    conditions, budget = domain_of(study), Budget.of(_SECONDS)
     found = curves(coordinates, moving, conditions, budget)
     if not found:
         raise InputError("The assumptions leave no regime with a curve.", "Remove one of them.")
+    # In one regime the curve may shrink to a point, which has no single equation.
+    found = [curve for curve in found if sp.Tuple(*curve.coordinates).has(curve.variable)] or found
     relations = [relation_of(curve, names, budget) for curve in found]
     if is_family(coordinates, moving, lam):
         relations += special_members(
             relations[0], coordinates, moving, lam, conditions, names, budget
         )
-    writer = _Writer(study)
+    return relations
+
+
+def _written(
+    relations: Sequence[Relation],
+    subject: sp.Symbol,
+    legend: Sequence[Step],
+    writer: _Writer,
+    target: str,
+) -> Derivation:
+    """Each relation solved for `subject` if its branch is known, and else as a polynomial."""
     solved = [
-        relation.polynomial
-        if relation.branch is None
-        else with_positive_factors(relation.branch, Domain.of(relation.where))
-        for relation in relations
+        r.polynomial if r.branch is None else with_positive_factors(r.branch, Domain.of(r.where))
+        for r in relations
     ]
     short, where = writer.with_names(solved)
     results, formulas = [], {}
     for number, (relation, value, form) in enumerate(
         zip(relations, solved, short, strict=True), start=1
     ):
-        sides = (form, 0) if relation.branch is None else (names[0], form)
+        sides = (form, 0) if relation.branch is None else (subject, form)
         regime = " and ".join(writer.line("", condition).formula for condition in relation.where)
         title = ", ".join(filter(None, (relation.title.rstrip(","), regime and f"for {regime}")))
         results.append(writer.line(title, sp.Eq(*sides, evaluate=False)))
-        stem = "relation" if relation.branch is None else labels[0]
+        stem = "relation" if relation.branch is None else subject.name
         formulas[stem if stem not in formulas else f"{stem}_{number}"] = value
-    legend = [
-        Step(f"{label} is {to_text(tree)}")
-        for label, tree in zip(labels, trees, strict=True)
-        if tree != Name(label)
-    ]
     steps = writer.lines([*legend, *(step for relation in relations for step in relation.steps)])
-    yield _finished(formulas, tuple(results), where, steps, target)
+    return _finished(formulas, tuple(results), where, steps, target)

@@ -1,6 +1,7 @@
 """The three layers for a claim about a model."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 
 import sympy as sp
@@ -15,6 +16,7 @@ from proofs_checks.engine.study import Study
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.language.meaning_matrices import is_random
+from symbolic.matrices.nodes import MatrixAtom, Mean
 from symbolic.models.lowering import everything_in
 from symbolic.models.model import Quantity
 from symbolic.models.question import Question
@@ -23,6 +25,7 @@ from symbolic.statements import Comparison, Equivalence
 _SIMULATED_SETTINGS = 3
 _SHARE_OF_THEORY = 0.5
 _SECONDS_FOR_SETTINGS = 2.0
+_SECONDS_FOR_LEAST = 0.3
 
 
 def settings_of(question: Question, study: Study) -> Settings:
@@ -51,7 +54,7 @@ def model_checks(question: Question, study: Study, budget: Budget) -> Iterator[C
         question.model.observables
     )
     if is_random(parts) or (observed and study.experiment is not None and not _may_jump(parts)):
-        yield from guarded(Layer.SIMULATION, _simulation_checks(question, study, mild, budget))
+        yield from guarded(Layer.SIMULATION, _simulation_checks(settings, study, mild, budget))
 
 
 def _may_jump(parts: sp.Basic) -> bool:
@@ -70,15 +73,40 @@ def _undefined_points(settings: Settings, budget: Budget) -> Iterator[Check]:
 
 
 def _simulation_checks(
-    question: Question, study: Study, mild: Callable[[], list[Setting]], budget: Budget
+    settings: Settings, study: Study, mild: Callable[[], list[Setting]], budget: Budget
 ) -> Iterator[Check]:
     from numeric.simulation.layer import judge
 
     if not mild():
         detail = "No setting to simulate meets the assumptions. Fix some values with let."
         yield undecided(Layer.SIMULATION, "none", detail)
-    elif (check := judge(question, study.experiment, mild(), budget)) is not None:
-        yield check
+        return
+    question, tried = settings.question, mild()
+    statement = question.problem.statement
+    if isinstance(statement, Comparison) and statement.has(MatrixAtom) and not statement.has(Mean):
+        least = settings.least(budget.at_most(_SECONDS_FOR_LEAST))
+        tried = list({str(setting.describe()): setting for setting in (*tried, *least)}.values())
+    check = judge(question, study.experiment, tried, budget)
+    if check is None:
+        return
+    if check.verdict is Verdict.REFUTED and isinstance(statement, Equivalence):
+        check = replace(check, hints=(*check.hints, *_hints_on_growth(settings)))
+    yield check
+
+
+def _hints_on_growth(settings: Settings) -> Iterator[str]:
+    """A let or a spectrum describes only the smallest problem, which may not be what was meant."""
+    question = settings.question
+    growing = [parameter.symbol for parameter in question.model.parameters if parameter.growth]
+    held = [question.fixed[symbol] for symbol in growing if symbol in question.fixed]
+    others = [value for symbol, value in question.fixed.items() if symbol not in growing]
+    followers = sp.Tuple(*others, *(settings.spectrum.symbols if settings.spectrum else ()))
+    if any(value not in (0, sp.oo) for value in held) or followers.has(*growing):
+        yield (
+            f"As the problem grows m-fold, {', '.join(map(str, growing))} are multiplied by m and"
+            " each eigenvalue is repeated m times; a let or a spectrum describes only m = 1."
+            " Write the formula in those names, not in their values."
+        )
 
 
 def _exact_checks_of_draws(

@@ -67,7 +67,8 @@ def _on_curve(
     vanishing = [f for f in factors if f.has(*names) and is_zero(f.xreplace(values))]
     if not vanishing:
         raise InputError("No factor of the resultant vanishes on this curve.", "Fix fewer values.")
-    factor = _compact(vanishing[0], names)
+    turned = sp.Poly(vanishing[0], *names).LC().could_extract_minus_sign()
+    factor = _compact(-vanishing[0] if turned else vanishing[0], names)
     relation = Relation(polynomial=factor, branch=None, where=curve.regime, steps=())
     roots = _roots(vanishing[0], names)
     for root in roots:

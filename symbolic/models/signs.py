@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
+from symbolic.matrices.nodes import EigenvalueBinder
 from symbolic.proving.domain import Domain
 
 
@@ -32,7 +32,7 @@ def _turned(product: sp.Expr, domain: Domain) -> sp.Expr:
     signs = {
         index: domain.signs(base)
         for index, (base, exponent) in enumerate(powers)
-        if base.is_Add and exponent.is_Integer and not base.has(EigenvalueBinder, MatrixAtom)
+        if base.is_Add and exponent.is_Integer and base.is_commutative
     }
 
     def turn(index: int) -> sp.Expr:
@@ -41,7 +41,14 @@ def _turned(product: sp.Expr, domain: Domain) -> sp.Expr:
         return sp.S.NegativeOne**exponent
 
     constant *= sp.Mul(*(turn(index) for index in signs if 1 not in signs[index]))
-    unknown = [i for i in signs if signs[i] >= {-1, 1} and powers[i][1].is_odd]
+    unknown = [i for i in signs if signs[i] >= {-1, 1} and _may_take_a_minus(*powers[i])]
     if constant < 0 and unknown:
         constant *= turn(unknown[0])
     return sp.Mul(constant, *(base**exponent for base, exponent in powers))
+
+
+def _may_take_a_minus(base: sp.Expr, exponent: sp.Integer) -> bool:
+    """A difference such as n - df2 is left alone: it is positive, though no domain says so."""
+    negative = sum(term.could_extract_minus_sign() for term in base.args)
+    is_mostly_negative = 2 * negative > len(base.args)
+    return bool(exponent.is_odd) and (is_mostly_negative or not base.has(EigenvalueBinder))

@@ -36,6 +36,7 @@ def verdict(claim, model="ridge", **options):
         ("lam == n - df1", "lam == n - df2", {"assume": ["kappa == 1"]}),
         ("df1 == n", "df1 < n", {"let": {"lam": 0, "n": 3, "d": 10}, "spectrum": "1/k"}),
         ("tr(Sigma) == a*d", "tr(Sigma) == d", {"spectrum": "a", "assume": ["a > 0"]}),
+        ("df1 <= df1", "df1 < df1", {"spectrum": "1/k"}),
         ("tr(Sigma) > 0", "tr(Sigma) < 10", {"spectrum": "1/k"}),
     ],
 )
@@ -77,6 +78,17 @@ def test_a_claim_about_draws_must_have_a_value_everywhere():
     assert verdict("tr(X.T*X)/(n - d) == tr(X*X.T)/(n - d)", "isotropic") is Verdict.UNDECIDED
 
 
+@pytest.mark.parametrize("claim", ["tr(X.T*X) < 10^6*n*d", "tr((X.T*X)^2) < tr(X.T*X)^2 - 1/10^9"])
+def test_huge_and_tiny_draws_count_among_every_draw(claim):
+    assert verdict(claim, "isotropic") is Verdict.REFUTED
+
+
+def test_a_refuted_equivalence_says_how_a_fixed_size_grows():
+    result = check("tr(X.T*X) ~ 200", model="isotropic", let={"n": 20, "d": 10}, expect="refuted")
+    assert result.verdict is Verdict.REFUTED
+    assert any("m-fold" in hint for hint in result.hints)
+
+
 def test_a_simulation_does_not_judge_a_step_of_a_quantity():
     let = {"lam": "0", "n": "2*d"}
     assert verdict("floor(V_R/s2) == 1", "isotropic", let=let) is Verdict.PROVED
@@ -100,6 +112,16 @@ def test_a_zero_eigenvalue_is_not_counted_in_a_limit():
         evaluate("limit(df1, n, oo)", model="ridge", let={"lam": 1}, spectrum=[1, 2, 0])
     with pytest.raises(InputError, match="positive eigenvalues"):
         derive(relation=("V_R", "df1"), eliminate="n", model="ridge", spectrum=[1, 0], **RIDGELESS)
+
+
+def test_code_is_refused_for_a_sum_over_part_of_the_array():
+    with pytest.raises(InputError, match="d cannot move"):
+        derive("at(df1, d, d - 1)", model="ridge", to="numpy")
+
+
+def test_a_regime_that_is_a_point_leaves_the_other_its_relation():
+    found = derive(relation=("R", "N"), eliminate="n", model="isotropic", let={"lam": 0, "s2": 0})
+    assert [line.formula for line in found.results] == ["R == b - N"]
 
 
 @pytest.mark.parametrize("model", ["isotropic", "ridge"])

@@ -35,7 +35,7 @@ _MOST_DRAWS = 2000
 _LONGEST_DRAW = 1.0
 _LONGEST_ENCLOSED = 0.004
 # A Gaussian design can be any matrix, so these multiples of a draw are draws too.
-_STRETCHES = (1, 1, 1, 1, 1, 1, 1 / 32, 32)
+_STRETCHES = (1, 1, 1, 1, 1 / 32, 32, 1 / 4096, 4096)
 # Allowed for a draw that stays in floats: beside the rounding observed, and where none can be.
 _ROUNDING = 1e-12
 _UNSEEN_ROUNDING = 1e-6
@@ -146,7 +146,9 @@ class _Search:
             ]
             if numbers:
                 worst = max(numbers, key=lambda number: scores[number])
-                if trial := self._recheck(worst, leaves[worst]):
+                trial = self._recheck(worst, leaves[worst])
+                # A stretched draw may lose the digits that would tell the sides apart.
+                if trial and not (stretched and trial.holds is None):
                     yield trial
 
     @cached_property
