@@ -18,6 +18,7 @@ from symbolic.analysis.paths import Path, approaching, limit_along
 from symbolic.analysis.series import Series
 from symbolic.analysis.summation import UNROLLED_TERMS, closed_sum, suggestion
 from symbolic.analysis.totals import Total
+from symbolic.language.meaning_totals import may_diverge, outermost
 from symbolic.proving.constraints import brief
 
 BINDERS = (sp.Limit, *TOTALS)
@@ -84,7 +85,6 @@ class Eliminator:
     identities: list[Identity] = field(default_factory=list)
     borrowed: list[sp.Expr] = field(default_factory=list)
     unsettled: list[sp.Expr] = field(default_factory=list)
-    _infinite: set[sp.Expr] = field(default_factory=set)
 
     @property
     def facts(self) -> tuple[str, ...]:
@@ -99,12 +99,14 @@ class Eliminator:
 
     def side(self, expression: sp.Expr, case: Case) -> sp.Expr:
         """The value of one side of a claim, which may be infinite."""
-        self._infinite = set()
-        value = self.eliminate(case.specialise(expression), case)
+        special, binders = case.specialise(expression), set(outermost(expression))
+        if len(set(outermost(special))) < len(binders):
+            # A parameter that the case makes 0 must not hide an infinite factor.
+            for binder in sp.ordered(filter(may_diverge, binders)):
+                self.finite(case.specialise(binder), case)
+        value = self.eliminate(special, case)
         if not value.has(_INFINITY):
             return value
-        if len(self._infinite) > 1 or value.count(_INFINITY) > 1:
-            raise Unknown("several infinite parts")
         return limit_along(value, Path.to(_INFINITY, sp.oo), case)
 
     def finite(self, expression: sp.Expr, case: Case) -> sp.Expr:
@@ -122,12 +124,11 @@ class Eliminator:
             self.unsettled.append(node)
             return node
         if not isinstance(node, BINDERS):
-            return node.func(*(self.eliminate(part, case) for part in node.args))
+            return _rebuilt(node, [self.eliminate(part, case) for part in node.args])
         value = self._limit(node, case) if isinstance(node, sp.Limit) else self._total(node, case)
         if value != node and node.free_symbols <= case.parameters:
             self.values[node] = value
         if value.is_infinite:
-            self._infinite.add(node)
             return sp.sign(value) * _INFINITY
         return value
 
@@ -233,6 +234,17 @@ class Eliminator:
             return _with_constants_outside(total, case)
         self.borrowed.append(total.node)
         return value
+
+
+def _rebuilt(node: sp.Basic, parts: list[sp.Basic]) -> sp.Basic:
+    """The node with new parts, unless that is a form such as oo - oo, 0*oo or oo^0."""
+    infinite = sum(part.has(_INFINITY) for part in parts)
+    if infinite > 1:
+        raise Unknown("several infinite parts")
+    rebuilt = node.func(*parts)
+    if infinite and (node.is_Mul or node.is_Pow) and not rebuilt.has(_INFINITY):
+        raise Unknown(f"the indeterminate form {brief(node)}")
+    return rebuilt
 
 
 def _with_constants_outside(total: Total, case: Case) -> sp.Expr:

@@ -45,11 +45,11 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
         ranks = [sp.sign(side) if side.is_infinite else 0 for side in (left, right)]
         holds = int(sp.sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
         return Reduced(() if holds else (FALSE,), facts, (left, right))
-    plain = _in_basic_gammas(_with_totals_shared(sp.Tuple(left, right)), case)
+    plain = _in_basic_gammas(with_totals_shared(sp.Tuple(left, right)), case)
     return Reduced((Comparison(plain[0], plain[1], comparison.operator),), facts, (left, right))
 
 
-def _with_totals_shared(expression: sp.Basic) -> sp.Basic:
+def with_totals_shared(expression: sp.Basic) -> sp.Basic:
     """A total typed twice has two indices, but algebra should see one quantity."""
     totals = sorted(expression.atoms(*TOTALS), key=sp.default_sort_key)
     free = [total for total in totals if total.free_symbols <= expression.free_symbols]

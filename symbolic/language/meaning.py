@@ -88,12 +88,24 @@ class Reader:
 
     def condition(self, node: Node) -> sp.Basic:
         if isinstance(node, Logic):
-            parts = [self.condition(operand) for operand in node.operands]
-            return sp.And(*parts) if node.operator == "and" else sp.Or(*parts)
+            if node.operator == "or":
+                return self._alternatives(node.operands)
+            return sp.And(*map(self.condition, node.operands))
         if not isinstance(node, Chain) or "~" in node.operators:
             raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
         sides = [self.scalar(operand) for operand in node.operands]
         return sp.And(*map(sp.Rel, sides, sides[1:], node.operators))
+
+    def _alternatives(self, operands: tuple[Node, ...]) -> sp.Basic:
+        """In `x == 0 or 1/x > 1`, the second need not be defined where the first holds."""
+        readers = [self.binding({}) for _ in operands]
+        parts = [reader.condition(node) for reader, node in zip(readers, operands, strict=True)]
+        plain = [
+            ~part for reader, part in zip(readers, parts, strict=True) if not reader.obligations
+        ]
+        for obligation in (o for reader in readers for o in reader.obligations):
+            self.require(definedness.provided(obligation, *plain))
+        return sp.Or(*parts)
 
     def value(self, node: Node) -> Value:
         try:

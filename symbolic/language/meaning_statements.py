@@ -11,6 +11,7 @@ from symbolic.language import definedness
 from symbolic.language.meaning import Reader
 from symbolic.language.meaning_binders import approaching, require_movable
 from symbolic.language.meaning_matrices import is_random
+from symbolic.language.meaning_totals import keeping_cancelled
 from symbolic.language.tree import (
     RATE_FUNCTIONS,
     Asymptotic,
@@ -194,18 +195,19 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
         )
     reader.obligations += inner.obligations
     rest = right.xreplace(dict.fromkeys(slots.values(), sp.S.Zero))
+    excess = keeping_cancelled(left - rest, (left, rest))
     scale = sp.Add(*map(sp.Abs, scales)) if scales[1:] else scales[0]
     signs = {-1 if weight.as_coeff_Mul()[0] < 0 else 1 for weight in weights}
     (operator,) = relation.operators
     if operator == "==" and (kind in "Oo" or signs == {1}):
-        return kind, left - rest, scale
+        return kind, excess, scale
     if operator == "==":  # h - Theta(g) lies below h
-        return kind, sp.Max((left - rest) * sp.sign(scale), 0), scale
+        return kind, sp.Max(excess * sp.sign(scale), 0), scale
     side = _SIDES.get(operator, 0)
     if (kind == "O" and signs == {side}) or (kind == "o" and side and (side > 0 or rest != 0)):
-        return kind, sp.Max(side * (left - rest), 0), scale
+        return kind, sp.Max(side * excess, 0), scale
     if kind == "Omega" and signs == {-side}:
-        return kind, sp.Max(side * (rest - left), 0), scale
+        return kind, sp.Max(-side * excess, 0), scale
     raise InputError(
         f"'{operator} {kind}(...)' has no agreed meaning.",
         "Use ==, f <= h + O(g), f >= h - O(g), f >= h + Omega(g) or f <= h - Omega(g).",

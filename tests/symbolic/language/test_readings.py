@@ -20,11 +20,20 @@ from symbolic.printing.latex import to_latex
         ("S - S == 0", "sum(k, k, 1, oo)"),
         ("S/S == 1", "integrate(1/x, x, 0, 1)"),
         ("0*S == 0", "limit(sin(x), x, oo)"),
+        ("S + 1 == S + O(1) as n -> oo", "sum(k*n, k, 1, oo)"),
+        ("S - limit(2*x, x, oo) == 0", "limit(x, x, oo)"),
+        ("S/limit(x^2, x, oo) == 1", "limit(x, x, oo)"),
+        ("S*limit(1/x, x, oo) == 0", "limit(x, x, oo)"),
+        ("limit(1 + 1/x, x, oo)^S == 1", "limit(x, x, oo)"),
         ("diff(S, x) == 1", "sum(k + x/2^k, k, 1, oo)"),
     ],
 )
 def test_what_has_no_finite_value_does_not_cancel(claim, value):
     assert check(claim, let={"S": value}, effort="quick").verdict is Verdict.UNDECIDED
+
+
+def test_a_parameter_that_is_zero_does_not_hide_an_infinity():
+    assert check("a*limit(x, x, oo) == 0", assume="a == 0").verdict is Verdict.UNDECIDED
 
 
 def test_what_converges_cancels():
@@ -55,6 +64,11 @@ def test_the_derivative_of_a_power_has_a_value_at_zero():
 
 def test_a_far_shift_of_zeta_is_not_a_large_number():
     assert read_expression("zeta(1/2, 10^9 + 1)").func is sp.zeta
+
+
+def test_one_alternative_of_an_assumption_may_be_undefined():
+    assert check("x != 0", assume="x == 0 or 1/x > 1").witness == {"x": "0"}
+    assert check("x < 1", assume="x == 0 or 1/x > 1").verdict is Verdict.PROVED
 
 
 def test_infinity_has_no_zeroth_power():
