@@ -38,7 +38,7 @@ from symbolic.language.tree import (
 )
 from symbolic.matrices.nodes import EIGENVALUE
 from symbolic.matrices.reduction import as_spectral_function, trace
-from symbolic.models.model import Model, Parameter
+from symbolic.models.model import Model, Parameter, Quantity
 from symbolic.printing.text import to_text
 from symbolic.statements import Obligation
 
@@ -66,6 +66,13 @@ class Reader:
     def binding(self, bound: Mapping[str, sp.Expr]) -> "Reader":
         """A reader for an inner part, with obligations of its own."""
         return Reader(self.scope, {**self.bound, **bound})
+
+    def require_cancelled(self, remaining: sp.Basic) -> None:
+        """A named quantity that sympy cancelled, as in V_R - V_R, must still have a value."""
+        for value in self._values.values():
+            if type(value.expression) is Quantity and not remaining.has(value.expression):
+                for obligation in definedness.obligations_of(self.model.expand(value.expression)):
+                    self.require(obligation)
 
     def require(self, obligation: Obligation | None) -> None:
         if obligation is None or obligation.condition is sp.true:

@@ -136,6 +136,8 @@ def _relation(reader: Reader, tree: Node) -> Statement:
     if operator in ("==", "!=") and any(value.shape for value in values):
         raise InputError("Only numbers can be compared.", "Write norm(A - B) == 0 for matrices.")
     left, right = map(reader.scalar, chain.operands)
+    if not is_random(sp.Tuple(left, right)):
+        reader.require_cancelled(sp.Tuple(left, right))
     if operator != "~":
         return Comparison(left, right, cast(Operator, operator))
     if not (is_random(left) or is_random(right)):

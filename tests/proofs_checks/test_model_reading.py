@@ -27,3 +27,9 @@ def test_a_let_that_is_circular_through_a_matrix_is_refused(model, let):
 def test_abs_of_a_matrix_acts_on_its_eigenvalues():
     values = evaluate("tr(abs(Sigma - 2))", model="ridge", spectrum=[1, 5])
     assert float(values["tr(abs(Sigma - 2))"]) == 4
+
+
+def test_a_quantity_that_cancels_must_still_have_a_value():
+    options = {"model": "ridge", "let": {"lam": 0}, "effort": "quick"}
+    assert check("V_R - V_R == 0", **options).undefined_at
+    assert check("V_R - V_R == 0", assume="d > n", **options).verdict is Verdict.PROVED
