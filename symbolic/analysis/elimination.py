@@ -22,7 +22,7 @@ from symbolic.language.meaning_totals import may_diverge, outermost
 from symbolic.proving.constraints import brief
 
 BINDERS = (sp.Limit, *TOTALS)
-# Stands for oo until the whole side is known, since sympy would say that oo - oo + x is nan.
+# Stands for oo in one operation, whose value is then found as a limit.
 _INFINITY = sp.Dummy("oo", positive=True)
 _LIBRARY_SECONDS = 1.5
 _LONGEST_NAME = 70
@@ -104,10 +104,7 @@ class Eliminator:
             # A parameter that the case makes 0 must not hide an infinite factor.
             for binder in sp.ordered(filter(may_diverge, binders)):
                 self.finite(case.specialise(binder), case)
-        value = self.eliminate(special, case)
-        if not value.has(_INFINITY):
-            return value
-        return limit_along(value, Path.to(_INFINITY, sp.oo), case)
+        return self.eliminate(special, case).xreplace({_INFINITY: sp.oo})
 
     def finite(self, expression: sp.Expr, case: Case) -> sp.Expr:
         value = self.eliminate(expression, case)
@@ -124,7 +121,7 @@ class Eliminator:
             self.unsettled.append(node)
             return node
         if not isinstance(node, BINDERS):
-            return _rebuilt(node, [self.eliminate(part, case) for part in node.args])
+            return _rebuilt(node, [self.eliminate(part, case) for part in node.args], case)
         value = self._limit(node, case) if isinstance(node, sp.Limit) else self._total(node, case)
         if value != node and node.free_symbols <= case.parameters:
             self.values[node] = value
@@ -236,7 +233,7 @@ class Eliminator:
         return value
 
 
-def _rebuilt(node: sp.Basic, parts: list[sp.Basic]) -> sp.Basic:
+def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:
     """The node with new parts, unless that is a form such as oo - oo, 0*oo or oo^0."""
     infinite = sum(part.has(_INFINITY) for part in parts)
     if infinite > 1:
@@ -244,7 +241,11 @@ def _rebuilt(node: sp.Basic, parts: list[sp.Basic]) -> sp.Basic:
     rebuilt = node.func(*parts)
     if infinite and (node.is_Mul or node.is_Pow) and not rebuilt.has(_INFINITY):
         raise Unknown(f"the indeterminate form {brief(node)}")
-    return rebuilt
+    if not (isinstance(rebuilt, sp.Expr) and rebuilt.has(_INFINITY)):
+        return rebuilt
+    # At once, so that 1/oo is 0 itself, and not a small number, when sign or floor meets it.
+    value = limit_along(rebuilt, Path.to(_INFINITY, sp.oo), case)
+    return sp.sign(value) * _INFINITY if value.is_infinite else value
 
 
 def _with_constants_outside(total: Total, case: Case) -> sp.Expr:

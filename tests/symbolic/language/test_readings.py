@@ -36,6 +36,10 @@ def test_a_parameter_that_is_zero_does_not_hide_an_infinity():
     assert check("a*limit(x, x, oo) == 0", assume="a == 0").verdict is Verdict.UNDECIDED
 
 
+def test_one_over_infinity_is_zero_itself():
+    assert check("sign(1/limit(x, x, oo)) == 0").verdict is Verdict.PROVED
+
+
 def test_what_converges_cancels():
     assert check("S - S == 0", let={"S": "sum(1/k^2, k, 1, oo)"}).verdict is Verdict.PROVED
     assert read_expression("S - S", let={"S": "sum(1/k, k, 1, n)"}) == 0
