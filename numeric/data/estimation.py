@@ -10,7 +10,8 @@ import numpy as np
 
 from numeric.data.datasets import Data, Dataset, load_dataset
 from numeric.data.feature_maps import Activation, FeatureMap, activation_of
-from numeric.data.projection import Progress, Projection, project
+from numeric.data.projection import Projection, project
+from numeric.progress import Progress
 from numeric.simulation.experiment import Experiment
 from numeric.simulation.resampling import Population, resampling_experiment
 from numeric.spectra.spectrum import Spectrum

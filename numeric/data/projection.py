@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from numeric.progress import Progress
 from numeric.spectra.spectrum import Array
 
 # A block of the table of features: these rows, these columns.
 Block = Callable[[slice, slice], Array]
-Progress = Callable[[int, int], None]
 
 _ENTRIES_A_BLOCK = 4_000_000
 _ALL = slice(None)

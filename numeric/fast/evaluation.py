@@ -1,6 +1,6 @@
 """Any formula over a spectrum, at every point of a sweep, to at least 11 digits."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from types import MappingProxyType
@@ -15,6 +15,7 @@ from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.formulas import Formulas
 from numeric.fast.tables import Table, stacked
 from numeric.fast.tabulation import MAX_TABULATED, Method, tabulate
+from numeric.progress import Progress
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.errors import InputError
@@ -22,7 +23,6 @@ from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 from symbolic.statements import Point
 
 Sweep = Mapping[sp.Symbol, Array]
-Progress = Callable[[int, int], None]
 Places = NDArray[np.intp]
 
 NO_SWEEP: Sweep = MappingProxyType({})

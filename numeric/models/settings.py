@@ -23,9 +23,9 @@ from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from numeric.spectra.validation import validate
 from symbolic.budget import Budget
 from symbolic.errors import InputError
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import EffectiveRidge, TargetForm
+from symbolic.models.model import is_random
 from symbolic.models.parameters import d, lam
 from symbolic.models.question import Question
 from symbolic.printing.from_sympy import expression_text

@@ -7,10 +7,10 @@ import numpy as np
 import sympy as sp
 
 from numeric.fast.evaluation import evaluate_floats
+from numeric.progress import Progress
 from numeric.scaling.asymptotics import describe, expansion_of, sums_of
 from numeric.simulation.estimates import estimate
 from numeric.simulation.experiment import Experiment
-from numeric.simulation.trials import Progress
 from numeric.spectra.spectrum import Array, Setting, Spectrum
 from symbolic.models.model import Model
 from symbolic.models.parameters import n

@@ -9,6 +9,7 @@ from types import MappingProxyType
 import numpy as np
 import sympy as sp
 
+from numeric.progress import Progress
 from numeric.simulation.designs import require_design
 from numeric.simulation.experiment import Experiment, Request, Unmeasurable, batch_size, tabulate
 from numeric.simulation.observables import requests_at
@@ -17,7 +18,7 @@ from numeric.simulation.settings import Theory, drawable
 from numeric.simulation.skeleton import needs_draws, unrolled
 from numeric.simulation.streams import Stream
 from numeric.simulation.tails import HEAVY_TAILS, has_heavy_tails
-from numeric.simulation.trials import Progress, Trials, choose_jobs, run_trials
+from numeric.simulation.trials import Trials, choose_jobs, run_trials
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import Mean

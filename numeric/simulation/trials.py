@@ -11,7 +11,6 @@ from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import Array
 from symbolic.errors import InputError
 
-Progress = Callable[[int, int], None]
 Trial = Callable[[np.random.Generator], Array]
 
 # The rest is left to the interpreter and to other programs.

@@ -7,14 +7,14 @@ from itertools import islice, zip_longest
 from random import Random
 from typing import Any, Unpack
 
+from numeric.progress import Progress, counting
 from proofs_checks.api.checking import verify_claims
-from proofs_checks.api.progress import Progress, counting
 from proofs_checks.claims.claim import EXPECTATIONS, Claim, Run, RunOptions
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.selection import Source, select
 from symbolic.errors import InputError
 from symbolic.evidence import Layer, Verdict
-from symbolic.language.meaning_statements import split
+from symbolic.language.meaning.statements import split
 from symbolic.language.slips import Slip, slips
 from symbolic.language.tree import RATE_FUNCTIONS, Asymptotic, Call, Chain, Negate, Node
 from symbolic.printing.text import to_text

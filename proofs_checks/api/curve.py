@@ -1,20 +1,18 @@
 """`curve`: quantities along a sweep of one parameter, as a table and as figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from numeric.figures.saving import image_format, save_figure
 from numeric.files import require_writable, write_atomically
-from proofs_checks.api.progress import watched
+from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.curves.result import Curve
 from proofs_checks.running.runner import backend
 from symbolic.errors import InputError
-
-Progress = Callable[[int, int], None]
 
 
 def curve(

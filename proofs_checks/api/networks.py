@@ -1,6 +1,6 @@
 """`capacity` and `experiment`: measures of a ReLU network, and two illustrations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral
@@ -17,6 +17,7 @@ from numeric.networks.assembly import Layout, Weights, assemble
 from numeric.networks.capacity import Measures, measure
 from numeric.networks.files import read_arrays
 from numeric.networks.losses import Loss, examples_for
+from numeric.progress import Progress
 from symbolic.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from numeric.networks.width_experiment import WidthExperiment
 
 Choice = TypeVar("Choice", bound=StrEnum)
-Progress = Callable[[int, int], None]
 
 WIDTHS = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512)
 DIMENSIONS = (2, 5, 10, 20, 40, 80, 160)

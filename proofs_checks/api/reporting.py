@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 
 from numeric.files import require_writable, write_atomically
+from numeric.progress import Progress
 from proofs_checks.api.derivation import Derivation, derive
-from proofs_checks.api.progress import Progress
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.reports.contents import whole_report

@@ -6,13 +6,15 @@ from typing import Unpack
 
 import sympy as sp
 
+from numeric.progress import Progress
 from numeric.proving.sampling import feasible_points
 from numeric.scaling.exponents import Regime, SimulatedSlope, regimes_of, simulated_slopes
 from numeric.scaling.slopes import trends
 from numeric.spectra.spectrum import Spectrum
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
-from proofs_checks.engine.study import Progress, Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from proofs_checks.engine.values import in_theory
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError

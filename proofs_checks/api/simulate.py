@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
-from proofs_checks.api.progress import Progress, watched
+from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.running.runner import backend

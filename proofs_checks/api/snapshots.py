@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NoReturn, Unpack
 
 from numeric.files import require_writable
+from numeric.progress import Progress, counting
 from proofs_checks.api.checking import verify_claims
-from proofs_checks.api.progress import Progress, counting
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.files import SUFFIX as CLAIMS_SUFFIX
 from proofs_checks.claims.files import NamedFormula, read_file

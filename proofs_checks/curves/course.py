@@ -1,6 +1,6 @@
 """A study along a sweep: its points, and the value of any formula at them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,17 +9,17 @@ import sympy as sp
 
 from numeric.equivalents.floats import EquivalentEvaluator
 from numeric.fast.evaluation import FloatEvaluator, Sweep, decimal_of
+from numeric.progress import Progress
 from numeric.spectra.spectrum import Array, Setting
 from numeric.spectra.validation import validate
 from proofs_checks.claims.setup import Setup
 from proofs_checks.curves.ranges import MAX_POINTS, Range
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from proofs_checks.engine.values import in_theory, open_expressions
 from symbolic.errors import InputError, suggest
 from symbolic.models.model import Model, Parameter
 from symbolic.models.parameters import d, lam, n, p, s2
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

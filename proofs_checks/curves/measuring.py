@@ -7,9 +7,10 @@ import numpy as np
 import sympy as sp
 
 from numeric.fast.evaluation import decimal_of
+from numeric.progress import Progress
 from numeric.simulation.estimates import estimate
 from numeric.spectra.spectrum import Array
-from proofs_checks.curves.course import Course, Progress
+from proofs_checks.curves.course import Course
 from symbolic.errors import InputError
 
 

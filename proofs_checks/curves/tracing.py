@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from numeric.progress import Progress
 from numeric.spectra.spectrum import Array
-from proofs_checks.curves.course import Course, Progress
+from proofs_checks.curves.course import Course
 from proofs_checks.curves.landmarks import landmarks
 from proofs_checks.curves.measuring import Measurements
 from proofs_checks.curves.result import Curve, Landmark

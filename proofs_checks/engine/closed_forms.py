@@ -6,13 +6,12 @@ from proofs_checks.engine.study import Study
 from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget
 from symbolic.errors import InputError
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, rewrite_nodes
 from symbolic.models.limits.argument import NoReduction
 from symbolic.models.limits.reduction import without_limits
 from symbolic.models.lowering import closed_form, large_exponents
-from symbolic.models.model import Quantity, Step
+from symbolic.models.model import Quantity, Step, is_random
 from symbolic.models.signs import with_positive_factors
 from symbolic.models.threshold import has_room, without_removable_poles
 from symbolic.proving.domain import Domain
@@ -70,9 +69,11 @@ def derive_closed_form(
         formula = _spectral_limit(formula, study, steps, provisos)
     elif own_binders:
         from numeric.analysis.closed_forms import closed_form as without_binders
+        from symbolic.analysis.reduction import with_totals_shared
 
         closed = without_binders(formula, conditions, Budget.of(_SECONDS))
-        formula, reasons = closed or (formula, ("No closed form was found and confirmed.",))
+        unchanged = with_totals_shared(formula), ("No closed form was found and confirmed.",)
+        formula, reasons = closed or unchanged
         steps += map(Step, reasons)
     if not (isinstance(expression, Quantity) and not any(expression.orders)) or study.context.fixed:
         tidy = attempt(lambda: _tidied(formula, study), _SECONDS_TO_TIDY)

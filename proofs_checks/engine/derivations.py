@@ -7,7 +7,8 @@ import sympy as sp
 from proofs_checks.api.derivation import Derivation, Line
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.closed_forms import at_lets, derive_closed_form, domain_of, may_have_zeros
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from proofs_checks.engine.values import open_expressions
 from symbolic.budget import Budget
 from symbolic.elimination.curves import curves

@@ -11,16 +11,17 @@ import sympy as sp
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Finding
 from proofs_checks.engine.layers import guarded, scalar_checks
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from proofs_checks.engine.verdicts import finding_of, finding_of_steps, including
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer, Verdict
 from symbolic.language.cautions import cautions
-from symbolic.language.meaning_matrices import is_random
-from symbolic.language.meaning_statements import Link
+from symbolic.language.meaning.statements import Link
 from symbolic.language.tree import Asymptotic, Call, Chain, Node, names, walk
 from symbolic.matrices.nodes import Mean
+from symbolic.models.model import is_random
 from symbolic.printing.text import to_text
 from symbolic.statements import Comparison
 

@@ -15,12 +15,12 @@ from symbolic.analysis.alarm import attempt
 from symbolic.budget import Budget, Effort
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Verdict
-from symbolic.language.meaning_matrices import is_random
-from symbolic.language.meaning_statements import Link
+from symbolic.language.meaning.statements import Link
 from symbolic.language.reading import Context
 from symbolic.language.slips import slips
 from symbolic.language.tree import names
 from symbolic.models.lowering import everything_in, in_formulas, in_radicals
+from symbolic.models.model import is_random
 from symbolic.printing.text import to_text
 from symbolic.statements import Comparison, Problem
 

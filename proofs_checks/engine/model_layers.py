@@ -15,10 +15,9 @@ from proofs_checks.engine.layers import guarded, relying
 from proofs_checks.engine.study import Study
 from symbolic.budget import Budget
 from symbolic.evidence import Check, Layer, Verdict
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import MatrixAtom, Mean
 from symbolic.models.lowering import everything_in
-from symbolic.models.model import Quantity
+from symbolic.models.model import Quantity, is_random
 from symbolic.models.question import Question
 from symbolic.statements import Comparison, Equivalence
 

@@ -12,12 +12,12 @@ from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
 from numeric.spectra.validation import threshold_error
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from symbolic.errors import InputError, located
-from symbolic.language.meaning_matrices import is_random
 from symbolic.language.tree import Node
 from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Quantity
+from symbolic.models.model import Measured, Quantity, is_random
 from symbolic.printing.from_sympy import expression_text
 
 

@@ -17,9 +17,9 @@ from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import resolvents_of
 from symbolic.equivalents.words import Words, inverted
 from symbolic.errors import InputError, located
-from symbolic.language.meaning import Reader
-from symbolic.language.meaning_scope import Scope
-from symbolic.language.meaning_values import ANY, Value
+from symbolic.language.meaning.reader import Reader
+from symbolic.language.meaning.scope import Scope
+from symbolic.language.meaning.values import ANY, Value
 from symbolic.language.notation import is_name
 from symbolic.language.reading import parse_in
 from symbolic.language.tree import Node, Power, names, walk

@@ -28,9 +28,8 @@ from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import has_role
 from symbolic.errors import InputError
 from symbolic.evidence import Check, Layer, Verdict
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, Role
-from symbolic.models.model import Model
+from symbolic.models.model import Model, is_random
 from symbolic.models.question import Question
 from symbolic.printing.from_sympy import expression_text
 from symbolic.statements import Comparison, Problem

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import sympy as sp
 
+from numeric.progress import Progress
 from numeric.simulation.estimates import Estimates, estimate_expressions
 from numeric.simulation.experiment import Unmeasurable
 from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import needs_draws, with_observables_measured
-from numeric.simulation.trials import Progress
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, Role

@@ -8,7 +8,7 @@ import sympy as sp
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.setup import Setup, SetupOptions
 from proofs_checks.engine.hints import as_plain
-from proofs_checks.engine.study import open_study
+from proofs_checks.engine.opening import open_study
 from symbolic.errors import InputError
 from symbolic.language.reading import read_expression
 from symbolic.printing.code import to_code

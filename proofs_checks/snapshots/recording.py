@@ -14,7 +14,8 @@ from numeric.proving.findings import point_text
 from numeric.proving.sampling import feasible_points
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.model_layers import settings_of
-from proofs_checks.engine.study import Study, open_study
+from proofs_checks.engine.opening import open_study
+from proofs_checks.engine.study import Study
 from proofs_checks.engine.values import Formula, certify
 from proofs_checks.snapshots.storage import RecordedFormula, ReferenceValue
 from symbolic.budget import Budget

@@ -11,7 +11,7 @@ import sympy as sp
 from numeric.precision.constants import certified_constants
 from numeric.spectra.spectrum import Setting, Spectrum
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.study import open_study
+from proofs_checks.engine.opening import open_study
 from proofs_checks.engine.values import Formula
 from symbolic.errors import InputError
 from symbolic.models.parameters import d

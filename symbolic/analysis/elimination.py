@@ -18,7 +18,7 @@ from symbolic.analysis.paths import Path, approaching, limit_along
 from symbolic.analysis.series import Series
 from symbolic.analysis.summation import UNROLLED_TERMS, closed_sum, suggestion
 from symbolic.analysis.totals import Total
-from symbolic.language.meaning_totals import may_diverge, outermost
+from symbolic.language.meaning.totals import may_diverge, outermost
 from symbolic.proving.constraints import brief
 
 BINDERS = (sp.Limit, *TOTALS)

@@ -13,9 +13,8 @@ from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import shortened
 from symbolic.equivalents.words import Word, Words, designs_in, total
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import MatrixTrace, Mean, has_random_matrix
-from symbolic.models.model import Measured
+from symbolic.models.model import Measured, is_random
 
 
 @dataclass(frozen=True)

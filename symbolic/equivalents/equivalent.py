@@ -11,10 +11,9 @@ from symbolic.equivalents.fixed_points import join_chains
 from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.simplifying import Simplifier
-from symbolic.language.meaning_matrices import is_random
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, Role
 from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Model, Quantity, Step
+from symbolic.models.model import Measured, Model, Quantity, Step, is_random
 from symbolic.proving.polynomials import Intractable, is_zero
 
 _JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)

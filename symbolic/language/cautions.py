@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from symbolic.language.meaning_scope import Scope
+from symbolic.language.meaning.scope import Scope
 from symbolic.language.tree import Asymptotic, Call, Chain, Name, Node, free_names, names, walk
 
 _INFINITY = "oo"

@@ -7,9 +7,9 @@ from functools import cached_property
 import sympy as sp
 
 from symbolic.errors import InputError, located, nearest
-from symbolic.language.meaning import Reader
-from symbolic.language.meaning_scope import Scope, names_that_count
-from symbolic.language.meaning_statements import Link, read_link, split
+from symbolic.language.meaning.reader import Reader
+from symbolic.language.meaning.scope import Scope, names_that_count
+from symbolic.language.meaning.statements import Link, read_link, split
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
     Asymptotic,

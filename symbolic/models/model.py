@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from symbolic.errors import InputError
+from symbolic.matrices.nodes import has_random_matrix
 from symbolic.matrices.spectral import rewrite_nodes
 
 
@@ -143,3 +144,8 @@ class Quantity(sp.Expr):
 
 class Measured(Quantity):
     """`measured(R)`: the observable on one random design, averaged over the noise."""
+
+
+def is_random(expression: sp.Basic) -> bool:
+    """Whether the expression mentions a design, the noise or a measured observable."""
+    return has_random_matrix(expression) or bool(expression.has(Measured))

@@ -7,7 +7,7 @@ from numeric.scaling import rates
 from numeric.scaling.asymptotics import expansion_of, sums_of
 from numeric.scaling.slopes import DECADES, Trend, trends
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.study import open_study
+from proofs_checks.engine.opening import open_study
 from symbolic.budget import Budget
 from symbolic.evidence import Layer, Verdict
 from symbolic.models.parameters import n

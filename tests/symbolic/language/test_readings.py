@@ -7,7 +7,7 @@ from phicurve import check
 from symbolic.errors import InputError
 from symbolic.evidence import Verdict
 from symbolic.language.cautions import cautions
-from symbolic.language.meaning_scope import Scope
+from symbolic.language.meaning.scope import Scope
 from symbolic.language.parser import parse
 from symbolic.language.reading import read_expression
 from symbolic.printing.from_sympy import expression_text

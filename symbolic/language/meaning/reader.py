@@ -1,4 +1,4 @@
-"""The meaning of a syntax tree: a sympy expression, and what it needs in order to be defined."""
+"""Reads one tree as a sympy expression, and collects its obligations."""
 
 from collections.abc import Callable, Mapping
 from functools import reduce
@@ -7,12 +7,12 @@ import sympy as sp
 
 from symbolic.errors import InputError
 from symbolic.language import definedness
-from symbolic.language.meaning_binders import read_binder
-from symbolic.language.meaning_matrices import MATRIX_FUNCTIONS
-from symbolic.language.meaning_numbers import guard_function, guard_power
-from symbolic.language.meaning_scope import CONSTANTS, Scope
-from symbolic.language.meaning_totals import keeping_cancelled
-from symbolic.language.meaning_values import (
+from symbolic.language.meaning.binders import read_binder
+from symbolic.language.meaning.matrices import MATRIX_FUNCTIONS
+from symbolic.language.meaning.numbers import guard_function, guard_power
+from symbolic.language.meaning.scope import CONSTANTS, Scope
+from symbolic.language.meaning.totals import keeping_cancelled
+from symbolic.language.meaning.values import (
     ANY,
     Value,
     add,

@@ -6,17 +6,13 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.errors import InputError
-from symbolic.language.meaning_values import Value, multiply, require_square, transposed
-from symbolic.matrices.nodes import Mean, OperatorNorm, has_random_matrix
+from symbolic.language.meaning.values import Value, multiply, require_square, transposed
+from symbolic.matrices.nodes import Mean, OperatorNorm
 from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Quantity
+from symbolic.models.model import Measured, Quantity, is_random
 
 if TYPE_CHECKING:
-    from symbolic.language.meaning import Reader
-
-
-def is_random(expression: sp.Basic) -> bool:
-    return has_random_matrix(expression) or bool(expression.has(Measured))
+    from symbolic.language.meaning.reader import Reader
 
 
 def _trace(reader: "Reader", matrix: Value) -> Value:

@@ -8,10 +8,9 @@ import sympy as sp
 
 from symbolic.errors import InputError
 from symbolic.language import definedness
-from symbolic.language.meaning import Reader
-from symbolic.language.meaning_binders import approaching, require_movable
-from symbolic.language.meaning_matrices import is_random
-from symbolic.language.meaning_totals import keeping_cancelled
+from symbolic.language.meaning.binders import approaching, require_movable
+from symbolic.language.meaning.reader import Reader
+from symbolic.language.meaning.totals import keeping_cancelled
 from symbolic.language.tree import (
     RATE_FUNCTIONS,
     Asymptotic,
@@ -26,6 +25,7 @@ from symbolic.language.tree import (
     walk,
     whole,
 )
+from symbolic.models.model import is_random
 from symbolic.statements import (
     SIZE,
     Comparison,

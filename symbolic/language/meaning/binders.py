@@ -10,13 +10,13 @@ import sympy as sp
 
 from symbolic.errors import InputError
 from symbolic.language import definedness
-from symbolic.language.meaning_derivatives import derivative
-from symbolic.language.meaning_scope import CONSTANTS
+from symbolic.language.meaning.derivatives import derivative
+from symbolic.language.meaning.scope import CONSTANTS
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.statements import Obligation
 
 if TYPE_CHECKING:
-    from symbolic.language.meaning import Reader
+    from symbolic.language.meaning.reader import Reader
 
 _MAX_ORDER = 32
 

@@ -12,7 +12,7 @@ import sympy as sp
 
 from symbolic.errors import InputError
 from symbolic.language import definedness
-from symbolic.language.meaning_totals import TOTALS, keeping_cancelled, may_diverge
+from symbolic.language.meaning.totals import TOTALS, keeping_cancelled, may_diverge
 from symbolic.statements import Obligation
 
 _JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
