@@ -14,10 +14,6 @@ def is_whole(value: sp.Expr) -> sp.Basic:
     return sp.true if value.is_integer else sp.Eq(sp.floor(value), value)
 
 
-def of_division(divisor: sp.Expr) -> Obligation:
-    return Obligation(condition=sp.Ne(divisor, 0), reason="a division by zero")
-
-
 def of_power(base: sp.Expr, exponent: sp.Expr) -> Obligation:
     if exponent.is_integer:
         return Obligation(condition=sp.Ne(base, 0) | (exponent >= 0), reason="a division by zero")
