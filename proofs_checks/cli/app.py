@@ -50,7 +50,12 @@ def _program(
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
     app.callback()(_program)
     for name, module in COMMANDS.items():
         app.command(name)(resolve_name(f"proofs_checks.cli.{module}:command"))
@@ -62,7 +67,7 @@ def _protect_formulas(arguments: list[str]) -> list[str]:
         return arguments
     protected = list(arguments)
     for index, argument in enumerate(arguments[1:], start=1):
-        if argument.startswith("-") and not argument.startswith("--") and argument != "-":
+        if argument.startswith("-") and not argument.startswith("--") and argument != "-h":
             protected[index] = f" {argument}"
     return protected
 
