@@ -14,7 +14,7 @@ from proofs_checks.cli.verify import Report, Verbose, check_report_path, write_r
 @with_options(SETUP, RUN)
 def command(
     steps: Annotated[
-        list[str], typer.Argument(metavar="CLAIM...", help="A claim, or the steps of a proof.")
+        list[str], typer.Argument(metavar="CLAIM", help="A claim, or the steps of a proof.")
     ],
     expect: Annotated[str, typer.Option(help="holds, proved or refuted.")] = "holds",
     verbose: Verbose = False,

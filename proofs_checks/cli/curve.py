@@ -19,7 +19,7 @@ _FIGURES = "risk, norm, phi, parts, l-curve, cubics or values. Repeats."
 def command(
     expressions: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[EXPR]...", help="By default all of the model's quantities."),
+        typer.Argument(metavar="EXPR", help="By default all of the model's quantities."),
     ] = None,
     *,
     sweep: Annotated[str, typer.Option(help="name=first:last:count, then :log if wanted.")],

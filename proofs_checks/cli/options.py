@@ -15,7 +15,7 @@ from symbolic.errors import InputError
 Command = Callable[..., None]
 Expressions = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[EXPR]...", help="By default all of the model's quantities."),
+    typer.Argument(metavar="EXPR", help="By default all of the model's quantities."),
 ]
 _MODEL, _DATA, _RUN = "Model and domain", "Real data", "Running"
 

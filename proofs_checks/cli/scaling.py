@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def command(
     expressions: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[EXPR]...", help="By default risk, norm and their parts."),
+        typer.Argument(metavar="EXPR", help="By default risk, norm and their parts."),
     ] = None,
     simulate: Annotated[bool, typer.Option("--simulate", help="Also simulate the slopes.")] = False,
     trials: Annotated[int, typer.Option(help="Draws at each size.")] = 20,

@@ -18,7 +18,7 @@ _PLAIN_DIGITS, _MOST_DIGITS = 6, 15
 def command(
     expressions: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[EXPR]...", help="By default all of the model's observables."),
+        typer.Argument(metavar="EXPR", help="By default all of the model's observables."),
     ] = None,
     trials: Annotated[int, typer.Option(help="The number of random draws.")] = 20,
     *,

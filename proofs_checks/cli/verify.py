@@ -18,7 +18,7 @@ INTERRUPTED = 130
 
 Sources = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[FILE | FOLDER | NAME]...", help="By default the whole catalogue."),
+    typer.Argument(metavar="FILE | FOLDER | NAME", help="By default the whole catalogue."),
 ]
 OnlyModel = Annotated[str | None, typer.Option("--model", help="Only this model's claims.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show each claim's evidence in full.")]
