@@ -93,10 +93,12 @@ def _holds(found: Finding | OutOfReach) -> bool:
 
 
 def _points(claim: PowerLawProblem, case: Case) -> Iterator[Point]:
-    """Values of the parameters in this case, at which the limit stays within the domain."""
+    """Parameters in this case at which the claim is defined and the limit stays in the domain."""
     budget = Budget.of(_SECONDS_FOR_POINTS, seed=case.budget.seed)
     sizes = claim.problem.sizes & set(claim.parameters)
     for point in islice(feasible_points(case.domain, claim.parameters, budget, sizes=sizes), 20):
+        if any(o.outright.xreplace(dict(point)) is sp.false for o in claim.problem.obligations):
+            continue
         ((_, reached),) = in_every_case(
             claim.at(point).reaches_limit, Case(assumptions=(), budget=budget)
         )

@@ -16,7 +16,16 @@ from symbolic.errors import InputError
 from symbolic.evidence import Layer, Verdict
 from symbolic.language.meaning.statements import split
 from symbolic.language.slips import Slip, slips
-from symbolic.language.tree import RATE_FUNCTIONS, Asymptotic, Call, Chain, Negate, Node
+from symbolic.language.tree import (
+    RATE_FUNCTIONS,
+    Asymptotic,
+    Call,
+    Chain,
+    Infix,
+    Negate,
+    Node,
+    Number,
+)
 from symbolic.printing.text import to_text
 
 
@@ -126,16 +135,24 @@ def audit(
     )
 
 
-def _unsigned(link: Node) -> Node:
-    """`f == O(g)` compares absolute values, so negating a whole side is the very same claim."""
+def _up_to_constants(link: Node) -> Node:
+    """In `f == O(g)`, a sign or a constant factor on a whole side leaves the very same claim."""
     match link:
         case Asymptotic(Chain(sides, ("==",)) as relation):
-            left, right = (side.operand if isinstance(side, Negate) else side for side in sides)
+            left, right = map(_bare, sides)
             if isinstance(right, Call) and right.function in RATE_FUNCTIONS:
-                (scale,) = (a.operand if isinstance(a, Negate) else a for a in right.arguments)
-                plain = (left, replace(right, arguments=(scale,)))
+                plain = (left, replace(right, arguments=(_bare(right.arguments[0]),)))
                 return replace(link, relation=replace(relation, operands=plain))
     return link
+
+
+def _bare(side: Node) -> Node:
+    match side:
+        case Negate(rest):
+            return _bare(rest)
+        case Infix((Number(factor), rest), ("*",)) | Infix((rest, Number(factor)), ("*" | "/",)):
+            return _bare(rest) if factor else side
+    return side
 
 
 def _planted(result: Result, seed: int) -> Iterator[tuple[Claim, Slip]]:
@@ -143,7 +160,7 @@ def _planted(result: Result, seed: int) -> Iterator[tuple[Claim, Slip]]:
     for tree in result.trees:
         for link in split(tree):
             for slip in slips(link):
-                if _unsigned(slip.tree) != _unsigned(link):
+                if _up_to_constants(slip.tree) != _up_to_constants(link):
                     by_kind.setdefault(slip.kind, []).append(slip)
     rng = Random(f"{seed} {result.name}")
     shuffled: Sequence[list[Slip]] = [rng.sample(group, len(group)) for group in by_kind.values()]

@@ -19,7 +19,8 @@ def test_a_mutant_that_is_not_decided_survives():
     assert found.caught_share < 1
 
 
-def test_negating_a_side_of_a_rate_is_no_slip():
+def test_scaling_a_side_of_a_rate_is_no_slip():
     found = audit(Claim(name="rate", steps=("2*n == Theta(n) as n -> oo",)), mutants=30)
     assert [m.result.read_as for m in found.mutants if m.kind == "sign"] == []
+    assert "2*n == Theta(n)/2 as n -> oo" not in [m.result.read_as for m in found.mutants]
     assert found.with_fate("caught")

@@ -128,3 +128,16 @@ def test_a_regime_that_is_a_point_leaves_the_other_its_relation():
 def test_closed_forms_are_written_with_positive_differences(model):
     found = derive("V_R", "B_R", model=model, assume=["n > d"], **RIDGELESS)
     assert [line.formula for line in found.results] == ["V_R == d*s2/(n - d)", "B_R == 0"]
+
+
+def test_a_power_law_rate_with_a_pole_in_its_exponent_is_still_decided():
+    options = {
+        "model": "ridge",
+        "let": {"d": "oo", "lam": 0},
+        "spectrum": "k^-2",
+        "assume": "0 < r < 1",
+        "effort": "quick",
+    }
+    assert check("kappa == Theta(n^(-2/(1 - 4*r))) as n -> oo", **options).verdict == "refuted"
+    cancelled = "kappa == Theta(n^-2*(1 - 4*r)/(1 - 4*r)) as n -> oo"
+    assert check(cancelled, **options).verdict != "proved"
