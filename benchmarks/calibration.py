@@ -17,12 +17,12 @@ from joblib import Parallel, delayed
 from scipy.stats import binom
 
 from numeric.simulation.designs import DESIGNS
-from numeric.simulation.layer import judge
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from proofs_checks.engine.subjects import subject_of
-from symbolic.budget import Budget, Effort
-from symbolic.evidence import Check, Verdict
-from symbolic.language.reading import read_question
+from proofs_checks.kernel.checks import Check, Verdict
+from proofs_checks.methods.simulation.layer import judge
+from proofs_checks.models.registry import model_kit
+from symbolic.core.budget import Budget, Effort
+from symbolic.meaning.reading import read_question
 
 ABBREVIATIONS = {"S": "X.T*X", "G": "(X.T*X + lam)^-1", "g": "(Sigma + kappa)^-1"}
 PARTS = ("R", "N", "B_R", "V_R", "B_N", "V_N")
@@ -111,7 +111,7 @@ def run(
     draws: int = 0,
 ) -> Check | None:
     """Judge the claim in the settings of `seed`; `draws` changes the draws but not the settings."""
-    subject, rng = subject_of(family.model), np.random.default_rng(seed)
+    subject, rng = model_kit(family.model), np.random.default_rng(seed)
     model = subject.theory
     let = {**(ABBREVIATIONS if family.model != "features" else {}), **family.let}
     question = read_question(family.claim.format(f"({1 + error:.12f})"), model, let=let)

@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from numeric.fast.evaluation import evaluate_floats
 from numeric.spectra.spectrum import Setting, Spectrum
-from symbolic.models.features import features
-from symbolic.models.parameters import d, lam, n, p, s2
-from symbolic.models.ridge import ridge
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.modelling.parameters import d, lam, n, p, s2
 
 LENGTH, SAMPLES, NOISE, RIDGE = 10**6, 1000, 0.01, 0.001
 POINTS, STRIDE, TARGET = 1000, 40, 100

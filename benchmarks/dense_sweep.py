@@ -15,11 +15,11 @@ from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
 from numeric.simulation.estimates import Estimates, estimate
-from numeric.simulation.ridge import RIDGE_EXPERIMENT
 from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import INDEX, Array, Setting, Spectrum
-from symbolic.models.parameters import d, lam, n, s2
-from symbolic.models.ridge import ridge
+from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.modelling.parameters import d, lam, n, s2
 
 # Samples, dimension, and rounds of timing.
 SHAPES = [(1000, 2000, 3), (2000, 1000, 3), (100, 800, 15)]

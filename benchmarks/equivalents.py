@@ -7,11 +7,11 @@ import multiprocessing
 import sys
 import time
 
-from proofs_checks.equivalents.declarations import declare
+from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.studies.extensions import declare
 from symbolic.equivalents.equivalent import equivalent
 from symbolic.equivalents.naming import described
-from symbolic.language.reading import read_expression
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression
 
 LET = {"S": "X.T*X", **{f"G{k}": f"(S + lam{k})^-1" for k in range(1, 5)}}
 SECONDS_ALLOWED = {

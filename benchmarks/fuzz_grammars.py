@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.latex import vocabulary
 from symbolic.language.parser import Notation, parse
 from symbolic.printing.latex import to_latex

@@ -10,9 +10,9 @@ import sympy as sp
 from threadpoolctl import threadpool_limits
 
 from numeric.simulation.estimates import estimate
-from numeric.simulation.isotropic import ISOTROPIC_EXPERIMENT
 from numeric.spectra.spectrum import Setting
-from symbolic.models.isotropic import isotropic
+from proofs_checks.models.isotropic.experiment import ISOTROPIC_EXPERIMENT
+from proofs_checks.models.isotropic.theory import isotropic
 
 SAMPLES, DIMENSION, RIDGE = 1000, 2000, 100
 TRIALS, ROUNDS = 1000, 25

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from numeric.data.estimation import estimate_problem
+from numeric.estimation.problem import estimate_problem
+from proofs_checks.models.registry import model_kit
 
 ROWS, COLUMNS = 60_000, 784
 TARGET_GB = 4.0
@@ -31,7 +32,9 @@ def main() -> int:
         write_table(path)
         for model in ("ridge", "features"):
             start = time.process_time()
-            length = estimate_problem(model, path, target_column="label").spectrum.length
+            length = estimate_problem(
+                model_kit(model).theory, path, target_column="label"
+            ).spectrum.length
             print(f"{model}: {length} eigenvalues in {time.process_time() - start:.1f} s")
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from numeric.fast.evaluation import evaluate_floats
 from numeric.spectra.spectrum import Setting, Spectrum
-from symbolic.models.parameters import d, lam, n, s2
-from symbolic.models.ridge import ridge
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.modelling.parameters import d, lam, n, s2
 
 # Linear growth is 10. The allowance is for arrays that no longer fit the processor's cache.
 TARGET = 12

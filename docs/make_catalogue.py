@@ -10,7 +10,7 @@ PAGE = Path(__file__).with_name("catalogue.md")
 INTRODUCTION = """# Catalogue
 
 The claims that `phicurve verify` checks. This page is generated from the files in
-`proofs_checks/catalogue/` by `python docs/make_catalogue.py`. A claim that is expected to be
+`proofs_checks/models/` by `python docs/make_catalogue.py`. A claim that is expected to be
 `refuted` is a false variant, kept so that the checks are seen to fail. It is not an author's
 error. "Talk" is the talk that the README names.
 """

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def require_writable(path: Path) -> None:

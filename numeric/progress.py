@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Progress = Callable[[int, int], None]
 

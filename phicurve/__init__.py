@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from proofs_checks.api.auditing import Audit, audit
     from proofs_checks.api.checking import check, verify
     from proofs_checks.api.curve import curve
-    from proofs_checks.api.derivation import Derivation, derive
+    from proofs_checks.api.derivation import derive
     from proofs_checks.api.entropy import entropy_bounds
     from proofs_checks.api.evaluation import Values, evaluate
+    from proofs_checks.api.experiments import check_experiment
     from proofs_checks.api.fitting import Fits, fit
     from proofs_checks.api.listing import Listing, list_catalogue
     from proofs_checks.api.networks import capacity, neuron_experiment, width_experiment
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
     from proofs_checks.api.snapshots import SnapshotComparison, snapshot
     from proofs_checks.claims.results import Result, Results
     from proofs_checks.curves.result import Curve
-    from proofs_checks.experiments.checking import check_experiment
     from proofs_checks.experiments.definition import define_model
+    from proofs_checks.formulas.derivation import Derivation
+    from proofs_checks.kernel.checks import Check, Layer, Verdict
     from proofs_checks.testing.accuracy import Accuracy, assert_matches
     from proofs_checks.testing.assertions import assert_holds, assert_snapshot
-    from symbolic.errors import InputError
-    from symbolic.evidence import Check, Layer, Verdict
+    from symbolic.core.errors import InputError
 
 __all__ = [
     "Accuracy",
@@ -74,7 +75,8 @@ _HOMES = {
     "proofs_checks.api.checking": ("check", "verify"),
     "proofs_checks.api.curve": ("curve",),
     "proofs_checks.curves.result": ("Curve",),
-    "proofs_checks.api.derivation": ("Derivation", "derive"),
+    "proofs_checks.api.derivation": ("derive",),
+    "proofs_checks.formulas.derivation": ("Derivation",),
     "proofs_checks.api.entropy": ("entropy_bounds",),
     "proofs_checks.api.evaluation": ("Values", "evaluate"),
     "proofs_checks.api.fitting": ("Fits", "fit"),
@@ -87,10 +89,10 @@ _HOMES = {
     "proofs_checks.api.scaling": ("Scaling", "scaling"),
     "proofs_checks.api.simulate": ("Simulation", "simulate"),
     "proofs_checks.claims.results": ("Result", "Results"),
-    "proofs_checks.experiments.checking": ("check_experiment",),
+    "proofs_checks.api.experiments": ("check_experiment",),
     "proofs_checks.experiments.definition": ("define_model",),
-    "symbolic.errors": ("InputError",),
-    "symbolic.evidence": ("Check", "Layer", "Verdict"),
+    "symbolic.core.errors": ("InputError",),
+    "proofs_checks.kernel.checks": ("Check", "Layer", "Verdict"),
 }
 
 if not TYPE_CHECKING:

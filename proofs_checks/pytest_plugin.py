@@ -36,7 +36,7 @@ def _options(config: pytest.Config) -> dict[str, Any]:
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from proofs_checks.claims.files import read_claims
-        from symbolic.errors import InputError
+        from symbolic.core.errors import InputError
 
         try:
             claims = read_claims(self.path)
@@ -80,7 +80,7 @@ class Item(pytest.Item):
         self._failure = failure
 
     def runtest(self) -> None:
-        from symbolic.errors import InputError
+        from symbolic.core.errors import InputError
 
         try:
             message = self._failure()

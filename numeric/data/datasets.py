@@ -12,7 +12,7 @@ from numeric.data.files import read_tables
 from numeric.data.table import Table, table_of
 from numeric.data.vectors import array_name, choose_vector, find_array, vector_of
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 Data: TypeAlias = str | os.PathLike[str] | tuple[ArrayLike, ArrayLike]
 

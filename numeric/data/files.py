@@ -14,7 +14,7 @@ import numpy as np
 from numeric.data.layout import Layout, NumberedLine, find_layout, is_comment, split
 from numeric.data.numerals import number
 from numeric.data.table import Table, table_of
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 # The layout is read from this many lines, or from fewer if they are long.
 _HEAD_LINES = 400

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from numeric.data.numerals import MISSING, evident_mark, is_number, number
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)\s*")

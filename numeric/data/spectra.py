@@ -13,7 +13,7 @@ from numeric.data.files import read_tables
 from numeric.data.table import plain_name
 from numeric.data.vectors import Vector, array_name, choose_vector, read_vector, vector_of
 from numeric.spectra.spectrum import Array, Spectrum
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Given: TypeAlias = sp.Expr | str | os.PathLike[str] | ArrayLike
 

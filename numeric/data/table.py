@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 _INDEX_NAMES = ("", "unnamed0", "k", "i", "j", "idx", "index", "id", "rank", "row", "no")
 _NAMES_LISTED = 8

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from numeric.data.files import read_tables
 from numeric.data.table import Table, plain_name, table_of
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 
 @dataclass(frozen=True, eq=False)

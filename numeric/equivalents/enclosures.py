@@ -10,19 +10,18 @@ import numpy as np
 import sympy as sp
 from flint import arb, ctx
 
+from numeric.balls.balls import UNKNOWN
+from numeric.balls.enclosure import Encloser, Rule, Rules, Undefined, Unsupported
 from numeric.equivalents.dense import Balls, Dense
 from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
-from numeric.precision.balls import UNKNOWN
-from numeric.precision.enclosure import Encloser, Rule, Rules, Undefined, Unsupported
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.fixed_point import enclose_root
 from numeric.spectra.functions import compile_function
 from numeric.spectra.spectrum import INDEX, Array, Setting
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
 from symbolic.equivalents.basis import outermost
-from symbolic.equivalents.fixed_points import ROOTS, FixedPoint
-from symbolic.errors import InputError
 from symbolic.matrices.nodes import (
-    EIGENVALUE,
     MatrixAtom,
     MatrixFunction,
     MatrixInverse,
@@ -30,7 +29,8 @@ from symbolic.matrices.nodes import (
     Role,
     has_random_matrix,
 )
-from symbolic.models.parameters import d
+from symbolic.modelling.parameters import d
+from symbolic.spectral.fixed_points import ROOTS, FixedPoint
 
 # A product of ball matrices takes about a second at this size.
 MOST_BALL_ROWS = 400
@@ -39,7 +39,7 @@ MOST_BALL_ROWS = 400
 def equivalent_rules(setting: Setting, *, dense: Dense | None = None) -> Rules:
     """`spectral_rules`, with rules for `FixedPoint` and for traces of deterministic words.
 
-    >>> from numeric.precision.digits import digits
+    >>> from numeric.balls.digits import digits
     >>> k = sp.Symbol("k", positive=True)
     >>> root = FixedPoint(sp.S.One, sp.S.One, 1 / (1 + k), k)
     >>> digits(root, {}, 20, rules=equivalent_rules(Setting(values={})))

@@ -6,16 +6,16 @@ import numpy as np
 import sympy as sp
 from flint import ctx
 
+from numeric.balls.enclosure import Encloser, Undefined
 from numeric.equivalents.dense import Floats
 from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.given import moved_to
 from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.evaluation import FloatEvaluator, Sweep, decimal_of
-from numeric.precision.enclosure import Encloser, Undefined
 from numeric.progress import Progress
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.equivalents.fixed_points import FixedPoint
 from symbolic.matrices.nodes import MatrixTrace
+from symbolic.spectral.fixed_points import FixedPoint
 
 # A little more than a float holds, so that a search for a root stops at the floats' own noise.
 _BITS = 60

@@ -11,9 +11,9 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.errors import InputError
-from symbolic.models.parameters import d
-from symbolic.statements import Point
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Point
+from symbolic.modelling.parameters import d
 
 # The indices, from 1, in a formula for a matrix's entries.
 ROW, COLUMN = sp.symbols("i j", positive=True, integer=True)

@@ -12,7 +12,7 @@ from numeric.fast.fixed_point import Equation, Solution
 from numeric.fast.formulas import Formulas
 from numeric.fast.tables import TARGET, TRACE, Table, table_of
 from numeric.spectra.functions import mentions, outer_roots, with_roots
-from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm, at_eigenvalue
 
 _NOTHING = Paired.of(UNKNOWN)

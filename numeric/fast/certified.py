@@ -5,11 +5,12 @@ import math
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.enclosure import Encloser, Rules, Undefined, Unsupported
+from numeric.balls.enclosure import Encloser, Rules, Undefined, Unsupported
 from numeric.spectra.spectrum import Setting
-from symbolic.errors import InputError
-from symbolic.matrices.spectral import EffectiveRidge, rewrite_nodes
-from symbolic.statements import Point
+from symbolic.core.errors import InputError
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.core.statements import Point
+from symbolic.matrices.spectral import EffectiveRidge
 
 _PRECISIONS = (128, 320, 800)
 _WANTED_BITS = 45

@@ -14,13 +14,13 @@ from numeric.fast.batch import Batch
 from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.formulas import Formulas
 from numeric.fast.tables import Table, stacked
-from numeric.fast.tabulation import MAX_TABULATED, Method, tabulate
+from numeric.fast.tabulation import MAX_TABULATED, Tabulation, tabulate
 from numeric.progress import Progress
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Point
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
-from symbolic.statements import Point
 
 Sweep = Mapping[sp.Symbol, Array]
 Places = NDArray[np.intp]
@@ -76,7 +76,7 @@ class FloatEvaluator:
         report = progress or (lambda *_: None)
         coarse = np.arange(size)
         with np.errstate(all="ignore"):
-            for method in Method:
+            for method in Tabulation:
                 coarse = self._in_floats(formulas, sweep, coarse, method, results, report)
         for place in np.flatnonzero(np.isnan(results).any(axis=0)):
             self._in_balls(formulas, self._point(sweep, place), results[:, place])
@@ -89,7 +89,7 @@ class FloatEvaluator:
         formulas: list[sp.Expr],
         sweep: Sweep,
         places: Places,
-        method: Method,
+        method: Tabulation,
         results: Array,
         report: Progress,
     ) -> Places:
@@ -106,17 +106,17 @@ class FloatEvaluator:
         return np.concatenate(retry)
 
     def _batches(
-        self, formulas: list[sp.Expr], sweep: Sweep, places: Places, method: Method
+        self, formulas: list[sp.Expr], sweep: Sweep, places: Places, method: Tabulation
     ) -> Iterator[Places]:
         size = _POINTS_IN_A_BATCH
-        if method is Method.PLAIN and len(places):
+        if method is Tabulation.PLAIN and len(places):
             nodes = sp.Tuple(*formulas).atoms(SpectralSum, EffectiveRidge)
             lengths = {node.args[1 if isinstance(node, SpectralSum) else 3] for node in nodes}
             longest = max(n.xreplace(self._point(sweep, i)) for n in lengths for i in places)
             size = int(np.clip(_TERMS_IN_A_BATCH // int(min(longest, MAX_TABULATED)), 1, size))
         return (places[start : start + size] for start in range(0, len(places), size))
 
-    def _batch(self, sweep: Sweep, places: Places, method: Method) -> Batch:
+    def _batch(self, sweep: Sweep, places: Places, method: Tabulation) -> Batch:
         constants = Formulas(Paired, lambda _: None)
         values = {symbol: constants(value) for symbol, value in self.setting.values.items()}
         values |= {symbol: _decimals(array[places]) for symbol, array in sweep.items()}
@@ -132,7 +132,7 @@ class FloatEvaluator:
 
         return Batch(len(places), values, table)
 
-    def _new_table(self, key: sp.Tuple, method: Method) -> Table:
+    def _new_table(self, key: sp.Tuple, method: Tabulation) -> Table:
         if key.free_symbols or self.setting.spectrum is None:
             names = ", ".join(sorted(map(str, key.free_symbols)))
             raise InputError(f"The spectrum needs a value for {names}.", "Give it one with let.")

@@ -27,7 +27,7 @@ _SMALLEST = 1e-150
 _CAREFUL_BITS = 256
 
 
-class Method(IntEnum):
+class Tabulation(IntEnum):
     """From the quickest, which needs smooth formulas, to the one that needs nothing."""
 
     INTEGRATED = 0
@@ -35,7 +35,7 @@ class Method(IntEnum):
     PLAIN = 2
 
 
-def tabulate(spectrum: Spectrum, count: int | None, method: Method) -> Table:
+def tabulate(spectrum: Spectrum, count: int | None, method: Tabulation) -> Table:
     """The table of the first `count` distinct eigenvalues, by `method` or a later one."""
     long = count is None or count > (MAX_TABULATED if method else _INTEGRATED_FROM)
     if count is None or (long and spectrum.length is None):
@@ -45,7 +45,7 @@ def tabulate(spectrum: Spectrum, count: int | None, method: Method) -> Table:
         eigenvalues, weights = _terms(spectrum, indices)
         eigenvalues = _repaired(eigenvalues, spectrum, "eigenvalues")
         weights = _repaired(weights, spectrum, "weights")
-        short = method is Method.PLAIN or count < _COMPRESSED_FROM
+        short = method is Tabulation.PLAIN or count < _COMPRESSED_FROM
         table = (uncompressed if short else compress)(eigenvalues, weights)
     return _with_copies(table, spectrum.copies)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numeric.files import require_writable, write_atomically
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

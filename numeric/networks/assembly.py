@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from numeric.networks.files import read_arrays
 from numeric.networks.naming import SavedLayer, chosen_order, numbered_order, pair_arrays, words
 from numeric.networks.network import Layer, Network, real_array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 # A file, arrays by name (a state dict), or the weights in order from the input.
 Weights = str | PathLike[str] | Mapping[str, ArrayLike] | Sequence[ArrayLike]

@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.networks.losses import Examples
 from numeric.networks.network import Layer, Network
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)

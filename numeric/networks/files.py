@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, deserialize
 
 from numeric.networks.network import Array, real_array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 MAX_BYTES = 2**30
 _EXPORT = "Save the arrays with numpy.savez or with safetensors."

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
 from numeric.networks.network import Array, Network, real_array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 class Loss(StrEnum):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from numeric.networks.network import Array
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 _BIAS_WORDS = {"b", "bias", "biases", "intercept", "intercepts"}
 _WEIGHT_WORDS = {"w", "weight", "weights", "kernel", "coef", "coefs"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Array = NDArray[np.float64]
 

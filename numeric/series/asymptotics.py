@@ -5,14 +5,14 @@ from contextlib import suppress
 import sympy as sp
 from flint import ctx
 
-from numeric.precision.balls import sign_of
-from numeric.precision.enclosure import Unsupported
+from numeric.balls.balls import sign_of
+from numeric.balls.enclosure import Unsupported
 from numeric.series.certificate import FIRST_START, PEELED_TERMS
 from numeric.series.coefficients import Coefficient, canonical
 from numeric.series.envelopes import Envelopes
 from numeric.series.expander import Expander
 from numeric.series.expansions import Expansion
-from symbolic.statements import RateKind
+from symbolic.core.statements import RateKind
 
 _FAR_STARTS = (2**16, 2**256)
 _BITS = 256

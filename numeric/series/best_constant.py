@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 
 import sympy as sp
 
-from numeric.precision.enclosure import enclose
+from numeric.balls.enclosure import enclose
 from numeric.series.asymptotics import far_expansion, limit_of
 from numeric.series.certificate import Certifier, Fails, Holds
 from numeric.series.signs import evident_sign

@@ -13,15 +13,15 @@ from math import isqrt
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.balls import sign_of
-from numeric.precision.digits import truth
-from numeric.precision.enclosure import Encloser, Unsupported, enclose
+from numeric.balls.balls import sign_of
+from numeric.balls.digits import truth
+from numeric.balls.enclosure import Encloser, Unsupported, enclose
 from numeric.series.envelopes import Envelopes
 from numeric.series.expander import Expander
 from numeric.series.expansions import Expansion
 from numeric.series.ranges import range_of
 from numeric.series.values import SERIES_RULES
-from symbolic.budget import Budget
+from symbolic.core.budget import Budget
 
 FIRST_START = 16
 _LAST_START = 2**1024

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import arb
 
-from numeric.precision.balls import BallFunction, ball_of
+from numeric.balls.balls import BallFunction, ball_of
 
 
 def canonical(expression: sp.Expr) -> sp.Expr:

@@ -11,10 +11,10 @@ from dataclasses import replace
 import sympy as sp
 from flint import arb
 
-from numeric.precision.enclosure import Unsupported
+from numeric.balls.enclosure import Unsupported
 from numeric.series.signs import evident_sign
-from numeric.series.terms import INDEX, Splitter, Term
-from symbolic.matrices.spectral import rewrite_nodes
+from numeric.series.terms import INDEX, Splitter, Summand
+from symbolic.core.rewriting import rewrite_nodes
 
 _MOST_WRITTEN_TERMS = 12
 # Past this index a geometric tail would make sympy compute a huge exact power.
@@ -83,7 +83,7 @@ class Envelopes:
             self.slacks[slack] = arb(0).union(1).nonnegative_part()
         return self._by_remainder[remainder]
 
-    def _total(self, shape: Term, first: sp.Expr) -> sp.Expr:
+    def _total(self, shape: Summand, first: sp.Expr) -> sp.Expr:
         """The sum of a term of scale 1 from `first` on."""
         if shape.weight != 1:
             self._require_positive(first + 1)  # so that the unweighted terms are not negative
@@ -99,7 +99,7 @@ class Envelopes:
             return _zeta_series(shape) - _written_out(shape.formula, sp.S.One, int(first) - 1)
         return self._by_integral(shape, first)
 
-    def _geometric(self, shape: Term, first: sp.Expr) -> sp.Expr:
+    def _geometric(self, shape: Summand, first: sp.Expr) -> sp.Expr:
         self._require_positive(-shape.rate)
         if not shape.power.is_Rational or shape.power + shape.logs > _HIGHEST_DEGREE:
             raise Unsupported("a geometric series has too high a power of its index")
@@ -116,7 +116,7 @@ class Envelopes:
             return self._slack(shape, first) * moment
         return _constant_series(shape, first)
 
-    def _by_integral(self, shape: Term, first: sp.Expr) -> sp.Expr:
+    def _by_integral(self, shape: Summand, first: sp.Expr) -> sp.Expr:
         """A falling f sums to between its integral and that plus f(first).
 
         A plain power is also convex, so the trapezoid rule errs by at most -f'(first)/8.
@@ -135,11 +135,11 @@ def _written_out(summand: sp.Expr, first: sp.Expr, count: int) -> sp.Expr:
     return sp.Add(*(summand.xreplace({INDEX: first + step}) for step in range(count)))
 
 
-def _constant_series(shape: Term, first: sp.Expr) -> sp.Sum:
+def _constant_series(shape: Summand, first: sp.Expr) -> sp.Sum:
     return sp.Sum(shape.formula.xreplace({INDEX: _BOUND_INDEX}), (_BOUND_INDEX, first, sp.oo))
 
 
-def _zeta_series(shape: Term) -> sp.Expr:
+def _zeta_series(shape: Summand) -> sp.Expr:
     """The sum of j^power log(j)^logs over j >= 1."""
     if shape.logs == 0:
         return sp.zeta(-shape.power)

@@ -7,7 +7,7 @@ from functools import reduce
 import sympy as sp
 from flint import arb
 
-from numeric.precision.enclosure import Encloser, Unsupported
+from numeric.balls.enclosure import Encloser, Unsupported
 from numeric.series.coefficients import Coefficient
 from numeric.series.expansions import Expansion
 from numeric.series.monomials import ONE, X

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import arb
 
-from numeric.precision import balls
-from numeric.precision.enclosure import Unsupported
+from numeric.balls import balls
+from numeric.balls.enclosure import Unsupported
 from numeric.series.coefficients import Coefficient, canonical
 from numeric.series.monomials import ONE, SCALE, Monomial, logarithms_at
 

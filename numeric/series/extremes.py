@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from numeric.precision.enclosure import Unsupported
+from numeric.balls.enclosure import Unsupported
 from numeric.series.ranges import floors_of, range_of
 from numeric.series.signs import direction, evident_sign
-from symbolic.matrices.spectral import rewrite_nodes
+from symbolic.core.rewriting import rewrite_nodes
 
 # Beyond this a value in an exponent would make sympy compute a huge exact power.
 _LARGEST_IN_AN_EXPONENT = 1000

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from numeric.precision.enclosure import Unsupported, enclose
+from numeric.balls.enclosure import Unsupported, enclose
 from numeric.series.certificate import FIRST_START
 from numeric.series.coefficients import canonical
 from numeric.series.envelopes import Envelopes
 from numeric.series.ranges import range_of
-from symbolic.analysis.alarm import attempt
+from symbolic.core.alarm import attempt
 
 _REWRITE_SECONDS = 2
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision import balls
-from numeric.precision.enclosure import Unsupported, enclose
+from numeric.balls import balls
+from numeric.balls.enclosure import Unsupported, enclose
 from numeric.series.coefficients import Coefficient, canonical
 
 

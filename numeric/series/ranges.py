@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from numeric.precision.digits import truth
+from numeric.balls.digits import truth
 from numeric.series.signs import Floors
-from symbolic.statements import Point
+from symbolic.core.statements import Point
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from numeric.precision.balls import sign_of
-from numeric.precision.enclosure import enclose
+from numeric.balls.balls import sign_of
+from numeric.balls.enclosure import enclose
 
 # The least value of each symbol that has one.
 Floors = Mapping[sp.Symbol, sp.Expr]

@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 
 import sympy as sp
 
-from numeric.precision.enclosure import Unsupported
+from numeric.balls.enclosure import Unsupported
 from numeric.series.coefficients import canonical
 from numeric.series.signs import Floors, evident_sign
 
@@ -16,7 +16,7 @@ _LARGEST_MULTIPLIED_POWER = 6
 
 
 @dataclass(frozen=True)
-class Term:
+class Summand:
     """scale j^power log(j)^logs exp(rate j) weight, of which only `weight` hides the index j.
 
     The weight lies in [0, 1]. It stands on the remainder of a Taylor series.
@@ -28,8 +28,8 @@ class Term:
     rate: sp.Expr = sp.S.Zero
     weight: sp.Expr = sp.S.One
 
-    def __mul__(self, other: "Term") -> "Term":
-        return Term(
+    def __mul__(self, other: "Summand") -> "Summand":
+        return Summand(
             self.scale * other.scale,
             self.power + other.power,
             self.logs + other.logs,
@@ -37,13 +37,13 @@ class Term:
             self.weight * other.weight,
         )
 
-    def __pow__(self, exponent: sp.Expr) -> "Term":
+    def __pow__(self, exponent: sp.Expr) -> "Summand":
         """Of a positive term without logarithms or weight."""
         power, rate = canonical(self.power * exponent), canonical(self.rate * exponent)
-        return Term(self.scale**exponent, power, rate=rate)
+        return Summand(self.scale**exponent, power, rate=rate)
 
     @property
-    def shape(self) -> "Term":
+    def shape(self) -> "Summand":
         return replace(self, scale=sp.S.One)
 
     @property
@@ -52,8 +52,8 @@ class Term:
         return self.scale * growth * self.weight
 
 
-_CONSTANT, _LINEAR = Term(sp.S.One), Term(sp.S.One, power=sp.S.One)
-_LOGARITHM = Term(sp.S.One, logs=1)
+_CONSTANT, _LINEAR = Summand(sp.S.One), Summand(sp.S.One, power=sp.S.One)
+_LOGARITHM = Summand(sp.S.One, logs=1)
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ class Splitter:
     floors: Floors
     order: int = 1
 
-    def __call__(self, node: sp.Expr) -> list[Term]:
+    def __call__(self, node: sp.Expr) -> list[Summand]:
         if INDEX not in node.free_symbols:
-            return [Term(node)]
+            return [Summand(node)]
         if node == INDEX:
             return [_LINEAR]
         match node:
@@ -87,33 +87,33 @@ class Splitter:
                 return self._power(self(node.base), node.exp)
         raise Unsupported(f"a series with {type(node).__name__} in its terms has no envelope")
 
-    def _factored(self, terms: list[Term]) -> tuple[Term, list[Term]]:
+    def _factored(self, terms: list[Summand]) -> tuple[Summand, list[Summand]]:
         """A leading term a and positive terms u, such that the terms add up to a (1 + sum of u)."""
         if not terms or not all(map(self._is_plainly_positive, terms)):
             raise Unsupported("a series has a logarithm or a power of more than positive terms")
 
-        def growth(term: Term) -> list[float]:
+        def growth(term: Summand) -> list[float]:
             return [float(part.subs(self.floors)) for part in (term.rate, term.power)]
 
         lead = max(terms, key=growth)  # any choice is sound; this one makes u small
         return lead, [term * lead**sp.S.NegativeOne for term in terms if term is not lead]
 
-    def _is_plainly_positive(self, term: Term) -> bool:
+    def _is_plainly_positive(self, term: Summand) -> bool:
         plain = term.weight == 1 and term.logs == 0 and (term.power == 0 or self.floors[INDEX] >= 1)
         return bool(plain) and evident_sign(term.scale, self.floors) == 1
 
-    def _logarithm(self, terms: list[Term]) -> list[Term]:
+    def _logarithm(self, terms: list[Summand]) -> list[Summand]:
         lead, small = self._factored(terms)
         return _collect(
             [
-                Term(sp.log(lead.scale)),
+                Summand(sp.log(lead.scale)),
                 replace(_LINEAR, scale=lead.rate),
                 replace(_LOGARITHM, scale=lead.power),
                 *self._taylor(small, lambda u: sp.log(1 + u), lambda n: -(sp.S.NegativeOne**n) / n),
             ]
         )
 
-    def _power(self, base: list[Term], exponent: sp.Expr) -> list[Term]:
+    def _power(self, base: list[Summand], exponent: sp.Expr) -> list[Summand]:
         if exponent.is_Integer and 0 < exponent <= _LARGEST_MULTIPLIED_POWER:
             return reduce(_multiply, [base] * int(exponent))
         if INDEX in exponent.free_symbols:
@@ -129,10 +129,10 @@ class Splitter:
 
     def _taylor(
         self,
-        small: list[Term],
+        small: list[Summand],
         function: Callable[[sp.Expr], sp.Expr],
         coefficient: Callable[[int], sp.Expr],
-    ) -> list[Term]:
+    ) -> list[Summand]:
         """f(u) for u > 0, where f(0) = 0 and each derivative of f shrinks towards 0 as u grows.
 
         Lagrange's remainder is then the first omitted term times a weight in [0, 1].
@@ -143,26 +143,28 @@ class Splitter:
             raise Unsupported("the Taylor series would have too many terms")
         u = sp.Add(*(term.formula for term in small))
         powers = list(accumulate([small] * self.order, _multiply))
-        *kept, last = (_multiply([Term(coefficient(n))], p) for n, p in enumerate(powers, start=1))
+        *kept, last = (
+            _multiply([Summand(coefficient(n))], p) for n, p in enumerate(powers, start=1)
+        )
         polynomial = sp.Add(*(coefficient(n) * u**n for n in range(1, self.order)))
         weight = (function(u) - polynomial) / (coefficient(self.order) * u**self.order)
         return [*chain(*kept), *(replace(term, weight=weight) for term in last)]
 
 
-def _collect(terms: Iterable[Term]) -> list[Term]:
-    scales: dict[Term, sp.Expr] = {}
+def _collect(terms: Iterable[Summand]) -> list[Summand]:
+    scales: dict[Summand, sp.Expr] = {}
     for term in terms:
         scales[term.shape] = scales.get(term.shape, sp.S.Zero) + term.scale
     return [replace(shape, scale=scale) for shape, scale in scales.items() if scale != 0]
 
 
-def _multiply(first: list[Term], second: list[Term]) -> list[Term]:
+def _multiply(first: list[Summand], second: list[Summand]) -> list[Summand]:
     return _collect(a * b for a in first for b in second)
 
 
-def _exponential(terms: list[Term]) -> Term:
+def _exponential(terms: list[Summand]) -> Summand:
     scales = {term.shape: term.scale for term in terms}
     constant, power, rate = (scales.pop(s, sp.S.Zero) for s in (_CONSTANT, _LOGARITHM, _LINEAR))
     if scales:
         raise Unsupported("a series has an exponent that is not linear in its index")
-    return Term(sp.exp(constant), canonical(power), rate=canonical(rate))
+    return Summand(sp.exp(constant), canonical(power), rate=canonical(rate))

@@ -11,10 +11,10 @@ from types import MappingProxyType
 import sympy as sp
 from flint import arb
 
-from numeric.precision import balls
-from numeric.precision.binders import enclose_binder
-from numeric.precision.enclosure import Encloser, Rules, Unsupported
-from numeric.series.terms import INDEX, Splitter, Term
+from numeric.balls import balls
+from numeric.balls.binders import enclose_binder
+from numeric.balls.enclosure import Encloser, Rules, Unsupported
+from numeric.series.terms import INDEX, Splitter, Summand
 
 _FIRST_HEAD = 16
 _MOST_TERMS_A_BIT = 8
@@ -35,7 +35,7 @@ SERIES_RULES: Rules = MappingProxyType({sp.Sum: enclose_series})
 
 
 @lru_cache(maxsize=64)
-def _split(summand: sp.Expr, order: int) -> tuple[Term, ...]:
+def _split(summand: sp.Expr, order: int) -> tuple[Summand, ...]:
     return tuple(Splitter(dict.fromkeys(summand.free_symbols, sp.S.One), order)(summand))
 
 
@@ -57,7 +57,7 @@ def _head_and_tail(summand: sp.Expr, first: int, of: Encloser) -> arb:
     raise Unsupported("the series converges too slowly")
 
 
-def _tail_size(term: Term, start: int, of: Encloser) -> arb:
+def _tail_size(term: Summand, start: int, of: Encloser) -> arb:
     """A bound on the size of the term's sum from `start` >= 1 on; not finite if none is at hand."""
     power, rate = of(term.power), of(term.rate)
     if not (power < -1 if term.rate == 0 else rate < 0):
@@ -70,6 +70,6 @@ def _tail_size(term: Term, start: int, of: Encloser) -> arb:
     return leading / (1 - ratio) if ratio < 1 else balls.UNKNOWN
 
 
-def _zeta_tail(term: Term, start: int, of: Encloser) -> arb:
+def _zeta_tail(term: Summand, start: int, of: Encloser) -> arb:
     zeta = balls.zeta(-of(term.power), arb(start), term.logs)
     return (-1) ** term.logs * of(term.scale) * zeta

@@ -3,7 +3,7 @@
 import numpy as np
 
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 DESIGNS = ("gaussian", "rademacher", "uniform")
 

@@ -20,10 +20,10 @@ from numeric.simulation.streams import Stream
 from numeric.simulation.tails import HEAVY_TAILS, has_heavy_tails
 from numeric.simulation.trials import Trials, choose_jobs, run_trials
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.matrices.nodes import Mean
-from symbolic.models.model import Model
-from symbolic.models.parameters import d
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import d
 
 _DIMENSION_PER_SIZE = 40
 # A measured value is copied a few times on its way to a mean.

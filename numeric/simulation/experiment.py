@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.models.model import Model
+from symbolic.modelling.model import Model
 
 # One random draw: each observable's values, one for each variant of the request.
 Draw = Callable[[np.random.Generator], Mapping[str, Array]]

@@ -20,8 +20,8 @@ from numeric.simulation.settings import Theory
 from numeric.simulation.streams import Stream
 from numeric.simulation.trials import Trials
 from numeric.spectra.spectrum import Array, Setting
-from symbolic.models.model import Model, Quantity
-from symbolic.models.parameters import d
+from symbolic.modelling.model import Model, Quantity
+from symbolic.modelling.parameters import d
 
 _HIGHEST_ORDER = 4
 # Relative to the parameter.

@@ -16,9 +16,9 @@ from numeric.simulation.streams import Stream
 from numeric.simulation.threshold import threshold_caution
 from numeric.simulation.trials import Trials, run_trials
 from numeric.spectra.spectrum import Array
+from symbolic.core.rewriting import rewrite_nodes
 from symbolic.matrices.nodes import MatrixAtom, MatrixInverse, Role
-from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured
+from symbolic.modelling.model import Measured
 
 # The relative rounding error allowed for in any measured value.
 _ROUNDING = 1e-8

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import sympy as sp
 
+from numeric.balls.enclosure import Rules, Undefined, Unsupported, enclose
 from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.given import moved_to
-from numeric.precision.enclosure import Rules, Undefined, Unsupported, enclose
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Setting
-from symbolic.models.model import Model, Parameter
-from symbolic.models.parameters import d
+from symbolic.modelling.model import Model, Parameter
+from symbolic.modelling.parameters import d
 
 _PRECISIONS = (96, 384, 1536)
 _FLOAT_BITS = 50

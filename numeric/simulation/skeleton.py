@@ -8,16 +8,10 @@ import sympy as sp
 
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Array
-from symbolic.matrices.nodes import (
-    EigenvalueBinder,
-    MatrixAtom,
-    MatrixTrace,
-    Mean,
-    OperatorNorm,
-    has_random_matrix,
-)
-from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Model, Quantity
+from symbolic.core.eigenvalues import EigenvalueBinder
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, has_random_matrix
+from symbolic.modelling.model import Measured, Model, Quantity
 
 # The scalars that a single draw gives.
 DRAWN = (MatrixTrace, OperatorNorm, Measured)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from numeric.spectra.spectrum import Setting
-from symbolic.errors import InputError
-from symbolic.models.model import Model
+from symbolic.core.errors import InputError
+from symbolic.modelling.model import Model
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numeric.simulation.experiment import Cost
 from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Trial = Callable[[np.random.Generator], Array]
 

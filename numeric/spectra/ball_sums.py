@@ -8,11 +8,11 @@ import numpy as np
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.enclosure import Encloser, Undefined, Unsupported
+from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from numeric.spectra.functions import BallFunction, NotAnalytic, compile_function, real_function
 from numeric.spectra.long_sums import Diverges, half_width, is_positive, long_sum
 from numeric.spectra.spectrum import INDEX, Array, Spectrum
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.printing.from_sympy import expression_text
 
 # The most terms of a formula that are added one by one when no shorter way applies.

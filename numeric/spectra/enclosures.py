@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.balls import UNKNOWN
-from numeric.precision.enclosure import Encloser, Rules, Undefined, Unsupported
+from numeric.balls.balls import UNKNOWN
+from numeric.balls.enclosure import Encloser, Rules, Undefined, Unsupported
 from numeric.spectra.ball_sums import BallSpectrum
 from numeric.spectra.envelopes import Envelope
 from numeric.spectra.fixed_point import Balance, enclose_root
@@ -22,7 +22,8 @@ from numeric.spectra.functions import (
     with_roots,
 )
 from numeric.spectra.spectrum import INDEX, Setting
-from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom, OperatorNorm
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.nodes import MatrixAtom, OperatorNorm
 from symbolic.matrices.reduction import as_spectral_function
 from symbolic.matrices.spectral import (
     EffectiveRidge,
@@ -31,7 +32,7 @@ from symbolic.matrices.spectral import (
     TargetForm,
     at_eigenvalue,
 )
-from symbolic.scaling.sequences import PowerLaw
+from symbolic.spectral.power_laws.sequences import PowerLaw
 
 # Covers the rounding in a long sum and the width of the bracket around a root.
 _GUARD_BITS = 24
@@ -43,7 +44,7 @@ def spectral_rules(setting: Setting) -> Rules:
 
     They remember tables and roots, so reuse them for all expressions in one setting.
 
-    >>> from numeric.precision.digits import digits
+    >>> from numeric.balls.digits import digits
     >>> rules = spectral_rules(Setting(values={}))
     >>> digits(EffectiveRidge(1, 1, sp.oo, 1, 1), {}, 20, rules=rules)
     '1.6180339887498948482'

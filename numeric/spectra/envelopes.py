@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb
 
-from numeric.precision.enclosure import Encloser
+from numeric.balls.enclosure import Encloser
 
 # A logarithm is bounded by this power, which is small so that it rarely decides convergence.
 _POWER_OF_LOG = sp.Rational(1, 64)

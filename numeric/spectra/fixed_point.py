@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from flint import arb, ctx
 
-from numeric.precision.balls import UNKNOWN
+from numeric.balls.balls import UNKNOWN
 
 _SEARCH_BITS = 64
 _MAX_STEPS = 200

@@ -8,9 +8,9 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb, arb_series
 
-from numeric.precision.enclosure import Encloser
+from numeric.balls.enclosure import Encloser
 from numeric.spectra.envelopes import Envelope
-from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
 # Maps an arb, acb, arb_series or Envelope to the same kind, or to an arb if it is constant.

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 import sympy as sp
 from flint import acb, arb, arb_series, ctx
 
-from numeric.precision.balls import series_length
+from numeric.balls.balls import series_length
 from numeric.spectra.envelopes import Envelope, disc, exact_ball
 from numeric.spectra.functions import BallFunction, NotAnalytic
 

@@ -3,11 +3,11 @@
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.balls import UNKNOWN
-from numeric.precision.enclosure import Encloser, Rules, Undefined
+from numeric.balls.balls import UNKNOWN
+from numeric.balls.enclosure import Encloser, Rules, Undefined
+from symbolic.core.statements import Point
 from symbolic.matrices.spectral import EffectiveRidge
-from symbolic.models.threshold import without_removable_poles
-from symbolic.statements import Point
+from symbolic.spectral.threshold import without_removable_poles
 
 _BITS = 64
 

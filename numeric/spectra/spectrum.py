@@ -8,10 +8,10 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from symbolic.errors import InputError
-from symbolic.models.lowering import on_flat_spectrum
-from symbolic.models.model import Model
-from symbolic.statements import Point
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Point
+from symbolic.modelling.model import Model
+from symbolic.spectral.lowering import on_flat_spectrum
 
 Array = NDArray[np.float64]
 

@@ -4,13 +4,13 @@ import numpy as np
 import sympy as sp
 from flint import ctx
 
-from numeric.precision.enclosure import Encloser, Undefined, Unsupported
+from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from numeric.spectra.ball_sums import BallSpectrum
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Setting, Spectrum
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.matrices.spectral import EffectiveRidge
-from symbolic.models.parameters import d
+from symbolic.modelling.parameters import d
 from symbolic.printing.from_sympy import expression_text
 
 _BITS = 64
@@ -30,7 +30,7 @@ def validate(setting: Setting) -> None:
     >>> validate(Setting(values={d: sp.Integer(100)}, spectrum=harmonic))
     >>> validate(Setting(values={d: sp.oo}, spectrum=harmonic))  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    symbolic.errors.InputError: With d = oo a sum over the spectrum diverges: ...
+    symbolic.core.errors.InputError: With d = oo a sum over the spectrum diverges: ...
     """
     if setting.spectrum is None:
         return

@@ -12,10 +12,8 @@ from proofs_checks.api.checking import verify_claims
 from proofs_checks.claims.claim import EXPECTATIONS, Claim, Run, RunOptions
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.selection import Source, select
-from symbolic.errors import InputError
-from symbolic.evidence import Layer, Verdict
-from symbolic.language.meaning.statements import split
-from symbolic.language.slips import Slip, slips
+from proofs_checks.kernel.checks import Layer, Verdict
+from symbolic.core.errors import InputError
 from symbolic.language.tree import (
     RATE_FUNCTIONS,
     Asymptotic,
@@ -26,6 +24,8 @@ from symbolic.language.tree import (
     Node,
     Number,
 )
+from symbolic.meaning.slips import Slip, slips
+from symbolic.meaning.statements import split
 from symbolic.printing.text import to_text
 
 

@@ -8,7 +8,7 @@ from proofs_checks.claims.results import Result, Results
 from proofs_checks.claims.selection import Source, select
 from proofs_checks.claims.setup import Setup, SetupOptions, texts, with_facts_of
 from proofs_checks.running.runner import run_claim, run_claims
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def check(

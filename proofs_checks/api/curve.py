@@ -12,7 +12,7 @@ from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.curves.result import Curve
 from proofs_checks.running.runner import backend
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def curve(

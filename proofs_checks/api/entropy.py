@@ -6,14 +6,14 @@ from pathlib import Path
 
 import sympy as sp
 
-from numeric.entropy.calculator import EntropyBounds, calculate
+from numeric.balls.digits import truth
+from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.figures.saving import save_figure
-from numeric.precision.digits import truth
-from numeric.precision.enclosure import Undefined, Unsupported
 from proofs_checks.claims.setup import as_text, texts
-from symbolic.errors import InputError
-from symbolic.language.reading import read_expression
-from symbolic.models.entropy import SMALLEST_DIMENSION, entropy
+from proofs_checks.models.entropy.calculator import EntropyBounds, calculate
+from proofs_checks.models.entropy.theory import SMALLEST_DIMENSION, entropy
+from symbolic.core.errors import InputError
+from symbolic.meaning.reading import read_expression
 
 CONSTANTS = ("C_B", "C_A + D_inf", "10^7*d")
 LARGEST_DIMENSION = 10**15
@@ -45,7 +45,7 @@ def entropy_bounds(
         raise InputError("There is no constant.", "Give at least one, such as C_B.", "constants")
     dimension, accuracy = _dimension(d), _accuracy(eps)
     if plot is not None:
-        from numeric.entropy.figure import draw_bounds
+        from proofs_checks.models.entropy.figure import draw_bounds
 
         precise = calculate(dimension, accuracy, formulas, count=_DIGITS_FOR_A_FIGURE)
         save_figure(lambda: draw_bounds(precise), Path(plot))

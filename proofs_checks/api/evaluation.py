@@ -8,7 +8,7 @@ from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
 from proofs_checks.running.runner import run_task
 
-_CERTIFY = "proofs_checks.engine.values:certify"
+_CERTIFY = "proofs_checks.formulas.values:certify"
 
 
 @dataclass(frozen=True, kw_only=True)

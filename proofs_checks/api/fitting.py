@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from numeric.data.files import read_tables
 from numeric.data.table import Table, table_of
 from numeric.data.vectors import array_name, choose_vector
-from numeric.scaling.laws import LawFit, fit_classical_law, fit_norm_law
+from numeric.fitting.laws import LawFit, fit_classical_law, fit_norm_law
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.result import Curve
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 Runs: TypeAlias = str | os.PathLike[str] | Curve | Mapping[str, ArrayLike]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.selection import catalogue
-from proofs_checks.engine.subjects import BUILT_IN, subject_of
+from proofs_checks.models.registry import BUILT_IN, model_kit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ def list_catalogue() -> Listing:
     >>> list(list_catalogue().models[0].parameters)
     ['n', 'd', 'lam', 'b', 's2']
     """
-    models = (subject_of(name).theory for name in BUILT_IN)
+    models = (model_kit(name).theory for name in BUILT_IN)
     summaries = (
         ModelSummary(
             name=model.name,

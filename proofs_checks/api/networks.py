@@ -18,7 +18,7 @@ from numeric.networks.capacity import Measures, measure
 from numeric.networks.files import read_arrays
 from numeric.networks.losses import Loss, examples_for
 from numeric.progress import Progress
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from numeric.networks.neuron_experiment import NeuronExperiment

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from numeric.files import require_writable, write_atomically
 from numeric.progress import Progress
-from proofs_checks.api.derivation import Derivation, derive
+from proofs_checks.api.derivation import derive
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Result, Results
+from proofs_checks.formulas.derivation import Derivation
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.reports.contents import whole_report
 from proofs_checks.running.runner import run_task
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
+from symbolic.core.errors import InputError
 
 _FORMATS = {".html": "as_html", ".htm": "as_html", ".md": "as_markdown", ".tex": "as_latex"}
 _SCRIPT = "proofs_checks.reports.scripts:script_for"

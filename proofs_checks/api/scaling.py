@@ -7,21 +7,21 @@ from typing import Unpack
 import sympy as sp
 
 from numeric.progress import Progress
-from numeric.proving.sampling import feasible_points
-from numeric.scaling.exponents import Regime, SimulatedSlope, regimes_of, simulated_slopes
-from numeric.scaling.slopes import trends
+from numeric.sampling.points import feasible_points
 from numeric.spectra.spectrum import Spectrum
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.study import Study
-from proofs_checks.engine.values import in_theory
-from symbolic.budget import Budget, Effort
-from symbolic.errors import InputError
+from proofs_checks.curves.exponents import Regime, SimulatedSlope, regimes_of, simulated_slopes
+from proofs_checks.formulas.values import in_theory
+from proofs_checks.methods.power_laws.slopes import trends
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.budget import Budget, Effort
+from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.statements import Point
 from symbolic.matrices.spectral import TargetForm
-from symbolic.models.parameters import d, n
-from symbolic.scaling.cases import Case, OutOfReach
-from symbolic.statements import Point
+from symbolic.modelling.parameters import d, n
+from symbolic.spectral.power_laws.cases import Case
 
 
 @dataclass(frozen=True, kw_only=True)

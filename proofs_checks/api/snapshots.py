@@ -14,11 +14,11 @@ from proofs_checks.claims.files import SUFFIX as CLAIMS_SUFFIX
 from proofs_checks.claims.files import NamedFormula, read_file
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.setup import Setup, SetupOptions, as_text, with_facts_of
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.running.runner import run_task
 from proofs_checks.snapshots.comparing import Entry, compare_claim, compare_formula
 from proofs_checks.snapshots.storage import SUFFIX, Record, RecordedClaim, read_record, write_record
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
+from symbolic.core.errors import InputError
 
 _RECORD = "proofs_checks.snapshots.recording:record_formula"
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from proofs_checks.claims.setup import Setup
-from symbolic.budget import Effort
-from symbolic.errors import InputError, suggest
-from symbolic.evidence import Verdict
+from proofs_checks.kernel.checks import Verdict
+from symbolic.core.budget import Effort
+from symbolic.core.errors import InputError, suggest
 
 EXPECTATIONS = {
     "holds": (Verdict.PROVED, Verdict.SUPPORTED),

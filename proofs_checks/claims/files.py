@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.setup import Setup, texts
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 FORMAT = 1
 SUFFIX = ".claims.toml"

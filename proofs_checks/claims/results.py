@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from proofs_checks.claims.claim import EXPECTATIONS, Claim
-from symbolic.budget import Effort
-from symbolic.evidence import Check, Verdict
+from proofs_checks.kernel.checks import Check, Verdict
+from symbolic.core.budget import Effort
 from symbolic.language.tree import Node
 
 AS_EXPECTED, NOT_AS_EXPECTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+# Named by path, as reports are built on results and load only in a notebook.
+_NOTEBOOK = "proofs_checks.reports.notebook"
 
 
 @dataclass(frozen=True)
@@ -103,9 +106,7 @@ class Result(Finding):
         return f"<Result {self.name!r}: {self.verdict}, read as {self.read_as!r}>"
 
     def _repr_html_(self) -> str:
-        from proofs_checks.reports import as_html, contents
-
-        return as_html.fragment(contents.one_result(self))
+        return str(resolve_name(f"{_NOTEBOOK}:result_html")(self))
 
     @property
     def failing_step(self) -> int | None:
@@ -153,9 +154,7 @@ class Results:
         return {result.name: result for result in self.results}[key]
 
     def _repr_html_(self) -> str:
-        from proofs_checks.reports import as_html, contents
-
-        return as_html.fragment(contents.summary(self, linked=False))
+        return str(resolve_name(f"{_NOTEBOOK}:results_html")(self))
 
     @property
     def as_expected(self) -> bool:

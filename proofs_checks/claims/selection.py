@@ -7,9 +7,8 @@ from pathlib import Path
 
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.files import SUFFIX, read_claims
-from symbolic.errors import InputError, suggest
-
-CATALOGUE = Path(__file__).parent.parent / "catalogue"
+from proofs_checks.models.registry import FOLDER
+from symbolic.core.errors import InputError, suggest
 
 Source = str | Path | Claim
 
@@ -17,7 +16,7 @@ Source = str | Path | Claim
 @cache
 def catalogue() -> dict[str, tuple[Claim, ...]]:
     """The built-in claims, by subject."""
-    paths = sorted(CATALOGUE.glob(f"*{SUFFIX}"))
+    paths = sorted(FOLDER.glob(f"*/*{SUFFIX}"), key=lambda path: path.name)
     return {path.name.removesuffix(SUFFIX): read_claims(path) for path in paths}
 
 

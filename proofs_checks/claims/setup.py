@@ -8,7 +8,7 @@ from numbers import Number
 from pathlib import Path
 from typing import Any, TypedDict
 
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 DESIGNS = ("gaussian", "rademacher", "uniform")
 

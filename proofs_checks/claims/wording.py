@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from proofs_checks.claims.results import Finding, Result, Results
-from symbolic.evidence import Check, Verdict
+from proofs_checks.kernel.checks import Check, Verdict
 
 _LABEL_WIDTH = 11
 

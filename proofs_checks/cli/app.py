@@ -9,7 +9,7 @@ import typer
 
 from proofs_checks.claims.results import BAD_INPUT
 from proofs_checks.cli.output import print_note
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 # The modules of the commands, each of which defines a function `command`.
 COMMANDS = {

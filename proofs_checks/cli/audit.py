@@ -8,7 +8,7 @@ from proofs_checks.claims.results import AS_EXPECTED, BAD_INPUT, NOT_AS_EXPECTED
 from proofs_checks.cli.options import RUN, Shared, with_options
 from proofs_checks.cli.output import print_json, printable, progress_bar
 from proofs_checks.cli.verify import Sources
-from symbolic.evidence import Layer, Verdict
+from proofs_checks.kernel.checks import Layer, Verdict
 
 if TYPE_CHECKING:
     from proofs_checks.api.auditing import Audit

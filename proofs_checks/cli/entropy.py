@@ -11,7 +11,7 @@ from proofs_checks.cli.output import print_json, print_note
 from proofs_checks.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from numeric.entropy.calculator import EntropyBounds
+    from proofs_checks.models.entropy.calculator import EntropyBounds
 
 _ROWS = {
     "constant": "constant C",

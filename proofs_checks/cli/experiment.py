@@ -10,7 +10,7 @@ import typer
 from proofs_checks.cli.options import JSON, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, progress_bar
 from proofs_checks.cli.tables import print_table
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 if TYPE_CHECKING:
     from numeric.networks.neuron_experiment import NeuronExperiment

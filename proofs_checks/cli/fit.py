@@ -11,7 +11,7 @@ from proofs_checks.cli.options import JSON, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, printable
 
 if TYPE_CHECKING:
-    from numeric.scaling.laws import LawFit
+    from numeric.fitting.laws import LawFit
 
 
 @with_options(JSON)

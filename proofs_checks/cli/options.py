@@ -10,7 +10,7 @@ import typer
 
 from proofs_checks.claims.claim import RunOptions
 from proofs_checks.claims.setup import SetupOptions
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Command = Callable[..., None]
 Expressions = Annotated[

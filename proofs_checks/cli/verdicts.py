@@ -6,7 +6,7 @@ from rich.text import Text
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.claims.wording import describe
 from proofs_checks.cli.output import console, printable
-from symbolic.evidence import Layer, Verdict
+from proofs_checks.kernel.checks import Layer, Verdict
 
 _COLOURS = {
     Verdict.PROVED: "green",

@@ -12,7 +12,7 @@ from proofs_checks.claims.selection import select
 from proofs_checks.claims.wording import tally
 from proofs_checks.cli.options import RUN, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, progress_bar
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 INTERRUPTED = 130
 

@@ -14,12 +14,12 @@ from numeric.spectra.spectrum import Array, Setting
 from numeric.spectra.validation import validate
 from proofs_checks.claims.setup import Setup
 from proofs_checks.curves.ranges import MAX_POINTS, Range
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.study import Study
-from proofs_checks.engine.values import in_theory, open_expressions
-from symbolic.errors import InputError, suggest
-from symbolic.models.model import Model, Parameter
-from symbolic.models.parameters import d, lam, n, p, s2
+from proofs_checks.formulas.values import in_theory, open_expressions
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.errors import InputError, suggest
+from symbolic.modelling.model import Model, Parameter
+from symbolic.modelling.parameters import d, lam, n, p, s2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,8 +9,8 @@ from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
 from proofs_checks.curves.measuring import Measurements
 from proofs_checks.curves.tuning import best_ridges
-from symbolic.errors import InputError, suggest
-from symbolic.models.parameters import d, lam, n, p
+from symbolic.core.errors import InputError, suggest
+from symbolic.modelling.parameters import d, lam, n, p
 
 # The quantities that each kind of figure shows; `values` shows the expressions asked for.
 _SHOWN = {
@@ -55,7 +55,8 @@ def chosen_figures(course: Course, asked: Sequence[str], *, by_default: bool) ->
 
 def _traces_cubics(course: Course) -> bool:
     moving = {*course.points, *course.dependent}
-    return course.study.setup.model == "isotropic" and course.swept == n and moving <= {n, lam}
+    is_isotropic = course.study.require_model().target_norm is not None
+    return is_isotropic and course.swept == n and moving <= {n, lam}
 
 
 def plot_of(

@@ -9,7 +9,7 @@ from numeric.fast.searches import Rows, crossing, lowest, significant, turns
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
 from proofs_checks.curves.result import Landmark
-from symbolic.models.parameters import n
+from symbolic.modelling.parameters import n
 
 EXTREMUM_DIGITS, CROSSING_DIGITS = 6, 11
 # An oscillating formula has too many turns for a list of them to be of use.

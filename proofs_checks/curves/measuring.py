@@ -11,7 +11,7 @@ from numeric.progress import Progress
 from numeric.simulation.estimates import estimate
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

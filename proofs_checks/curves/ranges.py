@@ -7,7 +7,7 @@ import numpy as np
 
 from numeric.fast.searches import significant
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 MAX_POINTS = 1_000_000
 _EXAMPLE = "Write name=first:last:count[:log], as in 'lam=1e-8:1e2:1000:log'."

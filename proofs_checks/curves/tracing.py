@@ -9,8 +9,8 @@ from proofs_checks.curves.landmarks import landmarks
 from proofs_checks.curves.measuring import Measurements
 from proofs_checks.curves.result import Curve, Landmark
 from proofs_checks.curves.tuning import at_ridges, best_ridges, ridges_for_norm
-from symbolic.errors import InputError
-from symbolic.models.parameters import lam
+from symbolic.core.errors import InputError
+from symbolic.modelling.parameters import lam
 
 _RISK_AND_NORM = ("R", "N")
 

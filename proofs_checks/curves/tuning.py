@@ -8,7 +8,7 @@ from numeric.fast.searches import FLAT, Rows, crossing, lowest, significant
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
 from proofs_checks.curves.landmarks import CROSSING_DIGITS, EXTREMUM_DIGITS
-from symbolic.models.parameters import lam
+from symbolic.modelling.parameters import lam
 
 # The searches start from these ridges, whatever the sweep covers.
 _RIDGES = np.concatenate([[0], 10 ** np.arange(-20, 20.1, 0.5)])

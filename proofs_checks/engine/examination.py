@@ -11,19 +11,19 @@ import sympy as sp
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Finding
 from proofs_checks.engine.layers import guarded, scalar_checks
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.study import Study
 from proofs_checks.engine.verdicts import finding_of, finding_of_steps, including
-from symbolic.budget import Budget, Effort
-from symbolic.errors import InputError
-from symbolic.evidence import Check, Layer, Verdict
-from symbolic.language.cautions import cautions
-from symbolic.language.meaning.statements import Link
+from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.budget import Budget, Effort
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Comparison
 from symbolic.language.tree import Asymptotic, Call, Chain, Node, names, walk
 from symbolic.matrices.nodes import Mean
-from symbolic.models.model import is_random
+from symbolic.meaning.cautions import cautions
+from symbolic.meaning.statements import Link
+from symbolic.modelling.model import is_random
 from symbolic.printing.text import to_text
-from symbolic.statements import Comparison
 
 # Processor seconds that the methods of one relation share.
 _SECONDS = {Effort.QUICK: 8.0, Effort.NORMAL: 30.0, Effort.THOROUGH: 200.0}

@@ -6,30 +6,30 @@ from dataclasses import replace
 
 import sympy as sp
 
-from numeric.models.admissibility import spectrum_gap
-from numeric.models.proof import METHOD, prove_in_regimes
-from numeric.models.search import search
-from numeric.models.settings import Settings, is_plain
-from numeric.proving.findings import open_obligation, undecided
 from proofs_checks.engine.layers import scalar_checks
-from symbolic.analysis.alarm import attempt
-from symbolic.budget import Budget
-from symbolic.errors import InputError
-from symbolic.evidence import Check, Layer, Verdict
-from symbolic.matrices.nodes import EigenvalueBinder, MatrixTrace, OperatorNorm
+from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.findings import open_obligation, undecided
+from proofs_checks.methods.spectra.admissibility import spectrum_gap
+from proofs_checks.methods.spectra.proof import METHOD, prove_in_regimes
+from proofs_checks.methods.spectra.search import search
+from proofs_checks.methods.spectra.settings import SettingSource, is_plain
+from symbolic.core.alarm import attempt
+from symbolic.core.budget import Budget
+from symbolic.core.eigenvalues import EigenvalueBinder
+from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.statements import Comparison, Problem
+from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import TargetForm
-from symbolic.models.limits.argument import NoReduction
-from symbolic.models.limits.reduction import Reduced, without_limits
-from symbolic.models.lowering import (
+from symbolic.modelling.parameters import d
+from symbolic.modelling.question import Question
+from symbolic.spectral.limits.reduction import LimitFree, without_limits
+from symbolic.spectral.lowering import (
     everything_in,
     in_formulas,
     in_radicals,
     on_flat_spectrum,
     whole_symbols,
 )
-from symbolic.models.parameters import d
-from symbolic.models.question import Question
-from symbolic.statements import Comparison, Problem
 
 _SECONDS_ON_A_FLAT_SPECTRUM = 2.0
 _SECONDS_FOR_A_QUICK_PROOF = 0.2
@@ -40,7 +40,7 @@ _BEYOND_METHODS = (
 )
 
 
-def formula_checks(question: Question, settings: Settings, budget: Budget) -> Iterator[Check]:
+def formula_checks(question: Question, settings: SettingSource, budget: Budget) -> Iterator[Check]:
     problem = in_formulas(question)
     parts = everything_in(problem)
     if not parts.has(EigenvalueBinder, MatrixTrace, OperatorNorm):
@@ -48,7 +48,7 @@ def formula_checks(question: Question, settings: Settings, budget: Budget) -> It
         return
     needed = {"spectrum", *(["target"] if parts.has(TargetForm) else [])}
     if settings.spectrum is not None and needed.isdisjoint(settings.open_parts):
-        from numeric.scaling import rates
+        from proofs_checks.methods.power_laws import rates
 
         if rates.handles(question, settings.spectrum):
             yield from rates.decide(question, settings.spectrum, budget)
@@ -67,7 +67,7 @@ def formula_checks(question: Question, settings: Settings, budget: Budget) -> It
             yield check
 
 
-def _checks(problem: Problem, settings: Settings, budget: Budget) -> Iterator[Check]:
+def _checks(problem: Problem, settings: SettingSource, budget: Budget) -> Iterator[Check]:
     """The methods for a general spectrum, and then those for closed forms."""
     if settings.spectrum is not None:
         spectrum = settings.spectrum.at(settings.question.fixed).at(
@@ -85,13 +85,13 @@ def _checks(problem: Problem, settings: Settings, budget: Budget) -> Iterator[Ch
         yield from _flat_failures(problem, settings, budget)
 
 
-def _spectral_checks(problem: Problem, settings: Settings, budget: Budget) -> list[Check]:
+def _spectral_checks(problem: Problem, settings: SettingSource, budget: Budget) -> list[Check]:
     has_zeros = settings.spectrum is not None and settings.spectrum.may_have_zeros
     try:
         reduced = attempt(
             lambda: without_limits(problem, has_zeros=has_zeros), budget.remaining / 2
         )
-    except NoReduction:
+    except OutOfReach:
         reduced = None
     if reduced is None:
         return [undecided(Layer.SYMBOLIC, METHOD, _BEYOND_METHODS)]
@@ -107,7 +107,7 @@ def _spectral_checks(problem: Problem, settings: Settings, budget: Budget) -> li
 
 
 def _proof_and_search(
-    reduced: Reduced, settings: Settings, budget: Budget, *, has_zeros: bool
+    reduced: LimitFree, settings: SettingSource, budget: Budget, *, has_zeros: bool
 ) -> tuple[Check, Check]:
     # Witnesses give parameters their values by the model's own symbols.
     plain = {whole: own for own, whole in whole_symbols(settings.question).items()}
@@ -138,7 +138,7 @@ def _proof_and_search(
     return proof, precision
 
 
-def _has_flat_setting(problem: Problem, settings: Settings, budget: Budget) -> bool:
+def _has_flat_setting(problem: Problem, settings: SettingSource, budget: Budget) -> bool:
     """Whether a flat spectrum meets the assumptions, as one may where no random setting does."""
     absurd = Problem(
         statement=Comparison(sp.S.Zero, sp.S.One, "=="),
@@ -148,7 +148,7 @@ def _has_flat_setting(problem: Problem, settings: Settings, budget: Budget) -> b
     return any(check.witness is not None for check in _flat_failures(absurd, settings, budget))
 
 
-def _flat_failures(problem: Problem, settings: Settings, budget: Budget) -> Iterator[Check]:
+def _flat_failures(problem: Problem, settings: SettingSource, budget: Budget) -> Iterator[Check]:
     """Equal eigenvalues give closed forms, in which ties, slivers and limits can be decided."""
     question = settings.question
     length = question.fixed.get(d, d)

@@ -7,22 +7,22 @@ from itertools import islice
 
 import sympy as sp
 
-from numeric.proving.hints import Repair, regions, repairs
 from proofs_checks.engine.layers import scalar_checks
-from proofs_checks.engine.study import Study
+from proofs_checks.engine.repairs import Repair, regions, repairs
 from proofs_checks.engine.verdicts import finding_of
-from symbolic.analysis.alarm import attempt
-from symbolic.budget import Budget, Effort
-from symbolic.errors import InputError
-from symbolic.evidence import Check, Verdict
-from symbolic.language.meaning.statements import Link
-from symbolic.language.reading import Context
-from symbolic.language.slips import slips
+from proofs_checks.kernel.checks import Check, Verdict
+from proofs_checks.studies.study import Study
+from symbolic.core.alarm import attempt
+from symbolic.core.budget import Budget, Effort
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Comparison, Problem
 from symbolic.language.tree import names
-from symbolic.models.lowering import everything_in, in_formulas, in_radicals
-from symbolic.models.model import is_random
+from symbolic.meaning.reading import Context
+from symbolic.meaning.slips import slips
+from symbolic.meaning.statements import Link
+from symbolic.modelling.model import is_random
 from symbolic.printing.text import to_text
-from symbolic.statements import Comparison, Problem
+from symbolic.spectral.lowering import everything_in, in_formulas, in_radicals
 
 _SECONDS = {Effort.QUICK: 0.5, Effort.NORMAL: 2.0, Effort.THOROUGH: 20.0}
 _SLIPS_IN_EACH_LET = 40

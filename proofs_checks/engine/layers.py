@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import sympy as sp
 
-from symbolic.budget import Budget
-from symbolic.errors import InputError
-from symbolic.evidence import Check, Layer, Verdict
-from symbolic.statements import Problem, Rate
+from proofs_checks.kernel.checks import Check, Layer, Verdict
+from symbolic.core.budget import Budget
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Problem, Rate
 
 _DECISIVE = (Verdict.PROVED, Verdict.REFUTED)
 
 
 def scalar_checks(problem: Problem, budget: Budget) -> Iterator[Check]:
     """The symbolic and precision layers, for a problem in real numbers alone."""
-    from numeric.series import ladder as series
+    from proofs_checks.methods.integers import ladder as series
 
     if series.handles(problem):
         found = list(series.decide(problem, budget))
@@ -26,9 +26,9 @@ def scalar_checks(problem: Problem, budget: Budget) -> Iterator[Check]:
             return
     statement = problem.statement
     if isinstance(statement, Rate) or statement.has(sp.Limit, sp.Sum, sp.Product, sp.Integral):
-        from numeric.analysis.ladder import decide
+        from proofs_checks.methods.totals.ladder import decide
     else:
-        from numeric.proving.ladder import decide
+        from proofs_checks.methods.comparisons.ladder import decide
     yield from decide(problem, budget)
 
 

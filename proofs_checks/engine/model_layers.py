@@ -6,20 +6,20 @@ from functools import cache
 
 import sympy as sp
 
-from numeric.models.admissibility import scalar_gap, spectrum_gap
-from numeric.models.settings import Settings, is_plain
-from numeric.proving.findings import open_obligation, undecided
 from numeric.spectra.spectrum import Setting
 from proofs_checks.engine.formula_layers import formula_checks
 from proofs_checks.engine.layers import guarded, relying
-from proofs_checks.engine.study import Study
-from symbolic.budget import Budget
-from symbolic.evidence import Check, Layer, Verdict
+from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.findings import open_obligation, undecided
+from proofs_checks.methods.spectra.admissibility import scalar_gap, spectrum_gap
+from proofs_checks.methods.spectra.settings import SettingSource, is_plain
+from proofs_checks.studies.study import Study
+from symbolic.core.budget import Budget
+from symbolic.core.statements import Comparison, Equivalence
 from symbolic.matrices.nodes import MatrixAtom, Mean
-from symbolic.models.lowering import everything_in
-from symbolic.models.model import Quantity, is_random
-from symbolic.models.question import Question
-from symbolic.statements import Comparison, Equivalence
+from symbolic.modelling.model import Quantity, is_random
+from symbolic.modelling.question import Question
+from symbolic.spectral.lowering import everything_in
 
 _SIMULATED_SETTINGS = 3
 _SHARE_OF_THEORY = 0.5
@@ -27,8 +27,8 @@ _SECONDS_FOR_SETTINGS = 2.0
 _SECONDS_FOR_LEAST = 0.3
 
 
-def settings_of(question: Question, study: Study) -> Settings:
-    return Settings(
+def settings_of(question: Question, study: Study) -> SettingSource:
+    return SettingSource(
         question=question,
         spectrum=study.spectrum,
         open_parts=study.open_parts,
@@ -62,7 +62,7 @@ def _may_jump(parts: sp.Basic) -> bool:
     return bool(sp.Tuple(*parts.atoms(sp.floor, sp.ceiling, sp.sign), *tests).has(Quantity))
 
 
-def _undefined_points(settings: Settings, budget: Budget) -> Iterator[Check]:
+def _undefined_points(settings: SettingSource, budget: Budget) -> Iterator[Check]:
     """A point where a claim about draws has no value, which a few mild settings would miss."""
     if not all(map(is_plain, map(settings.question.theory, settings.question.problem.assumptions))):
         return
@@ -72,9 +72,9 @@ def _undefined_points(settings: Settings, budget: Budget) -> Iterator[Check]:
 
 
 def _simulation_checks(
-    settings: Settings, study: Study, mild: Callable[[], list[Setting]], budget: Budget
+    settings: SettingSource, study: Study, mild: Callable[[], list[Setting]], budget: Budget
 ) -> Iterator[Check]:
-    from numeric.simulation.layer import judge
+    from proofs_checks.methods.simulation.layer import judge
 
     if not mild():
         detail = "No setting to simulate meets the assumptions. Fix some values with let."
@@ -93,7 +93,7 @@ def _simulation_checks(
     yield check
 
 
-def _hints_on_growth(settings: Settings) -> Iterator[str]:
+def _hints_on_growth(settings: SettingSource) -> Iterator[str]:
     """A let or a spectrum describes only the smallest problem, which may not be what was meant."""
     question = settings.question
     growing = [parameter.symbol for parameter in question.model.parameters if parameter.growth]
@@ -113,7 +113,7 @@ def _exact_checks_of_draws(
 ) -> Iterator[Check]:
     if not (question.model.covariances and mild()):
         return
-    from proofs_checks.equivalents.layer import check_equivalence, proves_for_every_draw
+    from proofs_checks.methods.equivalents.layer import check_equivalence, proves_for_every_draw
 
     statement = question.problem.statement
     if isinstance(statement, Equivalence):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofs_checks.claims.results import Finding
-from symbolic.evidence import Check, Layer, Verdict
+from proofs_checks.kernel.checks import Check, Layer, Verdict
 
 _STRONGEST_FIRST = (Verdict.REFUTED, Verdict.PROVED, Verdict.SUPPORTED, Verdict.UNDECIDED)
 _WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.SUPPORTED, Verdict.PROVED)

@@ -6,12 +6,12 @@ from dataclasses import replace
 import sympy as sp
 
 from proofs_checks.claims.setup import as_text, texts
-from proofs_checks.engine.subjects import Subject
 from proofs_checks.experiments.functions import Function, experiment_of, require_signature
-from symbolic.errors import InputError, suggest
-from symbolic.language.reading import parse_in, read_expression
+from proofs_checks.models.registry import ModelKit
+from symbolic.core.errors import InputError, suggest
 from symbolic.language.tree import Name
-from symbolic.models.model import Model, Parameter
+from symbolic.meaning.reading import parse_in, read_expression
+from symbolic.modelling.model import Model, Parameter
 
 Growth = Mapping[str, int] | Sequence[str]
 
@@ -25,7 +25,7 @@ def define_model(
     observables: Sequence[str] | None = None,
     sizes: Sequence[str] = (),
     growth: Growth = (),
-) -> Subject:
+) -> ModelKit:
     """A model to pass as `model=`, or to name on the command line as `--model FILE.py:NAME`.
 
     `parameters` are positive, and those in `sizes` are whole. `formulas` may use the parameters
@@ -60,9 +60,11 @@ def define_model(
     )
     model = replace(bare, quantities=_read_formulas(formulas, bare))
     if experiment is None:
-        return Subject(model)
+        return ModelKit(model)
     require_signature(experiment, names)
-    return Subject(replace(model, observables=measured), experiment_of(experiment, measured, whole))
+    return ModelKit(
+        replace(model, observables=measured), experiment_of(experiment, measured, whole)
+    )
 
 
 def powers_of(growth: Growth) -> dict[str, int]:

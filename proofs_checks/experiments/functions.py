@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.simulation.experiment import Cost, Draw, Experiment, Request
 from numeric.spectra.spectrum import Array
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 Function = Callable[..., Any]
 

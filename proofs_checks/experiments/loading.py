@@ -6,11 +6,11 @@ import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from proofs_checks.engine.subjects import Subject
-from symbolic.errors import InputError, suggest
+from proofs_checks.models.registry import ModelKit
+from symbolic.core.errors import InputError, suggest
 
 
-def load_model(reference: str) -> Subject:
+def load_model(reference: str) -> ModelKit:
     """Run FILE of `FILE.py:NAME`, though not as the main program, and return its model NAME."""
     file, _, name = reference.rpartition(":")
     path = Path(file)
@@ -28,7 +28,7 @@ def load_model(reference: str) -> Subject:
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         where = f"{path}, line {lines[-1]}" if lines else str(path)
         raise InputError(f"{type(error).__name__}: {error}.", "Correct the file.", where) from None
-    models = {key: value for key, value in defined.items() if isinstance(value, Subject)}
+    models = {key: value for key, value in defined.items() if isinstance(value, ModelKit)}
     if name not in models:
         fix = suggest(name, models) if models else "Make one with phicurve.define_model."
         raise InputError(f"'{name}' is not a model.", fix, str(path))

@@ -11,14 +11,15 @@ from numeric.simulation.experiment import Unmeasurable
 from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import needs_draws, with_observables_measured
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.study import Study
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.errors import InputError
+from symbolic.core.rewriting import rewrite_nodes
 from symbolic.equivalents.outside import OutsideCalculus
-from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, Role
-from symbolic.matrices.spectral import TargetForm, rewrite_nodes
-from symbolic.models.model import Measured, Quantity
-from symbolic.models.parameters import d
+from symbolic.matrices.spectral import TargetForm
+from symbolic.modelling.model import Measured, Quantity
+from symbolic.modelling.parameters import d
 
 
 def measure(

@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from latex2mathml.converter import convert
 
+from proofs_checks.kernel.checks import Measurement, Verdict
 from proofs_checks.reports.document import (
     Aside,
     Block,
@@ -20,7 +21,6 @@ from proofs_checks.reports.document import (
     Paragraph,
     Table,
 )
-from symbolic.evidence import Measurement, Verdict
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 

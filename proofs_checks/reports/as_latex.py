@@ -4,6 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.reports.document import (
     Aside,
     Block,
@@ -15,7 +16,6 @@ from proofs_checks.reports.document import (
     Paragraph,
     Table,
 )
-from symbolic.evidence import Verdict
 from symbolic.language.notation import GREEK_CHARACTERS
 
 _PREAMBLE = r"""\documentclass[10pt]{article}

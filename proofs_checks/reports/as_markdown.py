@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.reports.document import (
     Aside,
     Block,
@@ -14,7 +15,6 @@ from proofs_checks.reports.document import (
     Paragraph,
     Table,
 )
-from symbolic.evidence import Verdict
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|$~&!@]|(?<=\w):(?=//)|(?<=www)\.")
 

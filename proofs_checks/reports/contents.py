@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 
-from proofs_checks.api.derivation import Derivation
 from proofs_checks.claims.results import Result, Results
 from proofs_checks.claims.wording import remarks, tally, witness_lines
+from proofs_checks.formulas.derivation import Derivation
+from proofs_checks.kernel.checks import Check, Layer, Verdict
 from proofs_checks.reports.document import (
     Aside,
     Block,
@@ -19,7 +20,6 @@ from proofs_checks.reports.document import (
     Paragraph,
     Table,
 )
-from symbolic.evidence import Check, Layer, Verdict
 
 _LIBRARIES = ("phicurve", "sympy", "mpmath", "python-flint", "z3-solver", "numpy", "scipy")
 _MEANINGS = {

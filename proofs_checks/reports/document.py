@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbolic.evidence import Measurement, Verdict
+from proofs_checks.kernel.checks import Measurement, Verdict
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from io import BytesIO
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from symbolic.evidence import Measurement
+from proofs_checks.kernel.checks import Measurement
 
 _STYLE = {"font.size": 8, "svg.fonttype": "none", "svg.hashsalt": "phicurve"}
 

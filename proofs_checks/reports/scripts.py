@@ -8,11 +8,11 @@ import sympy as sp
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.setup import Setup, SetupOptions
 from proofs_checks.engine.hints import as_plain
-from proofs_checks.engine.opening import open_study
-from symbolic.errors import InputError
-from symbolic.language.reading import read_expression
+from proofs_checks.studies.opening import open_study
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Comparison
+from symbolic.meaning.reading import read_expression
 from symbolic.printing.code import to_code
-from symbolic.statements import Comparison
 
 _SPARE_DIGITS = 60
 

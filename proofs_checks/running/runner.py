@@ -9,9 +9,9 @@ from typing import Any
 
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Result
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.running import pool
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
+from symbolic.core.errors import InputError
 
 _EXAMINE = "proofs_checks.engine.examination:examine"
 _DIED = "The worker process died, perhaps for want of memory."

@@ -16,7 +16,7 @@ import warnings
 from pkgutil import resolve_name
 from typing import BinaryIO
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 READY, VALUE, DONE, RAISED, MISSING_MODULE = "ready", "value", "done", "raised", "missing module"
 _RECURSION_LIMIT = 5000
@@ -67,7 +67,7 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    from numeric.precision.constants import certified_constants
+    from numeric.balls.constants import certified_constants
 
     with certified_constants():
         _serve(sys.stdin.buffer, replies)

@@ -7,10 +7,10 @@ from pathlib import Path
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.setup import Setup
 from proofs_checks.claims.wording import point_text, witness_lines
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.running.runner import run_claim, run_task
 from proofs_checks.snapshots.storage import RecordedClaim, RecordedFormula
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
+from symbolic.core.errors import InputError
 
 _VALUE_AT = "proofs_checks.snapshots.recording:value_at"
 # The verdicts that are at least as strong as a recorded one, and say the same.

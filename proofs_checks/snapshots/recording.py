@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from numeric.models.search import witness_of
-from numeric.proving.findings import point_text
-from numeric.proving.sampling import feasible_points
+from numeric.sampling.points import feasible_points
 from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.model_layers import settings_of
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.study import Study
-from proofs_checks.engine.values import Formula, certify
+from proofs_checks.formulas.values import Formula, certify
+from proofs_checks.kernel.findings import point_text
+from proofs_checks.methods.spectra.search import witness_of
 from proofs_checks.snapshots.storage import RecordedFormula, ReferenceValue
-from symbolic.budget import Budget
-from symbolic.errors import InputError
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.budget import Budget
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Comparison, Problem
 from symbolic.printing.from_sympy import expression_text
-from symbolic.statements import Comparison, Problem
 
 DIGITS = 30
 _POINTS = 3

@@ -8,8 +8,8 @@ import tomli_w
 
 from numeric.files import write_atomically
 from proofs_checks.claims.files import read_toml
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
+from proofs_checks.kernel.checks import Verdict
+from symbolic.core.errors import InputError
 
 FORMAT = 1
 SUFFIX = ".snapshot.toml"

@@ -16,9 +16,10 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from proofs_checks.claims.setup import Setup, SetupOptions, as_text
+from proofs_checks.models.registry import GENERAL_REGRESSION
 from proofs_checks.testing.reference import Reference
 from proofs_checks.testing.strategies import model_inputs, reals, spectra
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 
 DOUBLE_DIGITS = 16.0
 # A simpler input may be this many digits less bad than the worst one.
@@ -103,7 +104,7 @@ def _inputs(
 
     @st.composite
     def inputs(draw: st.DrawFn) -> dict[str, Any]:
-        drawn = draw(model_inputs(setup.model or "ridge")) if model else {}
+        drawn = draw(model_inputs(setup.model or GENERAL_REGRESSION)) if model else {}
         drawn |= {name: draw(strategy) for name, strategy in own.items()}
         drawn = {name: value for name, value in drawn.items() if name not in scope.definitions}
         if "eigenvalues" in drawn and not reference.study.open_parts:

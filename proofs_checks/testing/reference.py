@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from numeric.precision.constants import certified_constants
+from numeric.balls.constants import certified_constants
 from numeric.spectra.spectrum import Setting, Spectrum
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.opening import open_study
-from proofs_checks.engine.values import Formula
-from symbolic.errors import InputError
-from symbolic.models.parameters import d
+from proofs_checks.formulas.values import Formula
+from proofs_checks.studies.opening import open_study
+from symbolic.core.errors import InputError
+from symbolic.modelling.parameters import d
 
 _DIGITS = 25
 ARRAYS = ("eigenvalues", "coefficients")

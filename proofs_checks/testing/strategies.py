@@ -8,9 +8,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from numeric.spectra.spectrum import Array
-from proofs_checks.engine.subjects import subject_of
-from symbolic.errors import InputError
-from symbolic.models.model import Parameter
+from proofs_checks.models.registry import model_kit
+from symbolic.core.errors import InputError
+from symbolic.modelling.model import Parameter
 
 # A range that touches 0 is explored down to this many decades below its largest value.
 _DECADES = 30
@@ -61,7 +61,7 @@ def model_inputs(draw: st.DrawFn, model: object) -> dict[str, Any]:
 
     A model with a spectrum also gets `eigenvalues` and the target's `coefficients`.
     """
-    theory = subject_of(model).theory
+    theory = model_kit(model).theory
     inputs: dict[str, Any] = {}
     if theory.has_spectrum:
         inputs["eigenvalues"], inputs["coefficients"] = draw(spectra())

@@ -14,7 +14,7 @@ from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import shortened
 from symbolic.equivalents.words import Word, Words, designs_in, total
 from symbolic.matrices.nodes import MatrixTrace, Mean, has_random_matrix
-from symbolic.models.model import Measured, is_random
+from symbolic.modelling.model import Measured, is_random
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _Orders:
     error: sp.Expr
 
 
-class Accuracy:
+class ErrorOrder:
     """`replace` gives the equivalent of any part of the expression."""
 
     def __init__(self, growth: Growth, replace: Callable[[sp.Expr], sp.Expr]) -> None:

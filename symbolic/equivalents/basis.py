@@ -12,21 +12,15 @@ from math import prod
 
 import sympy as sp
 
-from symbolic.equivalents.fixed_points import ROOTS
+from symbolic.algebra.polynomials import Intractable, Ring, factorise
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.traces import plain_form, plain_trace
 from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows, split_constant
-from symbolic.matrices.nodes import (
-    EIGENVALUE,
-    MatrixAtom,
-    MatrixFunction,
-    MatrixTrace,
-    Role,
-    transpose,
-)
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixTrace, Role, transpose
 from symbolic.matrices.spectral import SpectralSum, TargetForm
-from symbolic.models.model import Model
-from symbolic.models.parameters import d
-from symbolic.proving.polynomials import Intractable, Ring, factorise
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import d
+from symbolic.spectral.fixed_points import ROOTS
 
 TRACES = (SpectralSum, MatrixTrace)
 

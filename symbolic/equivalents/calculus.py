@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbolic.equivalents.fixed_points import fixed_point
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.pairings import Block, Pairings, Port, Slot, lone_design
 from symbolic.equivalents.resolvents import (
@@ -36,8 +35,9 @@ from symbolic.equivalents.words import (
 )
 from symbolic.matrices.nodes import MatrixAtom, MatrixInverse, Role, transpose
 from symbolic.matrices.spectral import EffectiveRidge
-from symbolic.models.model import Model
-from symbolic.models.parameters import s2
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import s2
+from symbolic.spectral.fixed_points import fixed_point
 
 # The pairings of a longer word, and the formula that they add up to, are too many to be of use.
 MOST_BLOCKS = 16

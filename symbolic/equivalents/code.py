@@ -7,19 +7,13 @@ from itertools import count
 import sympy as sp
 from sympy.printing.numpy import SciPyPrinter
 
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
 from symbolic.equivalents.basis import TRACES
-from symbolic.equivalents.fixed_points import ROOTS, FixedPoint
-from symbolic.errors import InputError
-from symbolic.matrices.nodes import (
-    EIGENVALUE,
-    MatrixAtom,
-    MatrixFunction,
-    MatrixInverse,
-    MatrixTrace,
-    Role,
-)
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace, Role
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
-from symbolic.models.parameters import d
+from symbolic.modelling.parameters import d
+from symbolic.spectral.fixed_points import ROOTS, FixedPoint
 
 _PREAMBLE = '''import numpy
 import scipy.special

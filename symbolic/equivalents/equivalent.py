@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbolic.equivalents.accuracy import Accuracy
+from symbolic.algebra.polynomials import Intractable, is_zero
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.equivalents.accuracy import ErrorOrder
 from symbolic.equivalents.calculus import Calculus
-from symbolic.equivalents.fixed_points import join_chains
 from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.simplifying import Simplifier
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, Role
-from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Measured, Model, Quantity, Step, is_random
-from symbolic.proving.polynomials import Intractable, is_zero
+from symbolic.modelling.model import DerivationStep, Measured, Model, Quantity, is_random
+from symbolic.spectral.fixed_points import join_chains
 
 _JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)
 
@@ -25,7 +25,7 @@ class Equivalent:
 
     expression: sp.Expr
     conditions: tuple[sp.Basic, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[DerivationStep, ...]
 
     @property
     def guarded(self) -> sp.Expr:
@@ -41,17 +41,17 @@ def equivalent(expression: sp.Expr, model: Model) -> Equivalent:
     resolvents, deterministic matrices, the target and the noise. Else `OutsideCalculus`.
     Source: the first-order equivalent of a sample covariance's resolvent, for block matrices.
 
-    >>> from symbolic.language.reading import read_expression
-    >>> from symbolic.models.ridge import ridge
+    >>> from symbolic.meaning.reading import read_expression
+    >>> from proofs_checks.models.ridge.theory import ridge
     >>> variance = read_expression("s2*tr(Sigma*X.T*X*(X.T*X + lam)^-2)", model=ridge())
     >>> equivalent(variance, ridge()).expression == ridge().quantities["V_R"]
     True
     """
-    derivation = Derivation(model)
+    derivation = EquivalentFinder(model)
     formula = derivation.formula(expression)
     # A ridge that stays fixed as the problem grows has no order to count, yet has a formula.
     with suppress(NoLeadingTerm):
-        Accuracy(Growth(model, _vanishes), derivation.formula).require(expression)
+        ErrorOrder(Growth(model, _vanishes), derivation.formula).require(expression)
     return Equivalent(
         expression=join_chains(formula),
         conditions=derivation.conditions,
@@ -59,7 +59,7 @@ def equivalent(expression: sp.Expr, model: Model) -> Equivalent:
     )
 
 
-class Derivation:
+class EquivalentFinder:
     """Equivalents of the parts of one expression, which share their fixed points."""
 
     def __init__(self, model: Model) -> None:
@@ -94,12 +94,14 @@ class Derivation:
         self._calculus.conditions += sp.And.make_args(cases.args[0].cond)
         return cases.args[0].expr
 
-    def steps(self, expression: sp.Expr) -> list[Step]:
+    def steps(self, expression: sp.Expr) -> list[DerivationStep]:
         atoms = expression.atoms(MatrixAtom)
         steps = []
         if any(atom.role is Role.NOISE for atom in atoms):
             steps.append(
-                Step("Average the noise: dot(noise, A*noise) ~ s2*tr(A), and odd terms drop")
+                DerivationStep(
+                    "Average the noise: dot(noise, A*noise) ~ s2*tr(A), and odd terms drop"
+                )
             )
         for name in self._model.covariances:
             if any(atom.name == name for atom in atoms):
@@ -108,7 +110,7 @@ class Derivation:
                     " (e*C + M)^-1 with m/e = 1 + tr(C*(e*C + M)^-1), for a block-triangular M"
                     " that holds the whole word. Here C ="
                 )
-                steps.append(Step(text, self._model.covariances[name]))
+                steps.append(DerivationStep(text, self._model.covariances[name]))
         return steps
 
 

@@ -11,18 +11,18 @@ from functools import cache
 import sympy as sp
 from sympy.core.symbol import Str
 
+from symbolic.core.errors import InputError
 from symbolic.equivalents.basis import Atoms
-from symbolic.equivalents.equivalent import Derivation, Equivalent, equivalent
-from symbolic.equivalents.fixed_points import join_chains
+from symbolic.equivalents.equivalent import Equivalent, EquivalentFinder, equivalent
 from symbolic.equivalents.naming import named, roots_of
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import pushed_through
 from symbolic.equivalents.simplifying import Simplifier
 from symbolic.equivalents.words import Words, has_role, is_vector
-from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role, transpose
-from symbolic.models.model import Model, Quantity, Step
-from symbolic.models.parameters import s2
+from symbolic.modelling.model import DerivationStep, Model, Quantity
+from symbolic.modelling.parameters import s2
+from symbolic.spectral.fixed_points import join_chains
 
 _TOTALS = {"R": ("B_R", "V_R"), "N": ("B_N", "V_N")}
 
@@ -101,8 +101,8 @@ def estimator_model(estimator: Estimator, base: Model, text: str) -> Model:
     Domain: that of `base`, which names the designs and has a parameter for each symbol.
 
     >>> from symbolic.matrices.nodes import MatrixInverse
-    >>> from symbolic.models.parameters import lam
-    >>> from symbolic.models.ridge import ridge
+    >>> from symbolic.modelling.parameters import lam
+    >>> from proofs_checks.models.ridge.theory import ridge
     >>> X, y = (ridge().matrices[name] for name in "Xy")
     >>> estimator = Estimator.of(MatrixInverse(transpose(X) * X + lam) * transpose(X) * y, ridge())
     >>> estimator_model(estimator, ridge(), "ridge").quantities["B_R"] == ridge().quantities["B_R"]
@@ -129,12 +129,15 @@ def estimator_model(estimator: Estimator, base: Model, text: str) -> Model:
         except OutsideCalculus as refusal:
             return _Underived(Str(refusal.rule), Str(refusal.fix), *base.symbols)
 
-    def derivation(name: str) -> tuple[Step, ...]:
+    def derivation(name: str) -> tuple[DerivationStep, ...]:
         if name in _TOTALS:
             return tuple(dict.fromkeys(s for part in _TOTALS[name] for s in derivation(part)))
         if name in constants:
             return ()
-        return (Step(f"Averaged over the noise, {name} =", definitions[name]), *derived(name).steps)
+        return (
+            DerivationStep(f"Averaged over the noise, {name} =", definitions[name]),
+            *derived(name).steps,
+        )
 
     theory = replace(
         base,
@@ -161,7 +164,7 @@ class _EstimatorModel(Model):
 
 def _fixed_points(estimator: Estimator, model: Model) -> dict[str, sp.Expr]:
     """kappa, df1 and df2 of each fixed point, under the names that `derive` prints."""
-    derivation = Derivation(model)
+    derivation = EquivalentFinder(model)
     smoothers = (MatrixTrace(gain * x, x.shape[1]) for x, gain in estimator.gains.items())
     try:
         traces = join_chains(sp.Tuple(*map(derivation.replaced, smoothers)))

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import sympy as sp
 
+from symbolic.core.errors import InputError
 from symbolic.equivalents.basis import Atoms
 from symbolic.equivalents.growth import Degrees, rates_of
 from symbolic.equivalents.resolvents import is_positive, resolvents_of
 from symbolic.equivalents.words import Words, inverted
-from symbolic.errors import InputError
 from symbolic.matrices.nodes import MatrixAtom, Role, has_random_matrix
-from symbolic.models.model import Model, Parameter
-from symbolic.models.parameters import RIDGE, d
+from symbolic.modelling.model import Model, Parameter
+from symbolic.modelling.parameters import RIDGE, d
 
 
 def with_given(model: Model, name: str) -> Model:

@@ -10,20 +10,15 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
 
+from symbolic.algebra.polynomials import Intractable, Ring
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import substitute
-from symbolic.equivalents.fixed_points import FixedPoint
 from symbolic.equivalents.simplifying import operands
 from symbolic.equivalents.words import Word, Words, is_vector
-from symbolic.matrices.nodes import (
-    EIGENVALUE,
-    MatrixAtom,
-    MatrixFunction,
-    MatrixInverse,
-    MatrixTrace,
-)
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace
-from symbolic.models.model import Model
-from symbolic.proving.polynomials import Intractable, Ring
+from symbolic.modelling.model import Model
+from symbolic.spectral.fixed_points import FixedPoint
 
 Rates = Mapping[sp.Symbol, sp.Expr]
 
@@ -33,7 +28,7 @@ class NoLeadingTerm(Exception):
 
 
 @dataclass(frozen=True)
-class Term:
+class GrowthTerm:
     """`coefficient` m^`order`. Zero has the order -oo."""
 
     order: sp.Expr
@@ -137,33 +132,39 @@ class Growth:
         self.degree = Degrees(rates_of(model))
         self._is_zero = is_zero
 
-    def leading(self, node: sp.Expr) -> Term:
+    def leading(self, node: sp.Expr) -> GrowthTerm:
         if node == 0:
-            return Term(-sp.oo, sp.S.Zero)
+            return GrowthTerm(-sp.oo, sp.S.Zero)
         if (degree := self.degree(node)) is not None:
-            return Term(degree, node)
+            return GrowthTerm(degree, node)
         if node.is_Add:
             return self._of_sum(node)
         if node.is_Mul:
             terms = [self.leading(factor) for factor in node.args]
-            return Term(sp.Add(*(t.order for t in terms)), sp.Mul(*(t.coefficient for t in terms)))
+            return GrowthTerm(
+                sp.Add(*(t.order for t in terms)), sp.Mul(*(t.coefficient for t in terms))
+            )
         if node.is_Pow and node.exp.is_Rational:
             base = self.leading(node.base)
             if base.coefficient != 0:
-                return Term(base.order * node.exp, base.coefficient**node.exp)
+                return GrowthTerm(base.order * node.exp, base.coefficient**node.exp)
         if isinstance(node, SpectralSum):
             summand = self.leading(node.summand)
             order = summand.order + int(isinstance(node, SpectralTrace))
-            return Term(order, node.linear(summand.coefficient, node.dimension))
+            return GrowthTerm(order, node.linear(summand.coefficient, node.dimension))
         raise NoLeadingTerm(node)
 
-    def _of_sum(self, total: sp.Add) -> Term:
+    def _of_sum(self, total: sp.Add) -> GrowthTerm:
         terms = [self.leading(term) for term in total.args]
         order = max(term.order for term in terms)
         coefficient = sp.Add(*(term.coefficient for term in terms if term.order == order))
-        return self._of_fraction(total) if self._is_zero(coefficient) else Term(order, coefficient)
+        return (
+            self._of_fraction(total)
+            if self._is_zero(coefficient)
+            else GrowthTerm(order, coefficient)
+        )
 
-    def _of_fraction(self, total: sp.Expr) -> Term:
+    def _of_fraction(self, total: sp.Expr) -> GrowthTerm:
         """The leading term after a cancellation, from the exact rational function of m."""
         m = sp.Dummy("m", positive=True)
         degrees = {part: self.degree(part) for part in operands(total)}
@@ -177,12 +178,12 @@ class Growth:
             raise NoLeadingTerm(total) from None
         if bottom.coefficient == 0:
             raise NoLeadingTerm(total)
-        return Term(top.order - bottom.order, top.coefficient / bottom.coefficient)
+        return GrowthTerm(top.order - bottom.order, top.coefficient / bottom.coefficient)
 
-    def _top_term(self, polynomial: sp.Expr, m: sp.Symbol) -> Term:
+    def _top_term(self, polynomial: sp.Expr, m: sp.Symbol) -> GrowthTerm:
         powers = sp.sift(sp.Add.make_args(polynomial), lambda term: term.as_coeff_exponent(m)[1])
         for order in sorted(powers, reverse=True):
             coefficient = sp.Add(*(term / m**order for term in powers[order]))
             if not self._is_zero(coefficient):
-                return Term(order, coefficient)
-        return Term(-sp.oo, sp.S.Zero)
+                return GrowthTerm(order, coefficient)
+        return GrowthTerm(-sp.oo, sp.S.Zero)

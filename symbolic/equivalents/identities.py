@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import sympy as sp
 
+from symbolic.algebra.polynomials import Intractable, is_zero
+from symbolic.core.rewriting import rewrite_nodes
 from symbolic.equivalents.resolvents import Resolvent, as_resolvent, positivity, shortened
 from symbolic.equivalents.simplifying import Simplifier
 from symbolic.equivalents.traces import closed, forms_of, plain_form, plain_trace
@@ -25,16 +27,14 @@ from symbolic.matrices.nodes import (
     Role,
 )
 from symbolic.matrices.reduction import as_spectral_function
-from symbolic.matrices.spectral import rewrite_nodes
-from symbolic.models.model import Model
-from symbolic.proving.polynomials import Intractable, is_zero
+from symbolic.modelling.model import Model
 
 
 def vanishes(formula: sp.Expr, model: Model) -> bool:
     """Whether the fixed-point equations and the relations between traces make a formula 0.
 
-    >>> from symbolic.models.parameters import lam, n
-    >>> from symbolic.models.ridge import ridge
+    >>> from symbolic.modelling.parameters import lam, n
+    >>> from proofs_checks.models.ridge.theory import ridge
     >>> kappa, df1, df2 = (ridge().quantities[name] for name in ("kappa", "df1", "df2"))
     >>> vanishes(n - lam / kappa - df1, ridge()), vanishes(n - lam / kappa - df2, ridge())
     (True, False)

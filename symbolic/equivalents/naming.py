@@ -7,14 +7,15 @@ from itertools import chain, count
 
 import sympy as sp
 
+from symbolic.algebra.polynomials import factored
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import TRACES, Atoms, outermost
-from symbolic.equivalents.fixed_points import ROOTS
-from symbolic.matrices.nodes import EIGENVALUE, MatrixTrace
+from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
-from symbolic.models.model import Model
-from symbolic.models.parameters import lam
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import lam
 from symbolic.printing.from_sympy import expression_text
-from symbolic.proving.polynomials import factored
+from symbolic.spectral.fixed_points import ROOTS
 
 # A formula with more sums than this is printed in parts.
 _MOST_SUMS = 16
@@ -32,7 +33,7 @@ class Named:
 def named(expression: sp.Expr, model: Model) -> Named:
     """The formula as a paper would print it. The model's own kappa, df1 and df2 keep their names.
 
-    >>> from symbolic.models.ridge import ridge
+    >>> from proofs_checks.models.ridge.theory import ridge
     >>> paper = named(ridge().quantities["V_R"], ridge())
     >>> paper.expression, paper.equations[0]
     (df2*s2/(-df2 + n), Eq(lam, kappa*(-df1 + n)))

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.printing.from_sympy import expression_text
 
 _LONGEST_PART = 200

@@ -8,14 +8,15 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.polynomials import Intractable, Ring, factorise
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import TRACES, Atoms, Frame, framed, in_basis, outermost, substitute
-from symbolic.equivalents.fixed_points import ROOTS
 from symbolic.equivalents.words import split_constant
-from symbolic.matrices.nodes import EIGENVALUE, has_random_matrix
+from symbolic.matrices.nodes import has_random_matrix
 from symbolic.matrices.spectral import SpectralTrace
-from symbolic.models.model import Model
-from symbolic.models.parameters import n
-from symbolic.proving.polynomials import Intractable, Ring, factorise
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import n
+from symbolic.spectral.fixed_points import ROOTS
 
 # A formula past these sizes stays as it was derived: no rewriting would make it readable.
 _MOST_TERMS = 60

@@ -9,9 +9,10 @@ from functools import lru_cache
 
 import sympy as sp
 
+from symbolic.algebra.polynomials import factorise
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.matrices.nodes import (
-    EIGENVALUE,
     MatrixAtom,
     MatrixFunction,
     MatrixInverse,
@@ -20,7 +21,6 @@ from symbolic.matrices.nodes import (
     transpose,
 )
 from symbolic.matrices.spectral import at_eigenvalue
-from symbolic.proving.polynomials import factorise
 
 Word = tuple[sp.Expr, ...]
 

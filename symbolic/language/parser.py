@@ -10,7 +10,7 @@ from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.limits import MAX_BRACKETS, MAX_DEPTH, MAX_LENGTH
 from symbolic.language.notation import LATEX_SPAN, SPELLINGS, STANDARD, Notation
 from symbolic.language.pasted import respell
@@ -61,7 +61,7 @@ def parse(text: str, *, notation: Notation = STANDARD) -> Node:
         )
     if not text.strip():
         raise InputError("The text is empty.", "Write a formula, such as x^2 >= 0.")
-    node = _Reader(text, notation).read()
+    node = _TreeBuilder(text, notation).read()
     if depth(node) > MAX_DEPTH:
         raise Place(text, 0).too_deep()
     return node
@@ -73,7 +73,7 @@ def _grammar() -> Lark:
     return Lark(f"{grammar}\nLATEX: /{LATEX_SPAN}/s", parser="lalr", lexer="basic")
 
 
-class _Reader(Transformer_NonRecursive[Token, Node]):
+class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
     """Builds the tree of one text: a method for each rule of the grammar."""
 
     def __init__(self, text: str, notation: Notation) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 from symbolic.language.limits import MAX_DEPTH, MAX_LITERAL_DIGITS
 from symbolic.language.tree import (
     BINDERS,

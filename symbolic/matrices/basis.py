@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import sympy as sp
 
-from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.spectral import SpectralSum
 
 

@@ -9,10 +9,8 @@ from enum import StrEnum
 import sympy as sp
 from sympy.core.symbol import Str
 
-from symbolic.errors import InputError
-
-# The argument of a function of a matrix, and of the summand of a spectral sum.
-EIGENVALUE = sp.Symbol("_x", positive=True)
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
+from symbolic.core.errors import InputError
 
 
 class Role(StrEnum):
@@ -21,14 +19,6 @@ class Role(StrEnum):
     COVARIANCE = "covariance"  # the diagonal matrix of the spectrum
     TARGET = "target"  # the deterministic vector of coefficients
     GIVEN = "given"  # a further deterministic, symmetric, positive matrix
-
-
-class EigenvalueBinder(sp.Expr):
-    """A node in whose arguments `EIGENVALUE` is bound."""
-
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        return set(sp.Tuple(*self.args).free_symbols) - {EIGENVALUE}
 
 
 class MatrixAtom(sp.Expr):

@@ -4,14 +4,8 @@ from itertools import product
 
 import sympy as sp
 
-from symbolic.matrices.nodes import (
-    EIGENVALUE,
-    MatrixAtom,
-    MatrixFunction,
-    MatrixInverse,
-    MatrixTrace,
-    Role,
-)
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace, Role
 from symbolic.matrices.spectral import SpectralTrace, TargetForm, at_eigenvalue
 
 Word = tuple[sp.Expr, ...]

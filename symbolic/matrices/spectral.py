@@ -3,12 +3,10 @@
 They let a formula be written, differentiated and printed once for every spectrum.
 """
 
-from collections.abc import Callable
-
 import sympy as sp
 
-from symbolic.errors import InputError
-from symbolic.matrices.nodes import EIGENVALUE, EigenvalueBinder
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder, EigenvalueSum
+from symbolic.core.errors import InputError
 
 
 def _refuse_dimension(dimension: sp.Expr, symbol: sp.Symbol) -> None:
@@ -19,7 +17,7 @@ def _refuse_dimension(dimension: sp.Expr, symbol: sp.Symbol) -> None:
         )
 
 
-class SpectralSum(EigenvalueBinder):
+class SpectralSum(EigenvalueSum):
     """A weighted sum of `summand`, an expression in `EIGENVALUE`, over `dimension` eigenvalues."""
 
     is_commutative = True
@@ -28,10 +26,6 @@ class SpectralSum(EigenvalueBinder):
 
     def __new__(cls, summand: sp.Expr, dimension: sp.Expr) -> sp.Expr:
         return sp.S.Zero if summand == 0 else super().__new__(cls, sp.S(summand), sp.S(dimension))
-
-    @property
-    def summand(self) -> sp.Expr:
-        return self.args[0]
 
     @property
     def dimension(self) -> sp.Expr:
@@ -104,19 +98,3 @@ def at_eigenvalue(summand: sp.Expr, value: sp.Expr) -> sp.Expr:
     """The summand at one eigenvalue. Nested sums and fixed points keep their own."""
     shielded = {node: node for node in summand.atoms(EigenvalueBinder)}
     return summand.xreplace({**shielded, EIGENVALUE: value})
-
-
-def rewrite_nodes(
-    expression: sp.Basic, kind: type, rewrite: Callable[[sp.Expr], sp.Expr]
-) -> sp.Basic:
-    """Replace every node of class `kind`, innermost first, visiting shared parts once."""
-    done: dict[sp.Basic, sp.Basic] = {}
-
-    def visit(node: sp.Basic) -> sp.Basic:
-        if node not in done:
-            parts = tuple(visit(part) for part in node.args)
-            rebuilt = node if parts == node.args else node.func(*parts)
-            done[node] = rewrite(rebuilt) if isinstance(rebuilt, kind) else rebuilt
-        return done[node]
-
-    return visit(expression)

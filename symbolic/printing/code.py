@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 from symbolic.matrices.spectral import TargetForm
 from symbolic.printing.programs.lowering import Program
 from symbolic.printing.programs.source import source

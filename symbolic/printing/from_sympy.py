@@ -8,7 +8,8 @@ from types import MappingProxyType
 
 import sympy as sp
 
-from symbolic.errors import InputError
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
 from symbolic.language.notation import is_name
 from symbolic.language.tree import (
     Chain,
@@ -26,7 +27,6 @@ from symbolic.language.tree import (
     whole,
 )
 from symbolic.matrices.nodes import (
-    EIGENVALUE,
     MatrixAtom,
     MatrixFunction,
     MatrixInverse,
@@ -36,7 +36,7 @@ from symbolic.matrices.nodes import (
     transpose,
 )
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
-from symbolic.models.model import Measured, Model, Quantity
+from symbolic.modelling.model import Measured, Model, Quantity
 from symbolic.printing.rewriting import in_known_functions
 from symbolic.printing.text import to_text
 

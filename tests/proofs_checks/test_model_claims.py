@@ -3,7 +3,7 @@
 import pytest
 
 from phicurve import InputError, Verdict, check, evaluate
-from symbolic.evidence import Layer
+from proofs_checks.kernel.checks import Layer
 
 G = {"g": "(Sigma + kappa)^-1"}
 PAIRS = [

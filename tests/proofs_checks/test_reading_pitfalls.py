@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from phicurve import InputError, check, derive
-from symbolic.proving.polynomials import Ring
+from symbolic.algebra.polynomials import Ring
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from phicurve import InputError, Verdict, check
 from proofs_checks.engine.verdicts import finding_of, including
-from symbolic.evidence import Check, Layer
+from proofs_checks.kernel.checks import Check, Layer
 
 P, S, R, U = Verdict.PROVED, Verdict.SUPPORTED, Verdict.REFUTED, Verdict.UNDECIDED
 

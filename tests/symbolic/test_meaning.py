@@ -3,13 +3,14 @@
 import pytest
 import sympy as sp
 
-from symbolic.errors import InputError
-from symbolic.language.reading import read_expression, read_problem, read_question
-from symbolic.matrices.nodes import EIGENVALUE, MatrixTrace
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
+from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import SpectralTrace, TargetForm
-from symbolic.models.isotropic import isotropic
-from symbolic.models.parameters import b, d, lam, s2
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression, read_problem, read_question
+from symbolic.modelling.parameters import b, d, lam, s2
 
 x, y = sp.symbols("x y", real=True)
 

@@ -7,9 +7,10 @@ from numeric.simulation.designs import draw_entries
 from numeric.simulation.experiment import Unmeasurable
 from numeric.simulation.settings import Theory
 from numeric.spectra.spectrum import Array
-from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom, MatrixFunction, Role, transpose
-from symbolic.models.model import Model
-from symbolic.models.parameters import s2
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, Role, transpose
+from symbolic.modelling.model import Model
+from symbolic.modelling.parameters import s2
 
 # The diagonal matrix of the target's squares, which averaging over signs leaves behind.
 TARGET_SQUARES = "_target_squares"

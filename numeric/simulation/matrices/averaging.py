@@ -12,8 +12,8 @@ import sympy as sp
 from numeric.simulation.matrices.atoms import TARGET_SQUARES, upright
 from numeric.simulation.skeleton import DRAWN
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role, transpose
-from symbolic.models.model import Measured, Model
-from symbolic.models.parameters import s2
+from symbolic.modelling.model import Measured, Model
+from symbolic.modelling.parameters import s2
 
 _MOST_TERMS = 16
 

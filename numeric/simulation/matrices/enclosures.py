@@ -13,15 +13,15 @@ import numpy as np
 import sympy as sp
 from flint import arb, arb_mat
 
-from numeric.precision.enclosure import Encloser, Rules
+from numeric.balls.enclosure import Encloser, Rules
 from numeric.simulation.experiment import UndefinedOnDraw, Unmeasurable
 from numeric.simulation.matrices import operations
 from numeric.simulation.matrices.atoms import fixed_value, scale_of, shape_of, upright
 from numeric.simulation.matrices.program import factors_of
 from numeric.simulation.settings import Theory
 from numeric.spectra.spectrum import INDEX, Array
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.nodes import (
-    EIGENVALUE,
     MatrixAtom,
     MatrixFunction,
     MatrixInverse,

@@ -32,8 +32,8 @@ from numeric.simulation.skeleton import Skeleton
 from numeric.simulation.streams import Stream
 from numeric.simulation.trials import Trial
 from numeric.spectra.spectrum import Array
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.nodes import (
-    EIGENVALUE,
     MatrixAtom,
     MatrixFunction,
     MatrixInverse,

@@ -29,13 +29,13 @@ from symbolic.language.usual import (
 )
 
 if TYPE_CHECKING:
-    from symbolic.language.latex.values import Reader
+    from symbolic.language.latex.values import ValueCursor
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil", r"\langle": "dot"}
 _NORMS = {"F": "norm", "Fro": "norm", "HS": "norm", "op": "opnorm"}
 
 
-def atom(reader: "Reader") -> Node:
+def atom(reader: "ValueCursor") -> Node:
     """One operand with its scripts."""
     token = reader.peek()
     if node := calculus.operator(reader) or functions.application(reader):
@@ -50,7 +50,7 @@ def atom(reader: "Reader") -> Node:
     return reader.scripted(_group(reader) if token.closing else _command(reader))
 
 
-def _number(reader: "Reader") -> Node:
+def _number(reader: "ValueCursor") -> Node:
     place, digits = reader.place(), reader.digits()
     following = [reader.peek(i) for i in range(3)]
     if re.match(r"[eE][+-]?[0-9]", spelling(following)) and not any(t.gap for t in following[:2]):
@@ -60,7 +60,7 @@ def _number(reader: "Reader") -> Node:
     return place.number(digits)
 
 
-def _command(reader: "Reader") -> Node:
+def _command(reader: "ValueCursor") -> Node:
     if reader.accept(r"\infty"):
         return Name("oo")
     if command := reader.accept(r"\frac", r"\binom"):
@@ -85,7 +85,7 @@ def _command(reader: "Reader") -> Node:
     raise reader.unexpected()
 
 
-def _group(reader: "Reader") -> Node:
+def _group(reader: "ValueCursor") -> Node:
     before, group = reader.peek(-1), reader.take()
     if group.text + group.closing in ("(]", "[)"):
         raise reader.place(group).error("These brackets do not match.", "Use a pair of one kind.")
@@ -99,7 +99,7 @@ def _group(reader: "Reader") -> Node:
     return node
 
 
-def _check_braces(reader: "Reader", before: Token, group: Token, node: Node) -> None:
+def _check_braces(reader: "ValueCursor", before: Token, group: Token, node: Node) -> None:
     """Braces do not show on the page, so they may not decide the meaning: {a+b}^2 is a+b²."""
     texts = {token.text for token in group.inside}
     if len(group.inside) == 1 or texts & {r"\over", r"\choose"}:
@@ -115,7 +115,7 @@ def _check_braces(reader: "Reader", before: Token, group: Token, node: Node) -> 
         )
 
 
-def _between_bars(reader: "Reader") -> Node:
+def _between_bars(reader: "ValueCursor") -> Node:
     bar = reader.take()
     if bar.closing:
         return _norm(reader, reader.value(bar.inside))
@@ -136,7 +136,7 @@ def _between_bars(reader: "Reader") -> Node:
     return reader.scripted(call("abs", inside))
 
 
-def _norm(reader: "Reader", operand: Node) -> Node:
+def _norm(reader: "ValueCursor", operand: Node) -> Node:
     place, notation = reader.place(), reader.notation
     subscript, superscript = reader.scripts()
     glyph = take_glyph(reader.over(subscript)) if subscript else None
@@ -156,7 +156,7 @@ def _norm(reader: "Reader", operand: Node) -> Node:
     return reader.raised(node, superscript)
 
 
-def _run_of_letters(reader: "Reader") -> str:
+def _run_of_letters(reader: "ValueCursor") -> str:
     """The letters that were typed as one word from here on, if it is a short one."""
     length = 1
     while length < 12 and reader.peek(length).is_letter and not reader.peek(length).gap:
@@ -165,7 +165,7 @@ def _run_of_letters(reader: "Reader") -> str:
     return spelling([reader.peek(i) for i in range(length)]) if is_start else ""
 
 
-def _refuse_bare_function(reader: "Reader") -> None:
+def _refuse_bare_function(reader: "ValueCursor") -> None:
     word = _run_of_letters(reader)
     is_call = is_function(word) and (len(word) > 2 or word == "ln" or word.lower() == "tr")
     if is_call and (len(word) > 2 or reader.peek(2).text == "("):
@@ -175,14 +175,14 @@ def _refuse_bare_function(reader: "Reader") -> None:
         )
 
 
-def _take_letters(reader: "Reader") -> Glyph | None:
+def _take_letters(reader: "ValueCursor") -> Glyph | None:
     if "df1" in reader.notation.model_names and _run_of_letters(reader) == "df":
         reader.index += 2
         return Glyph("df")
     return take_glyph(reader)
 
 
-def _symbol(reader: "Reader", glyph: Glyph, place: Place) -> Node:
+def _symbol(reader: "ValueCursor", glyph: Glyph, place: Place) -> Node:
     is_bare_e = glyph.name == "e" and (reader.peek(-2).text != r"\mathit")
     glyph, superscript = take_decorations(glyph, reader)
     notation = reader.notation
@@ -197,7 +197,7 @@ def _symbol(reader: "Reader", glyph: Glyph, place: Place) -> Node:
     return reader.raised(node, superscript)
 
 
-def _before_bracket(reader: "Reader", glyph: Glyph, node: Node, place: Place) -> Node:
+def _before_bracket(reader: "ValueCursor", glyph: Glyph, node: Node, place: Place) -> Node:
     r"""\eta(1 + \eta) is a product. Brackets that a product would not need mean a function."""
     inside, notation = reader.peek().inside, reader.notation
     if conditions.is_approach(inside):
@@ -221,7 +221,7 @@ def _before_bracket(reader: "Reader", glyph: Glyph, node: Node, place: Place) ->
     return node
 
 
-def _single_operand(reader: "Reader", tokens: Tokens) -> Node | None:
+def _single_operand(reader: "ValueCursor", tokens: Tokens) -> Node | None:
     """The value of the tokens if they are just a number or a symbol."""
     inner = reader.over(tokens)
     if inner.at_number():

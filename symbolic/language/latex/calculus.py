@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from symbolic.language.latex import conditions
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
-from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling, split
+from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM, TIMES
 from symbolic.language.source import Place
 from symbolic.language.tree import (
@@ -28,13 +28,13 @@ from symbolic.language.tree import (
 )
 
 if TYPE_CHECKING:
-    from symbolic.language.latex.values import Reader
+    from symbolic.language.latex.values import ValueCursor
 
 _OVER_A_RANGE = {r"\sum": "sum", r"\prod": "product"}
 _COUNTING_LETTERS = frozenset("dijklmnpKMNT")
 
 
-def operator(reader: "Reader") -> Node | None:
+def operator(reader: "ValueCursor") -> Node | None:
     """An operator with its operand, if one comes next. The operand ends at + or -."""
     place = reader.place()
     if command := reader.accept(*_OVER_A_RANGE):
@@ -50,7 +50,7 @@ def operator(reader: "Reader") -> Node | None:
     return _derivative(reader) if reader.at(r"\frac") else None
 
 
-def variable_of(reader: "Reader", tokens: Tokens) -> Name:
+def variable_of(reader: "ValueCursor", tokens: Tokens) -> Name:
     return reader.place(tokens[0] if tokens else None).variable(reader.value(tokens))
 
 
@@ -76,7 +76,7 @@ def released(tokens: Tokens, term: Node) -> set[str]:
     return open_variables(term) if is_open else set()
 
 
-def _operand(reader: "Reader", variables: Sequence[Name]) -> Node:
+def _operand(reader: "ValueCursor", variables: Sequence[Name]) -> Node:
     since = len(reader.formula.mentions)
     body = reader.term()
     for variable in variables:
@@ -84,7 +84,7 @@ def _operand(reader: "Reader", variables: Sequence[Name]) -> Node:
     return body
 
 
-def _over_range(reader: "Reader", function: str, place: Place) -> Node:
+def _over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
     variables, first, last = _range(reader, *reader.scripts(), place)
     start = reader.index
     node = _operand(reader, variables)
@@ -102,7 +102,7 @@ def _over_range(reader: "Reader", function: str, place: Place) -> Node:
 
 
 def _range(
-    reader: "Reader", below: Tokens | None, above: Tokens | None, place: Place
+    reader: "ValueCursor", below: Tokens | None, above: Tokens | None, place: Place
 ) -> tuple[list[Name], Node, Node]:
     if below and above and len(sides := split(below, "=")) == 2:
         variables = [variable_of(reader, part) for part in split(sides[0], ",")]
@@ -123,7 +123,7 @@ def _range(
     )
 
 
-def _shifted(reader: "Reader", bound: Node, step: int) -> Node:
+def _shifted(reader: "ValueCursor", bound: Node, step: int) -> Node:
     """The first whole number past a strict bound, which need not be whole itself."""
     if not step:
         return bound
@@ -146,7 +146,7 @@ def _is_a_count(bound: Node) -> bool:
     return False
 
 
-def _limit(reader: "Reader", place: Place) -> Node:
+def _limit(reader: "ValueCursor", place: Place) -> Node:
     below, above = reader.scripts()
     if below is None or above is not None:
         raise place.error("A limit needs its variable and its point.", r"Write \lim_{x \to a}.")
@@ -154,7 +154,7 @@ def _limit(reader: "Reader", place: Place) -> Node:
     return approach.limit_of(_operand(reader, [approach.variable]))
 
 
-def _integral(reader: "Reader", place: Place) -> Node:
+def _integral(reader: "ValueCursor", place: Place) -> Node:
     below, above = reader.scripts()
     if below and above:
         ends = reader.value(below), reader.value(above)
@@ -187,7 +187,7 @@ def _take_variable(cursor: Cursor) -> Tokens:
     return cursor.tokens[start : cursor.index]
 
 
-def _differentials(reader: "Reader", tokens: Tokens) -> list[tuple[int, int, Tokens]]:
+def _differentials(reader: "ValueCursor", tokens: Tokens) -> list[tuple[int, int, Tokens]]:
     """Where each dx starts and ends, and its x. The d may also be a dimension, so the
     surest signs of a differential are tried first: an upright d, then a space before it."""
     cursor, found = reader.over(tokens), []
@@ -198,7 +198,7 @@ def _differentials(reader: "Reader", tokens: Tokens) -> list[tuple[int, int, Tok
         is_dimension = typeface == "italic" and _take_d(cursor)  # as in d \, dx
         variable = () if is_dimension or typeface in ("", "partial") else _take_variable(cursor)
         if variable and not cursor.at("^"):
-            rank = 0 if typeface == "upright" else 1 if gap is Gap.SPACE else 2
+            rank = 0 if typeface == "upright" else 1 if gap is Spacing.SPACE else 2
             found.append((rank, (start, cursor.index, variable)))
         else:
             cursor.index = start + 1
@@ -207,7 +207,7 @@ def _differentials(reader: "Reader", tokens: Tokens) -> list[tuple[int, int, Tok
     return next((spans for spans in choices if len(spans) >= wanted), [s for _, s in found])
 
 
-def _take_integrand(reader: "Reader", place: Place) -> tuple[Tokens, Tokens]:
+def _take_integrand(reader: "ValueCursor", place: Place) -> tuple[Tokens, Tokens]:
     """The tokens of the integrand and of the variable."""
     rest = reader.tokens[reader.index :]
     stops = (i for i, token in enumerate(rest) if token.text in ANY_RELATION)
@@ -228,7 +228,9 @@ def _take_integrand(reader: "Reader", place: Place) -> tuple[Tokens, Tokens]:
     raise place.error("The integrand must be followed by its differential.", r"End it with \, dx.")
 
 
-def _differential_in_numerator(reader: "Reader", scope: Tokens) -> tuple[Tokens, Tokens] | None:
+def _differential_in_numerator(
+    reader: "ValueCursor", scope: Tokens
+) -> tuple[Tokens, Tokens] | None:
     r"""\int \frac{x \, dx}{1 + x}"""
     if [token.text for token in scope[:3]] != [r"\frac", "{", "{"]:
         return None
@@ -242,11 +244,11 @@ def _differential_in_numerator(reader: "Reader", scope: Tokens) -> tuple[Tokens,
     return None
 
 
-def _has_spare_differential(reader: "Reader", scope: Tokens) -> bool:
+def _has_spare_differential(reader: "ValueCursor", scope: Tokens) -> bool:
     return len(_differentials(reader, scope)) > sum(token.text == r"\int" for token in scope)
 
 
-def _partial(reader: "Reader", place: Place) -> Node:
+def _partial(reader: "ValueCursor", place: Place) -> Node:
     below, above = reader.scripts()
     if below is None:
         raise place.error("A derivative needs its variable.", r"Write \partial_x f.")
@@ -254,7 +256,7 @@ def _partial(reader: "Reader", place: Place) -> Node:
     return _differentiated(reader, (), [(variable_of(reader, below), *order)])
 
 
-def _derivative(reader: "Reader") -> Node | None:
+def _derivative(reader: "ValueCursor") -> Node | None:
     r"""\frac{d}{dx} f or \frac{\partial^2 f}{\partial x \partial y}; None for a plain fraction."""
     start, place = reader.index, reader.place()
     reader.take()
@@ -287,7 +289,7 @@ def _derivative(reader: "Reader") -> Node | None:
     return None
 
 
-def _is_plainly_constant(reader: "Reader", derivative: Node) -> bool:
+def _is_plainly_constant(reader: "ValueCursor", derivative: Node) -> bool:
     r"""As in \frac{d \sigma^2}{d n}: a formula, not one name, that cannot hold the variable."""
     body, variable, *_ = children(derivative)
     moving = {*names(variable), *reader.notation.abbreviations, *reader.notation.model_names}
@@ -303,7 +305,7 @@ def _take_steps(bottom: Cursor, typeface: str) -> list[tuple[Tokens, Tokens | No
     return steps
 
 
-def _is_noise_variance(reader: "Reader", variable: Tokens, power: Tokens | None) -> bool:
+def _is_noise_variance(reader: "ValueCursor", variable: Tokens, power: Tokens | None) -> bool:
     is_square = spelling(variable) == r"\sigma" and spelling(power or ()) == "2"
     return is_square and "s2" in reader.notation.model_names
 
@@ -316,7 +318,9 @@ def _orders_agree(total: Tokens | None, orders: list[Tokens | None]) -> bool:
     return are_small and above == str(sum(map(int, below)))
 
 
-def _differentiated(reader: "Reader", numerator: Tokens, steps: Sequence[Sequence[Node]]) -> Node:
+def _differentiated(
+    reader: "ValueCursor", numerator: Tokens, steps: Sequence[Sequence[Node]]
+) -> Node:
     since = len(reader.formula.mentions)
     node = reader.value(numerator) if numerator else reader.operand()
     for step in steps:
@@ -326,13 +330,13 @@ def _differentiated(reader: "Reader", numerator: Tokens, steps: Sequence[Sequenc
     return node
 
 
-def at_evaluation(reader: "Reader") -> bool:
+def at_evaluation(reader: "ValueCursor") -> bool:
     r"""Whether a bar such as \big|_{x = 0} comes next."""
     is_bar = reader.at("|") and reader.peek(1).text == "_"
     return is_bar and any(token.text == "=" for token in reader.peek(2).inside)
 
 
-def evaluated(reader: "Reader", term: Node, earlier: Sequence[Node]) -> Node:
+def evaluated(reader: "ValueCursor", term: Node, earlier: Sequence[Node]) -> Node:
     """The term, at the point that a bar after it names."""
     if not at_evaluation(reader):
         return term
@@ -345,7 +349,7 @@ def evaluated(reader: "Reader", term: Node, earlier: Sequence[Node]) -> Node:
     return node
 
 
-def _at_point(reader: "Reader", body: Node) -> Call:
+def _at_point(reader: "ValueCursor", body: Node) -> Call:
     place = reader.place()
     below, above = reader.scripts()
     sides = split(below or (), "=")

@@ -16,7 +16,7 @@ from symbolic.language.latex.vocabulary import (
 from symbolic.language.tree import Chain, Logic, Name, Negate, Node, call, whole
 
 if TYPE_CHECKING:
-    from symbolic.language.latex.values import Reader
+    from symbolic.language.latex.values import ValueCursor
 
 _INFINITE = (Name("oo"), Negate(Name("oo")))
 
@@ -40,7 +40,7 @@ def is_approach(tokens: Tokens) -> bool:
     return any(token.text in ARROWS for token in tokens)
 
 
-def approach(reader: "Reader", tokens: Tokens) -> Approach:
+def approach(reader: "ValueCursor", tokens: Tokens) -> Approach:
     r"""Read x \to a, where a may be marked with the side it is approached from."""
     inner = reader.over(tokens)
     variable = inner.place().variable(inner.sum())
@@ -68,27 +68,27 @@ def _is_lone(group: Token, tokens: Tokens) -> bool:
     return (group.text == "(" or len(tokens) == 1) and has_relation(group.inside)
 
 
-def condition_of(reader: "Reader", tokens: Tokens) -> Node:
+def condition_of(reader: "ValueCursor", tokens: Tokens) -> Node:
     return reader.place(tokens[0] if tokens else None).condition(statement_of(reader, tokens))
 
 
-def statement_of(reader: "Reader", tokens: Tokens) -> Node:
+def statement_of(reader: "ValueCursor", tokens: Tokens) -> Node:
     """The tokens as a condition if they hold a relation, and else as a value."""
     if not has_relation(tokens):
         return reader.value(tokens)
     return _joined(reader, tokens, "or", r"\vee", _conjunction)
 
 
-def _conjunction(reader: "Reader", tokens: Tokens) -> Node:
+def _conjunction(reader: "ValueCursor", tokens: Tokens) -> Node:
     return _joined(reader, tokens, "and", r"\wedge", _relation)
 
 
 def _joined(
-    reader: "Reader",
+    reader: "ValueCursor",
     tokens: Tokens,
     operator: str,
     sign: str,
-    read: Callable[["Reader", Tokens], Node],
+    read: Callable[["ValueCursor", Tokens], Node],
 ) -> Node:
     parts = []
     for part in split(tokens, "\\" + operator):
@@ -99,7 +99,7 @@ def _joined(
     return Logic(operator, tuple(operands)) if len(operands) > 1 else operands[0]
 
 
-def _relation(reader: "Reader", tokens: Tokens) -> Node:
+def _relation(reader: "ValueCursor", tokens: Tokens) -> Node:
     if len(tokens) == 1 and tokens[0].text + tokens[0].closing in ("()", "{}"):
         return condition_of(reader, tokens[0].inside)
     inner = reader.over(tokens)
@@ -114,7 +114,7 @@ def _relation(reader: "Reader", tokens: Tokens) -> Node:
     return Logic("and", tuple(relations)) if len(relations) > 1 else relations[0]
 
 
-def _chain(reader: "Reader", first: Node) -> Node:
+def _chain(reader: "ValueCursor", first: Node) -> Node:
     if reader.accept(r"\in"):
         return _interval(reader, first)
     operands, operators = [first], []
@@ -138,7 +138,7 @@ def _chain(reader: "Reader", first: Node) -> Node:
     return Chain(tuple(operands), tuple(operators))
 
 
-def _interval(reader: "Reader", member: Node) -> Node:
+def _interval(reader: "ValueCursor", member: Node) -> Node:
     group = reader.take()
     ends = reader.values(group.inside) if group.text in ("(", "[", r"\{") else []
     if group.text == r"\{":
@@ -157,7 +157,7 @@ def _interval(reader: "Reader", member: Node) -> Node:
     return Chain((ends[0], member, ends[1]), (left, right))
 
 
-def cases(reader: "Reader", group: Token) -> Node:
+def cases(reader: "ValueCursor", group: Token) -> Node:
     rows = [row for row in map(without_punctuation, split(group.inside, "\\\\")) if row]
     arguments: list[Node] = []
     for row in rows:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from symbolic.errors import InputError, suggest
+from symbolic.core.errors import InputError, suggest
 from symbolic.language.latex.tokens import Token, Tokens
 from symbolic.language.latex.vocabulary import (
     ENDS_A_TERM,

@@ -10,7 +10,7 @@ from symbolic.language.latex.layout import arrange
 from symbolic.language.latex.macros import Macros
 from symbolic.language.latex.rows import statements, without_punctuation
 from symbolic.language.latex.tokens import Tokens, split, tokenize
-from symbolic.language.latex.values import Reader
+from symbolic.language.latex.values import ValueCursor
 from symbolic.language.notation import Notation
 from symbolic.language.tree import Chain, Logic, Node
 
@@ -36,15 +36,15 @@ class LatexReader:
         reader = self._reader(start, end)
         return _asymptotic(reader, relation, _approach(reader, without_punctuation(reader.tokens)))
 
-    def _reader(self, start: int, end: int) -> Reader:
+    def _reader(self, start: int, end: int) -> ValueCursor:
         text = self._formula.text
         delimiter = _DELIMITER.match(text, start, end)
         width = min(len(delimiter[0]), (end - start) // 2) if delimiter else 0
         tokens = self._macros.expand(tokenize(text, start + width, end - width), text)
-        return Reader(arrange(tokens, text), self._formula, end - width)
+        return ValueCursor(arrange(tokens, text), self._formula, end - width)
 
 
-def _statement(reader: Reader, tokens: Tokens) -> Node:
+def _statement(reader: ValueCursor, tokens: Tokens) -> Node:
     tokens, tail = _split_approach(tokens)
     if tail is None:
         if conditions.is_approach(tokens):
@@ -76,7 +76,7 @@ def _split_approach(tokens: Tokens) -> tuple[Tokens, Tokens | None]:
     return tokens, None
 
 
-def _approach(reader: Reader, tokens: Tokens) -> Approach:
+def _approach(reader: ValueCursor, tokens: Tokens) -> Approach:
     since = len(reader.formula.mentions)
     approach = conditions.approach(reader, tokens)
     del reader.formula.mentions[since:]
@@ -84,7 +84,7 @@ def _approach(reader: Reader, tokens: Tokens) -> Approach:
     return approach
 
 
-def _asymptotic(reader: Reader, relation: Node, approach: Approach) -> Node:
+def _asymptotic(reader: ValueCursor, relation: Node, approach: Approach) -> Node:
     place = reader.place(reader.tokens[-1])
     if approach.from_left:
         raise place.error(

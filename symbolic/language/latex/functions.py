@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.latex import conditions
 from symbolic.language.latex.symbols import take_glyph
-from symbolic.language.latex.tokens import Gap, Token, Tokens, spelling
+from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling
 from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, SIGNS, TYPEFACES
 from symbolic.language.notation import FONTS
 from symbolic.language.source import ALIASES, Place, is_function
@@ -14,7 +14,7 @@ from symbolic.language.tree import Name, Negate, Node, Number, call, join, names
 from symbolic.language.usual import is_matrix_valued
 
 if TYPE_CHECKING:
-    from symbolic.language.latex.values import Reader
+    from symbolic.language.latex.values import ValueCursor
 
 _BRACKETS = ("(", "[", r"\{")
 # Operands that look complete on the page, so that a neighbour may or may not belong with them.
@@ -32,7 +32,7 @@ _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
 _INDICATOR = re.compile(r"\\(mathbb|mathbf|boldsymbol|bm)(1|\{1\})|\\mathbb(I|\{I\})")
 
 
-def application(reader: "Reader") -> Node | None:
+def application(reader: "ValueCursor") -> Node | None:
     """A function with its argument, if one comes next."""
     if _at_indicator(reader):
         return _indicator(reader)
@@ -58,7 +58,7 @@ def application(reader: "Reader") -> Node | None:
     return reader.scripted(node) if is_closed and superscript is None else node
 
 
-def _take_function(reader: "Reader") -> str:
+def _take_function(reader: "ValueCursor") -> str:
     """The name of the function that comes next; the empty text, not moving, if none does."""
     start = reader.index
     if reader.at(*FUNCTION_COMMANDS):
@@ -97,7 +97,7 @@ def _bracket(token: Token) -> Token | None:
     return token if token.text in _BRACKETS and is_pair else None
 
 
-def _arguments(reader: "Reader", function: str) -> tuple[list[Node], bool]:
+def _arguments(reader: "ValueCursor", function: str) -> tuple[list[Node], bool]:
     """The arguments, and whether they were in brackets, so that a power is the function's."""
     if bracket := _bracket(reader.peek()):
         reader.take()
@@ -107,11 +107,13 @@ def _arguments(reader: "Reader", function: str) -> tuple[list[Node], bool]:
     return [_open_argument(reader, function)], False
 
 
-def _open_argument(reader: "Reader", function: str) -> Node:
+def _open_argument(reader: "ValueCursor", function: str) -> Node:
     r"""In \sin 2x \cos x it runs to the next function, visible space, \cdot, / or sign."""
     is_negated = reader.accept(*SIGNS) == "-"
     is_compound, factors = reader.at(*_COMPOUND), [reader.factor()]
-    while reader.at_factor() and reader.peek().gap is not Gap.SPACE and not _at_function(reader):
+    while (
+        reader.at_factor() and reader.peek().gap is not Spacing.SPACE and not _at_function(reader)
+    ):
         is_coefficient = not is_compound and _is_constant(factors)
         if is_compound or reader.at(*_BRACKETS) or (reader.at(*_COMPOUND) and not is_coefficient):
             raise _unclear(reader.place(), function)
@@ -134,7 +136,7 @@ def _unclear(place: Place, function: str) -> InputError:
     return place.error(f"It is unclear where the argument of {function} ends.", "Bracket it.")
 
 
-def _at_function(reader: "Reader") -> bool:
+def _at_function(reader: "ValueCursor") -> bool:
     start = reader.index
     is_exponential = reader.at("e") and reader.peek(1).text == "^"
     found = (
@@ -145,7 +147,7 @@ def _at_function(reader: "Reader") -> bool:
 
 
 def _subscript_arguments(
-    reader: "Reader", function: str, subscript: Tokens, place: Place
+    reader: "ValueCursor", function: str, subscript: Tokens, place: Place
 ) -> list[Node]:
     if function == "log":
         return [reader.value(subscript)]
@@ -158,7 +160,7 @@ def _subscript_arguments(
     raise place.error(f"{function} cannot take this subscript.", fixes.get(function, "Remove it."))
 
 
-def _check_identity(reader: "Reader", operand: Node, since: int) -> None:
+def _check_identity(reader: "ValueCursor", operand: Node, since: int) -> None:
     """I takes its size from its neighbours. Alone in a trace, I_n would silently be I_d."""
     others = (Name(name) for name in names(operand) - {"I"})
     if not any(is_matrix_valued(other, reader.notation) for other in others):
@@ -169,14 +171,14 @@ def _check_identity(reader: "Reader", operand: Node, since: int) -> None:
                 )
 
 
-def _at_indicator(reader: "Reader") -> bool:
+def _at_indicator(reader: "ValueCursor") -> bool:
     if not reader.at(*TYPEFACES, *FONTS):
         return False
     is_identity = "I" in reader.notation.model_names and "I" in spelling([reader.peek(1)])
     return not is_identity and bool(_INDICATOR.fullmatch(spelling([reader.peek(), reader.peek(1)])))
 
 
-def _indicator(reader: "Reader") -> Node:
+def _indicator(reader: "ValueCursor") -> Node:
     reader.index += 2
     inside = reader.argument() if reader.accept("_") else (reader.take(),)
     bracket = _bracket(inside[0]) if len(inside) == 1 else None

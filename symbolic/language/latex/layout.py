@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbolic.errors import InputError
-from symbolic.language.latex.tokens import Gap, Token, Tokens, pop_argument, spelling
+from symbolic.core.errors import InputError
+from symbolic.language.latex.tokens import Spacing, Token, Tokens, pop_argument, spelling
 from symbolic.language.latex.vocabulary import (
     ANY_RELATION,
     DIGRAPHS,
@@ -85,13 +85,13 @@ def arrange(tokens: list[Token], text: str) -> Tokens:
 
 
 def _meaningful(tokens: list[Token], text: str) -> Iterator[Token]:
-    stack, gap = [_standard(token) for token in reversed(tokens)], Gap.NONE
+    stack, gap = [_standard(token) for token in reversed(tokens)], Spacing.NONE
     while stack:
         token = stack.pop()
-        gap = max(gap, Gap.SPACE if token.text in _SPACES else token.gap)
+        gap = max(gap, Spacing.SPACE if token.text in _SPACES else token.gap)
         if kept := _kept(token, stack, Place(text, token.offset)):
             yield replace(token, text=kept, gap=gap)
-            gap = Gap.NONE
+            gap = Spacing.NONE
 
 
 def _standard(token: Token) -> Token:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.latex.tokens import Token, pop_argument, spelling, tokenize
 from symbolic.language.limits import MAX_LENGTH, MAX_MACRO_EXPANSIONS
 from symbolic.language.source import Place

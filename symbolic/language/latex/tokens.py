@@ -10,7 +10,7 @@ from symbolic.language.notation import GREEK_CHARACTERS
 from symbolic.language.pasted import INVISIBLE, SUBSCRIPTS, SUPERSCRIPTS, plain_letter
 
 
-class Gap(IntEnum):
+class Spacing(IntEnum):
     """What stands before a token."""
 
     NONE = 0
@@ -27,7 +27,7 @@ class Token:
 
     text: str
     offset: int
-    gap: Gap = Gap.NONE
+    gap: Spacing = Spacing.NONE
     expanded: bool = False
     inside: tuple["Token", ...] = ()
     closing: str = ""
@@ -85,14 +85,14 @@ _TOKEN = re.compile(
 
 
 def tokenize(text: str, start: int, end: int) -> Iterator[Token]:
-    gap = Gap.NONE
+    gap = Spacing.NONE
     for match in _TOKEN.finditer(text, start, end):
         if match["blank"]:
-            gap = Gap.BLANK
+            gap = Spacing.BLANK
             continue
         for piece in _pieces(match):
             yield Token(piece, match.start(), gap)
-            gap = Gap.NONE
+            gap = Spacing.NONE
 
 
 def _pieces(match: re.Match[str]) -> list[str]:

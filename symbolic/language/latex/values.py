@@ -7,7 +7,7 @@ from symbolic.language.latex import atoms, calculus
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.layout import too_deep
 from symbolic.language.latex.rows import unbroken
-from symbolic.language.latex.tokens import Gap, Tokens, spelling, split
+from symbolic.language.latex.tokens import Spacing, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import ENDS_A_TERM, LATTICE, SIGNS, TIMES
 from symbolic.language.limits import MAX_LATEX_DEPTH
 from symbolic.language.tree import (
@@ -36,7 +36,7 @@ class Reach(Enum):
     DOT = auto()  # as the operand of a derivative: to the next \cdot too
 
 
-class Reader(Cursor):
+class ValueCursor(Cursor):
     """Reads values. Each method consumes one construct and gives its tree."""
 
     # The bare bar, | or \|, whose partner is awaited, and whether a pair has been closed yet.
@@ -158,7 +158,7 @@ class Reader(Cursor):
                 text += self.take().text
             elif spelling([token]) == "{,}" and self._at_three_digits(1):
                 self.take()
-            elif token.gap is Gap.SPACE and self._at_three_digits(0):
+            elif token.gap is Spacing.SPACE and self._at_three_digits(0):
                 text += self.take().text
             else:
                 return text

@@ -7,7 +7,7 @@ from functools import reduce
 
 import sympy as sp
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.tree import Call, Chain, Infix, Logic, Name, Negate, Node, Number, Power
 from symbolic.printing.from_sympy import to_tree
 from symbolic.printing.programs.dialect import Dialect

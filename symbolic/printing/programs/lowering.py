@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import sympy as sp
 
-from symbolic.errors import InputError
-from symbolic.matrices.nodes import EIGENVALUE, MatrixAtom
-from symbolic.matrices.spectral import (
-    EffectiveRidge,
-    SpectralSum,
-    TargetForm,
-    at_eigenvalue,
-    rewrite_nodes,
-)
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.matrices.nodes import MatrixAtom
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm, at_eigenvalue
 from symbolic.printing.programs import routines
 from symbolic.printing.programs.dialect import Dialect
 from symbolic.printing.programs.special import for_numbers, for_symbols

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from symbolic.matrices.nodes import EIGENVALUE
+from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace
 from symbolic.printing.programs.statements import (
     EPSILON,

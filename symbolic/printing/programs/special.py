@@ -3,7 +3,7 @@
 import mpmath
 import sympy as sp
 
-from symbolic.matrices.spectral import rewrite_nodes
+from symbolic.core.rewriting import rewrite_nodes
 from symbolic.printing.programs.dialect import Dialect
 from symbolic.printing.programs.statements import template
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from numeric.data.datasets import load_dataset
-from numeric.data.estimation import estimate_problem
-from numeric.data.feature_maps import activation_of
-from symbolic.errors import InputError
+from numeric.estimation.feature_maps import activation_of
+from numeric.estimation.problem import estimate_problem
+from proofs_checks.models.registry import model_kit
+from symbolic.core.errors import InputError
 
 
 def table(rows, columns):
@@ -15,7 +16,7 @@ def table(rows, columns):
 @pytest.mark.parametrize("shape", [(40, 6), (6, 40)])
 def test_either_gram_matrix_agrees_with_the_svd_and_least_squares(shape):
     inputs, labels = table(*shape)
-    found = estimate_problem("ridge", (inputs, labels))
+    found = estimate_problem(model_kit("ridge").theory, (inputs, labels))
     _, singular, directions = np.linalg.svd(inputs, full_matrices=False)
     beta = np.linalg.lstsq(inputs, labels)[0]
     assert found.spectrum.eigenvalues == pytest.approx(singular**2 / len(labels))
@@ -25,12 +26,17 @@ def test_either_gram_matrix_agrees_with_the_svd_and_least_squares(shape):
 
 def test_a_repeated_column_adds_no_eigenvalue():
     inputs, labels = table(30, 4)
-    assert estimate_problem("ridge", (inputs[:, [0, 1, 2, 3, 0]], labels)).spectrum.length == 4
+    assert (
+        estimate_problem(
+            model_kit("ridge").theory, (inputs[:, [0, 1, 2, 3, 0]], labels)
+        ).spectrum.length
+        == 4
+    )
 
 
 def test_relu_features_estimate_the_arc_cosine_kernel():
     inputs, labels = table(12, 3)
-    found = estimate_problem("features", (inputs, labels), pool=200_000)
+    found = estimate_problem(model_kit("features").theory, (inputs, labels), pool=200_000)
     unit = inputs / np.sqrt(np.mean(np.sum(inputs**2, axis=1)))
     lengths = np.outer(*[np.linalg.norm(unit, axis=1)] * 2)
     angle = np.arccos(np.clip(unit @ unit.T / lengths, -1, 1))
@@ -42,7 +48,10 @@ def test_relu_features_estimate_the_arc_cosine_kernel():
 
 
 def test_the_digits_leave_40_percent_outside_the_span_of_their_pixels():
-    share = estimate_problem("ridge", "digits").residual / load_dataset("digits").labels.var()
+    share = (
+        estimate_problem(model_kit("ridge").theory, "digits").residual
+        / load_dataset("digits").labels.var()
+    )
     assert share == pytest.approx(0.40, abs=0.005)
 
 
@@ -93,7 +102,7 @@ def test_standardizing_leaves_a_constant_column_at_zero():
 )
 def test_bad_options_are_refused(model, options, cause):
     with pytest.raises(InputError, match=cause):
-        estimate_problem(model, table(8, 2), **options)
+        estimate_problem(model_kit(model).theory, table(8, 2), **options)
 
 
 def test_named_activations():

@@ -4,7 +4,7 @@ import sympy as sp
 
 from numeric.data.spectra import names_a_file, spectrum_from
 from numeric.spectra.spectrum import INDEX
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 EIGENVALUES = [1500.25, 2.5, 0.125, 0.03]
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import sympy as sp
 
+from numeric.balls.digits import digits
 from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.floats import EquivalentEvaluator
-from numeric.precision.digits import digits
 from numeric.simulation.estimates import estimate
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from proofs_checks.equivalents.declarations import declare
+from proofs_checks.studies.extensions import declare
 from symbolic.equivalents.code import matrix_code
-from symbolic.models.parameters import lam
+from symbolic.modelling.parameters import lam
 
 VALUES = {"n": 6, "n2": 5, "d": 8, "lam": 2, "mu": 3, "s2": sp.Rational(1, 4)}
 SPECTRUM = Spectrum(eigenvalues=3 / INDEX, target=1 / sp.sqrt(INDEX), label="test")

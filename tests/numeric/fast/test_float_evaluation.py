@@ -10,20 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import brentq
 
+from numeric.balls.digits import digits
 from numeric.fast import evaluation
 from numeric.fast.arithmetic import Paired, Rounded
 from numeric.fast.evaluation import decimal_of, evaluate_floats
-from numeric.precision.digits import digits
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX as k
 from numeric.spectra.spectrum import Setting, Spectrum
-from symbolic.errors import InputError
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.errors import InputError
 from symbolic.matrices.nodes import EIGENVALUE as x
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
-from symbolic.models.features import features
-from symbolic.models.isotropic import isotropic
-from symbolic.models.parameters import b, d, lam, n, p, s2
-from symbolic.models.ridge import ridge
+from symbolic.modelling.parameters import b, d, lam, n, p, s2
 
 R, oo = sp.Rational, sp.oo
 MODELS = {"ridge": ridge, "features": features}

@@ -6,7 +6,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from numeric.networks.assembly import Layout, assemble
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 rng = np.random.default_rng(0)
 W1, b1, W2, b2 = (rng.normal(size=shape) for shape in [(4, 3), 4, (2, 4), 2])

@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 from numeric.networks.capacity import measure, path_sum, squared_fisher_rao
 from numeric.networks.losses import Loss, examples_for
 from numeric.networks.network import Layer, Network
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def random_network(widths, *, biases):

@@ -7,7 +7,7 @@ from flint import arb, ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from numeric.precision.enclosure import Undefined, Unsupported, enclose
+from numeric.balls.enclosure import Undefined, Unsupported, enclose
 from numeric.series.envelopes import Envelopes
 from numeric.series.expander import Expander
 from numeric.series.values import SERIES_RULES

@@ -3,14 +3,14 @@
 import pytest
 import sympy as sp
 
-from numeric.simulation.isotropic import ISOTROPIC_EXPERIMENT
-from numeric.simulation.layer import judge
-from numeric.simulation.ridge import RIDGE_EXPERIMENT
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from symbolic.budget import Budget, Effort
-from symbolic.language.reading import read_question
-from symbolic.models.isotropic import isotropic
-from symbolic.models.ridge import ridge
+from proofs_checks.methods.simulation.layer import judge
+from proofs_checks.models.isotropic.experiment import ISOTROPIC_EXPERIMENT
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.budget import Budget, Effort
+from symbolic.meaning.reading import read_question
 
 ABBREVIATIONS = {"S": "X.T*X", "G": "(X.T*X + lam)^-1", "g": "(Sigma + kappa)^-1"}
 VALUES = {"n": 14, "d": 26, "lam": 2, "s2": "1/2", "b": 2}

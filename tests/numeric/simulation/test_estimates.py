@@ -4,15 +4,15 @@ import sympy as sp
 from joblib import parallel_config
 
 from numeric.simulation.estimates import estimate
-from numeric.simulation.isotropic import ISOTROPIC_EXPERIMENT
-from numeric.simulation.ridge import RIDGE_EXPERIMENT
 from numeric.simulation.streams import Stream
 from numeric.simulation.tails import has_heavy_tails
 from numeric.spectra.spectrum import INDEX
-from symbolic.errors import InputError
-from symbolic.models.isotropic import isotropic
-from symbolic.models.parameters import d, lam, n
-from symbolic.models.ridge import ridge
+from proofs_checks.models.isotropic.experiment import ISOTROPIC_EXPERIMENT
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.errors import InputError
+from symbolic.modelling.parameters import d, lam, n
 
 
 def test_draws_do_not_depend_on_the_workers(setting_of):

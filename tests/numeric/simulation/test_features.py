@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from numeric.data.estimation import estimate_problem
+from numeric.estimation.problem import estimate_problem
 from numeric.fast.evaluation import evaluate_floats
 from numeric.simulation.estimates import estimate
 from numeric.simulation.experiment import Request, Unmeasurable
-from numeric.simulation.features import FEATURES_EXPERIMENT
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from symbolic.errors import InputError
-from symbolic.models.features import features
-from symbolic.models.parameters import d, lam, n, p, s2
-from symbolic.models.ridge import ridge
+from proofs_checks.models.features.experiment import FEATURES_EXPERIMENT
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.registry import model_kit
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.errors import InputError
+from symbolic.modelling.parameters import d, lam, n, p, s2
 
 POWER_LAW = Spectrum(eigenvalues=1 / INDEX, target=1 / INDEX, label="1/k")
 
@@ -80,7 +81,7 @@ def test_resampling_a_gaussian_table_meets_the_theory(model, options):
     inputs = rng.standard_normal((4000, 60)) / np.sqrt(np.arange(1, 61))
     labels = inputs.sum(axis=1) / 4 + rng.standard_normal(4000) / 2
     pool = {"pool": 1500} if options else {}
-    found = estimate_problem(model().name, (inputs, labels), **options, **pool)
+    found = estimate_problem(model(), (inputs, labels), **options, **pool)
     values = {n: 100, d: 60, lam: 0.5, s2: found.residual + 0.25, **({p: 30} if options else {})}
     assert found.residual == pytest.approx(0.25, rel=0.1)
     assert_agree(
@@ -89,13 +90,15 @@ def test_resampling_a_gaussian_table_meets_the_theory(model, options):
 
 
 def test_a_table_cannot_be_grown():
-    found = estimate_problem("ridge", (np.eye(3), np.ones(3)))
+    found = estimate_problem(model_kit("ridge").theory, (np.eye(3), np.ones(3)))
     grown = Setting(values={}, spectrum=found.spectrum).grown(ridge(), 2)
     with pytest.raises(Unmeasurable):
         found.experiment.cost(replace(request(n=4, d=6, lam=1, s2=0), setting=grown))
 
 
 def test_real_features_need_a_finite_width():
-    found = estimate_problem("features", (np.eye(3), np.ones(3)), activation=np.abs, pool=5)
+    found = estimate_problem(
+        model_kit("features").theory, (np.eye(3), np.ones(3)), activation=np.abs, pool=5
+    )
     with pytest.raises(InputError, match="finite width"):
         found.experiment.cost(request(n=2, p=np.inf, d=3, lam=1, s2=0))

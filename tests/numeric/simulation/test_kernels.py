@@ -7,12 +7,13 @@ import pytest
 from numeric.simulation.designs import DESIGNS, draw_entries
 from numeric.simulation.estimates import estimate
 from numeric.simulation.experiment import Request, tabulate
-from numeric.simulation.isotropic import ISOTROPIC_EXPERIMENT, measure_bidiagonal
-from numeric.simulation.ridge import RIDGE_EXPERIMENT, measure_design
+from numeric.simulation.regression import measure_design
 from numeric.simulation.streams import Stream
 from numeric.simulation.threshold import threshold_caution
-from symbolic.models.isotropic import isotropic
-from symbolic.models.ridge import ridge
+from proofs_checks.models.isotropic.experiment import ISOTROPIC_EXPERIMENT, measure_bidiagonal
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
+from proofs_checks.models.ridge.theory import ridge
 
 PARTS = ("B_R", "V_R", "B_N", "V_N")
 SHAPES = [(5, 9), (9, 5), (6, 6), (1, 4), (4, 1), (1, 1)]

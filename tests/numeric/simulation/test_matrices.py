@@ -7,19 +7,19 @@ import pytest
 import sympy as sp
 from scipy.linalg import logm
 
-from numeric.precision.enclosure import enclose
+from numeric.balls.enclosure import enclose
 from numeric.simulation.estimates import estimate_expressions
 from numeric.simulation.experiment import UndefinedOnDraw
 from numeric.simulation.matrices.enclosures import draw_rules
 from numeric.simulation.matrices.program import Program
-from numeric.simulation.ridge import RIDGE_EXPERIMENT
 from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory
 from numeric.simulation.streams import Stream
-from symbolic.language.reading import read_expression
+from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
+from proofs_checks.models.ridge.theory import ridge
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role
-from symbolic.models.parameters import d, n
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression
+from symbolic.modelling.parameters import d, n
 
 LET = {"S": "X.T*X", "G": "(X.T*X + lam)^-1"}
 INDICES = np.arange(1.0, 7)

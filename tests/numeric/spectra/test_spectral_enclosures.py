@@ -4,19 +4,19 @@ import pytest
 import sympy as sp
 from flint import arb, ctx
 
-from numeric.precision.digits import digits
-from numeric.precision.enclosure import Undefined, Unsupported, enclose
+from numeric.balls.digits import digits
+from numeric.balls.enclosure import Undefined, Unsupported, enclose
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import INDEX as k
 from numeric.spectra.spectrum import Setting, Spectrum
 from numeric.spectra.validation import threshold_error, validate
-from symbolic.errors import InputError
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.errors import InputError
 from symbolic.matrices.nodes import EIGENVALUE as x
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
-from symbolic.models.features import features
-from symbolic.models.parameters import d, lam, n, p, s2
-from symbolic.models.ridge import ridge
+from symbolic.modelling.parameters import d, lam, n, p, s2
 
 R, oo = sp.Rational, sp.oo
 BITS = 200

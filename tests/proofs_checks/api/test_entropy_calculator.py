@@ -3,7 +3,7 @@ import math
 import pytest
 
 from proofs_checks.api.entropy import entropy_bounds
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 CONSTANTS = ["10^7*d", "30*d", "C_A"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from phicurve import curve, fit
 from proofs_checks.cli.app import main
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def test_n_and_capital_n_are_different_columns(tmp_path):

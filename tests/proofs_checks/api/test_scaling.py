@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 from proofs_checks.api.scaling import scaling
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def test_symbolic_exponents_give_one_row_a_regime():

@@ -8,7 +8,7 @@ import pytest
 from numeric.figures import figure
 from proofs_checks.api.curve import curve
 from proofs_checks.cli.app import main
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 ISOTROPIC = {"n": 50, "d": 100, "lam": 0, "b": 1, "s2": "1/4"}
 POWER_LAWS = {"spectrum": "k^-1.5", "target": "k^-1.1"}

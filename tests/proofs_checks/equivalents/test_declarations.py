@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import phicurve
-from proofs_checks.equivalents.declarations import declare
-from symbolic.errors import InputError
-from symbolic.models.ridge import ridge
+from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.studies.extensions import declare
+from symbolic.core.errors import InputError
 
 RIDGE = "(X.T*X + lam)^-1*X.T*y"
 WEIGHTED = "(X.T*X + lam*A)^-1*X.T*y"

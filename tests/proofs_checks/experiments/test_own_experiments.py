@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from proofs_checks.api.checking import check
+from proofs_checks.api.experiments import check_experiment
 from proofs_checks.api.simulate import simulate
-from proofs_checks.experiments.checking import check_experiment
 from proofs_checks.experiments.definition import define_model
 from proofs_checks.experiments.loading import load_model
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 MODEL_FILE = """
 from proofs_checks.experiments.definition import define_model

@@ -8,12 +8,12 @@ import sympy as sp
 
 from numeric.equivalents.floats import EquivalentEvaluator
 from numeric.spectra.spectrum import Setting, Spectrum
-from proofs_checks.equivalents.declarations import declare
+from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.studies.extensions import declare
 from symbolic.equivalents.equivalent import equivalent
 from symbolic.language.parser import parse
-from symbolic.language.reading import read_expression
 from symbolic.language.tree import Call, Infix, Name, Number, Power, Transpose
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression
 
 GROWTH, TRIALS = 20, 10
 # The mean differs from its equivalent by a few times 1/n, and n is 140 or more.

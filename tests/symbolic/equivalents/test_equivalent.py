@@ -1,16 +1,16 @@
 import pytest
 import sympy as sp
 
-from proofs_checks.equivalents.declarations import declare
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.studies.extensions import declare
 from symbolic.equivalents.equivalent import equivalent
 from symbolic.equivalents.identities import vanishes
 from symbolic.equivalents.naming import named
 from symbolic.equivalents.outside import OutsideCalculus
-from symbolic.language.reading import read_expression
-from symbolic.models.features import features
-from symbolic.models.isotropic import isotropic
-from symbolic.models.parameters import d, lam, n, s2
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression
+from symbolic.modelling.parameters import d, lam, n, s2
 
 LET = {"S": "X.T*X", "G": "(S + lam)^-1", "g": "(Sigma + kappa)^-1"}
 RIDGE_FORMULAS = {

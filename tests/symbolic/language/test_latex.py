@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from symbolic.errors import InputError
+from proofs_checks.models.features.theory import features
+from proofs_checks.models.isotropic.theory import isotropic
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.errors import InputError
 from symbolic.language.parser import Notation, parse
-from symbolic.models.features import features
-from symbolic.models.isotropic import isotropic
-from symbolic.models.ridge import ridge
 from symbolic.printing.latex import to_latex
 from symbolic.printing.text import to_text
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.language.limits import MAX_BRACKETS, MAX_DEPTH, MAX_LATEX_DEPTH, MAX_LENGTH
 from symbolic.language.parser import parse
 from symbolic.language.tree import Asymptotic, Chain, Name, Number, depth, free_names

@@ -4,12 +4,12 @@ import pytest
 import sympy as sp
 
 from phicurve import check
-from symbolic.errors import InputError
-from symbolic.evidence import Verdict
-from symbolic.language.cautions import cautions
-from symbolic.language.meaning.scope import Scope
+from proofs_checks.kernel.checks import Verdict
+from symbolic.core.errors import InputError
 from symbolic.language.parser import parse
-from symbolic.language.reading import read_expression
+from symbolic.meaning.cautions import cautions
+from symbolic.meaning.reading import read_expression
+from symbolic.meaning.scope import Scope
 from symbolic.printing.from_sympy import expression_text
 from symbolic.printing.latex import to_latex
 

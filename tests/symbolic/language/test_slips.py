@@ -1,7 +1,7 @@
 import pytest
 
 from symbolic.language.parser import parse
-from symbolic.language.slips import slips
+from symbolic.meaning.slips import slips
 from symbolic.printing.text import to_text
 
 

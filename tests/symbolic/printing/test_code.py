@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from symbolic.errors import InputError
-from symbolic.language.reading import read_expression
-from symbolic.matrices.nodes import EIGENVALUE
+from proofs_checks.models.entropy.theory import entropy
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
-from symbolic.models.entropy import entropy
+from symbolic.meaning.reading import read_expression
 from symbolic.printing.code import TARGETS, to_code
 
 PROGRAMS = {"c": "gcc", "matlab": "octave", "julia": "julia"}

@@ -1,11 +1,11 @@
 import pytest
 import sympy as sp
 
-from symbolic.errors import InputError
-from symbolic.language.reading import read_expression
-from symbolic.matrices.nodes import EIGENVALUE
+from proofs_checks.models.ridge.theory import ridge
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
-from symbolic.models.ridge import ridge
+from symbolic.meaning.reading import read_expression
 from symbolic.printing.from_sympy import expression_text
 
 x, y, k, lam, n, d = sp.symbols("x y k lam n d", real=True)

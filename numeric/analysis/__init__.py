@@ -1,1 +1,0 @@
-"""Deciding claims about limits, rates, sums and integrals."""

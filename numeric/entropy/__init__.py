@@ -1,1 +1,0 @@
-"""The calculator for the metric-entropy bound, and its figure."""

@@ -1,0 +1,1 @@
+"""A spectrum and a target, estimated from a table of data."""

@@ -1,1 +1,0 @@
-"""Claims about a model's formulas, tried in concrete settings."""

@@ -1,1 +1,0 @@
-"""Rigorous numbers: enclosures of expressions, certified digits, sums and integrals."""

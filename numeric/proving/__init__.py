@@ -1,1 +1,0 @@
-"""The ladder that decides a scalar comparison: calculus, enclosures and a search to refute it."""

@@ -1,1 +1,0 @@
-"""Tactics: each proposes ways to reduce a goal to simpler ones."""

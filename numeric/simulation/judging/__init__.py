@@ -1,1 +1,0 @@
-"""The statistics that turn draws into a verdict."""

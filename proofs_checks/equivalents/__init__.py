@@ -1,1 +1,0 @@
-"""Claims about random matrices: what they may declare, and their symbolic layer."""

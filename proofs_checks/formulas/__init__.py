@@ -1,0 +1,1 @@
+"""Values and closed forms of expressions."""

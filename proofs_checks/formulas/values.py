@@ -1,0 +1,107 @@
+"""Expressions as formulas of the theory, and their certified digits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from numeric.balls.digits import digits, truth
+from numeric.balls.enclosure import Rules
+from numeric.balls.errors import Undefined, Unsupported
+from numeric.spectra.ridgeless import with_exact_freedom
+from numeric.spectra.spectrum import Setting
+from numeric.spectra.validation import threshold_error
+from proofs_checks.claims.setup import Setup
+from proofs_checks.studies.opening import open_study
+from proofs_checks.studies.study import Study
+from symbolic.core.errors import InputError, located
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.language.tree import Node
+from symbolic.modelling.model import Measured, Quantity, is_random
+from symbolic.printing.from_sympy import expression_text
+
+
+def open_expressions(
+    texts: Sequence[str], setup: Setup, *, seed: int = 0
+) -> tuple[list[str], Study]:
+    """The study of some expressions; without any, of all the model's quantities."""
+    if not texts:
+        bare = open_study((), replace(setup, data=None))
+        model = bare.require_model()
+        unset = {p.symbol for p in model.parameters if p.is_optional} - set(bare.context.fixed)
+        texts = [
+            name for name, formula in model.quantities.items() if not formula.free_symbols & unset
+        ]
+    return list(texts), open_study(texts, setup, place="expression", seed=seed)
+
+
+def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
+    """The expression with formulas for named quantities, and equivalents for random ones."""
+    if study.model is None:
+        return expression
+    expression = rewrite_nodes(expression, Measured, lambda node: Quantity(*node.args))
+    expression = study.model.expand(expression)
+    if not is_random(expression):
+        return expression
+    from symbolic.equivalents.equivalent import equivalent
+
+    return equivalent(expression, study.model).guarded
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An expression ready to evaluate, with each condition on its values and what breaks it."""
+
+    expression: sp.Expr
+    conditions: tuple[tuple[sp.Basic, str], ...]
+    study: Study
+
+    @staticmethod
+    def read(tree: Node, study: Study) -> "Formula":
+        expression, obligations = study.context.expression(tree)
+        expression = in_theory(expression, study)
+        if expression.has(sp.Limit):
+            from proofs_checks.formulas.closed_forms import derive_closed_form
+
+            expression = derive_closed_form(expression, study, guarded=True)[0]
+        conditions = [
+            (condition, f"they break {expression_text(condition, model=study.model)}")
+            for condition in study.context.conditions()
+        ]
+        conditions += [(o.outright, o.reason) for o in obligations]
+        testable = ((in_theory(c, study), why) for c, why in conditions if not is_random(c))
+        return Formula(expression, tuple(testable), study)
+
+    def digits(self, setting: Setting, count: int, rules: Rules | None = None) -> str:
+        point, rules = setting.values, rules or self.study.rules(setting)
+        infinite = {symbol: value for symbol, value in point.items() if value is sp.oo}
+        try:
+            for condition, why in self.conditions:
+                known = condition.free_symbols <= set(point)
+                if known and truth(condition.xreplace(infinite), point, rules=rules) is False:
+                    raise Undefined(why)
+            exact = with_exact_freedom(self.expression.xreplace(infinite), point, rules)
+            return digits(exact, point, count, rules=rules)
+        except Undefined as error:
+            general = InputError(f"There is no value at these values: {error}.", "Change a let.")
+            raise threshold_error(self.expression, setting) or general from None
+        except Unsupported as error:
+            fix = "Try `phicurve derive` for a closed form."
+            raise InputError(f"This cannot be evaluated rigorously: {error}.", fix) from None
+
+
+def certify(
+    texts: Sequence[str], setup: Setup, count: int, seed: int
+) -> Iterator[tuple[dict[str, str], tuple[str, ...]]]:
+    """The task behind `evaluate`: it yields the values and the notes."""
+    asked, study = open_expressions(texts, setup, seed=seed)
+    formulas = {
+        text: Formula.read(tree, study) for text, tree in zip(asked, study.trees, strict=True)
+    }
+    notes = (*study.notes, *study.idle_lets())
+    setting = study.setting([formula.expression for formula in formulas.values()])
+    rules, values = study.rules(setting), {}
+    for text, formula in formulas.items():
+        with located(text):
+            values[text] = formula.digits(setting, count, rules)
+    yield values, notes

@@ -1,0 +1,1 @@
+"""Evidence, and the one place where it becomes `proved` or `refuted`."""

@@ -1,0 +1,1 @@
+"""Methods search for evidence; only the kernel turns it into a verdict."""

@@ -1,0 +1,1 @@
+"""Claims about random matrices, by the calculus of equivalents."""

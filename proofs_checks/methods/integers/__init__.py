@@ -1,0 +1,1 @@
+"""Certificates for all whole numbers of a range."""

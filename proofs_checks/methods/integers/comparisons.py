@@ -1,0 +1,198 @@
+"""Equalities and inequalities on all whole numbers of a range."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import sympy as sp
+
+from numeric.balls.balls import sign_of
+from numeric.balls.digits import Uncertified, digits, truth
+from numeric.balls.enclosure import Undefined, Unsupported, enclose
+from numeric.series.best_constant import best_constant
+from numeric.series.certificate import Certifier, Fails, Holds, bits_for
+from numeric.series.extremes import End, monotone_ends, scaling_variable
+from numeric.series.identities import closed_forms, vanishes
+from numeric.series.ranges import meets
+from numeric.series.values import SERIES_RULES
+from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.methods.integers import wording
+from symbolic.core.alarm import attempt
+from symbolic.core.budget import Budget
+from symbolic.core.statements import Comparison, Point
+
+_CERTIFICATE = "enclosures and a tail expansion"
+_IDENTITY = Check(
+    layer=Layer.SYMBOLIC,
+    verdict=Verdict.PROVED,
+    method="series in closed form",
+    detail="Both sides reduce to the same closed form and the same remaining series.",
+)
+_SHOWN_DIGITS = 15
+_WITNESS_LENGTHS = tuple(2**bits for bits in range(12))
+_SECONDS_FOR_A_HINT = 3
+_SECONDS_A_SAMPLE = 0.6
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """Decides one comparison on a domain that is known not to be empty."""
+
+    claim: Comparison
+    assumptions: Sequence[sp.Basic]
+    budget: Budget
+
+    def checks(self) -> Iterator[Check]:
+        gap = self.claim.right - self.claim.left
+        for series in sp.Tuple(self.claim.left, self.claim.right).atoms(sp.Sum) - gap.atoms(sp.Sum):
+            if series.has(sp.oo):
+                closed_forms(series, self.assumptions)  # one that cancels must still converge
+        if not gap.free_symbols:
+            yield from self._constant(gap)
+        elif self.claim.operator == "==":
+            yield from self._equality(gap)
+        elif self.claim.operator == "!=":
+            yield from self._difference(gap)
+        else:
+            gap = gap if self.claim.operator.startswith("<") else -gap
+            yield from self._inequality(gap, "=" not in self.claim.operator, ())
+
+    def _certifier(self, gap: sp.Expr) -> Certifier:
+        if len(gap.free_symbols) != 1:
+            raise Unsupported("a certificate is for one variable")
+        (variable,) = gap.free_symbols
+        own = [a for a in self.assumptions if a.free_symbols == {variable}]
+        return Certifier(variable, own, self.budget)
+
+    def _constant(self, gap: sp.Expr) -> Iterator[Check]:
+        if "=" in self.claim.operator.removeprefix("!=") and vanishes(gap, self.assumptions):
+            yield _IDENTITY
+
+    def _equality(self, gap: sp.Expr) -> Iterator[Check]:
+        certifier = self._certifier(gap)
+        for number in certifier.samples():
+            value = attempt(partial(certifier.value, gap, number), _SECONDS_A_SAMPLE)
+            if value is None:
+                break  # a longer sum would cost still more
+            if sign_of(value) and certifier.allows(number):
+                yield from self._refutation(certifier, Fails(number, is_first=False), ())
+                return
+        if vanishes(gap, self.assumptions):
+            yield _IDENTITY
+
+    def _difference(self, gap: sp.Expr) -> Iterator[Check]:
+        certifier = self._certifier(gap)
+        gap = gap if certifier.value(gap, certifier.first) > 0 else -gap
+        if isinstance(outcome := certifier.certify(gap, strict=True), Holds):
+            yield self._proof(certifier, gap, outcome, ())
+
+    def _inequality(self, gap: sp.Expr, strict: bool, ends: tuple[End, ...]) -> Iterator[Check]:
+        if len(gap.free_symbols) > 1 and (end := scaling_variable(gap, self.assumptions)):
+            yield from self._inequality(end.put_into(gap), strict, (*ends, end))
+            return
+        if len(gap.free_symbols) > 1:
+            least, _ = monotone_ends(gap, self.assumptions)
+            # A strictly monotone gap stays above a limit that it only approaches.
+            still_strict = strict and bool(least.value.is_finite)
+            yield from self._inequality(least.put_into(gap), still_strict, (*ends, least))
+            return
+        if not gap.free_symbols:
+            raise Unsupported("no variable is left")
+        certifier = self._certifier(gap)
+        tied = certifier.value(gap, certifier.first).contains(0)
+        if tied and not strict and vanishes(gap, self.assumptions):
+            steps = (*map(_end_text, ends), _IDENTITY.detail)
+            yield replace(_IDENTITY, detail="The least gap between the sides is zero.", steps=steps)
+            return
+        outcome = certifier.certify(gap, strict=strict)
+        if isinstance(outcome, Holds):
+            yield replace(
+                self._proof(certifier, gap, outcome, ends), hints=self._hints(certifier, ends)
+            )
+        elif isinstance(outcome, Fails):
+            for check in self._refutation(certifier, outcome, ends):
+                yield replace(check, hints=self._hints(certifier, ends))
+
+    def _proof(
+        self, certifier: Certifier, gap: sp.Expr, outcome: Holds, ends: tuple[End, ...]
+    ) -> Check:
+        variable, first, last = certifier.variable, certifier.first, certifier.last
+        span = f"{variable} >= {first}" if last is None else f"{first} <= {variable} <= {last}"
+        everywhere = f"Certified for every whole number {span} of the domain."
+        return Check(
+            layer=Layer.PRECISION,
+            verdict=Verdict.PROVED,
+            method=_CERTIFICATE,
+            detail=f"Certified at {variable} = {first}." if first == last else everywhere,
+            steps=(*map(_end_text, ends), *wording.certificate_steps(certifier, gap, outcome)),
+        )
+
+    def _refutation(
+        self, certifier: Certifier, failure: Fails, ends: tuple[End, ...]
+    ) -> Iterator[Check]:
+        """The refutation, if the claim itself is seen to fail at a point of the domain."""
+        variable, bits = certifier.variable, bits_for(failure.value)
+        for length in _WITNESS_LENGTHS if any(e.value is sp.oo for e in ends) else (1,):
+            point = {e.variable: e.value if e.value.is_finite else sp.S(length) for e in ends}
+            point[variable] = sp.Integer(failure.value)
+            if self._fails_at(point, bits):
+                first = f"It holds for every smaller {variable} of the domain."
+                is_first = failure.is_first and failure.value > certifier.first
+                yield refutation(self.claim, point, first if is_first else "")
+                return
+
+    def _fails_at(self, point: Point, bits: int) -> bool:
+        if not meets(point, self.assumptions):
+            return False
+        holds = truth(self.claim, point, rules=SERIES_RULES)
+        if holds is None:  # neighbouring large numbers may need more digits than `truth` spends
+            gap = enclose(self.claim.left - self.claim.right, point, bits=bits, rules=SERIES_RULES)
+            sign = 1 if gap > 0 else -1 if gap < 0 else None
+            return sign is not None and not sp.Rel(sign, 0, self.claim.operator)
+        return not holds
+
+    def _hints(self, certifier: Certifier, ends: tuple[End, ...]) -> tuple[str, ...]:
+        """The best constant, if one side has a series and the other is a bound on it."""
+        if any(end.only_scales for end in ends):
+            return ()
+        with suppress(Unsupported, Undefined):
+            claim = reduce(lambda claim, end: claim.map(end.put_into), ends, self.claim)
+            bound, quantity = sorted((claim.right, claim.left), key=lambda side: side.has(sp.Sum))
+            upper = (bound is claim.right) == claim.operator.startswith("<")
+            hurried = certifier.within(self.budget.at_most(_SECONDS_FOR_A_HINT))
+            tunable = quantity.has(sp.Sum) and not bound.has(sp.Sum) and bound != 0
+            if tunable and (best := best_constant(hurried, quantity, bound, upper=upper)):
+                return (wording.best_constant_text(best, certifier.variable, upper=upper),)
+        return ()
+
+
+def refutation(claim: Comparison, point: Point, detail: str) -> Check:
+    """A refutation, with enough digits of the two sides to show that they differ."""
+    left = right = None
+    with suppress(Uncertified):
+        for count in (_SHOWN_DIGITS, 3 * _SHOWN_DIGITS, 9 * _SHOWN_DIGITS):
+            left, right = (_side_text(side, point, count) for side in (claim.left, claim.right))
+            if left != right:
+                break
+    return Check(
+        layer=Layer.PRECISION,
+        verdict=Verdict.REFUTED,
+        method="Arb enclosure at the witness",
+        detail=detail,
+        witness={symbol.name: str(value) for symbol, value in point.items()} or None,
+        left=left,
+        right=right,
+    )
+
+
+def _side_text(side: sp.Expr, point: Point, count: int) -> str:
+    text = digits(side, point, count, rules=SERIES_RULES)
+    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+
+
+def _end_text(end: End) -> str:
+    if end.only_scales:
+        return f"{end.variable} only scales the gap between the sides by a positive factor."
+    where = f"at {end.variable} = {end.value}" if end.value.is_finite else "in the limit"
+    return f"The gap between the sides is strictly monotone in {end.variable}, and least {where}."

@@ -1,0 +1,1 @@
+"""Rates and limits on an infinite power-law spectrum."""

@@ -1,0 +1,1 @@
+"""A claim against the random experiment that it describes."""

@@ -1,0 +1,1 @@
+"""A model's formulas, for every spectrum or in concrete settings."""

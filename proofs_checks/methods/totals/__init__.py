@@ -1,0 +1,1 @@
+"""Limits, rates, sums and integrals."""

@@ -1,0 +1,181 @@
+"""Claims about sums and products, by induction on an integer in their limits."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from proofs_checks.methods.totals.side_goals import linear_parts, outermost_totals, provable
+from symbolic.algebra.constraints import (
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Constraint,
+    Proof,
+    brief,
+    by_name,
+    conjuncts,
+)
+from symbolic.asymptotics.cases import Case, Split
+from symbolic.asymptotics.convergence import Total
+from symbolic.asymptotics.paths import Path, limit_along
+from symbolic.asymptotics.separation import separated_terms
+from symbolic.core.errors import OutOfReach
+
+METHOD = "induction"
+# The step may start this far after the first value; the values before it are checked one by one.
+_HEAD_STARTS = (0, 1, 3, 10)
+_LONGEST_STRIDE = 4
+
+Evaluate = Callable[[sp.Expr, Case], sp.Expr]
+
+
+def by_induction(goal: Constraint, case: Case, evaluate: Evaluate) -> Proof | None:
+    """`evaluate` gives the value of an expression whose sums have become short."""
+    if goal.signs == NONZERO:
+        return None
+    limits = sp.Tuple(*(total.limits[-1][1:] for total in outermost_totals(goal.expr)))
+    for n in (symbol for symbol in by_name(limits.free_symbols) if symbol.is_integer):
+        for ladder in _ladders(n, case):
+            try:
+                if proof := _climb(goal, ladder, evaluate):
+                    return proof
+            except (OutOfReach, Split):
+                continue
+    return None
+
+
+@dataclass(frozen=True)
+class _Ascent:
+    """A superset of the case: n from `first` up to the `ceilings`, under `others`, free of n."""
+
+    n: sp.Symbol
+    first: sp.Expr
+    others: tuple[sp.Basic, ...]
+    ceilings: tuple[sp.Basic, ...]
+    case: Case
+
+    def at(self, value: sp.Expr) -> tuple[sp.Basic, ...]:
+        return (*self.others, *(ceiling.xreplace({self.n: value}) for ceiling in self.ceilings))
+
+    def beyond(self, skip: int) -> tuple[sp.Basic, ...]:
+        return (*self.at(self.n + 1), self.n >= self.first + skip)
+
+    def where(self, conditions: tuple[sp.Basic, ...]) -> Case:
+        return replace(self.case, conditions=conditions)
+
+
+def _ladders(n: sp.Symbol, case: Case) -> Iterator[_Ascent]:
+    floors, ceilings, others = [sp.S.One] if n.is_positive else [], [], []
+    for condition in conjuncts(case.conditions):
+        if n not in condition.free_symbols:
+            others.append(condition)
+        elif condition.is_Relational:
+            bound = Constraint.of(condition)
+            slope = bound.expr.diff(n)
+            if bound.signs in (POSITIVE, NONNEGATIVE) and slope.is_Rational:
+                edge = sp.expand(n - bound.expr / slope)
+                if slope < 0:
+                    ceilings.append(condition)
+                elif edge.is_number or edge.is_integer:
+                    floors.append(sp.floor(edge) + 1 if bound.strict else sp.ceiling(edge))
+    numbers = [floor for floor in floors if floor.is_number]
+    for first in (*(f for f in floors if not f.is_number), *sorted(numbers)[-1:]):
+        yield _Ascent(n, first, tuple(others), tuple(ceilings), case)
+
+
+def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Proof | None:
+    n, budget = ladder.n, ladder.case.budget
+    whole = ladder.where((*ladder.at(n), n >= ladder.first))
+    if (found := _step(_with_fixed_terms(goal.expr, n, whole), n, whole)) is None:
+        return None
+    gap, step = found
+
+    def starts(skip: int) -> bool:
+        for value in (ladder.first + k for k in range(skip)):
+            conditions = ladder.at(value)
+            base = evaluate(goal.expr.xreplace({n: value}), ladder.where(conditions))
+            if not provable(Constraint(base, goal.signs), conditions, budget):
+                return False
+        return True
+
+    rises = Constraint(step, ZERO if goal.signs == ZERO else NONNEGATIVE)
+    falls = Constraint(-step, goal.signs)
+    for skip in _HEAD_STARTS:
+        start = brief(ladder.first + skip)
+        if provable(rises, ladder.beyond(skip), budget) and starts(skip + 1):
+            return Proof(
+                METHOD,
+                (
+                    f"It holds up to {n} = {start}.",
+                    f"From there on, the step needs {rises}, which is proved.",
+                ),
+            )
+        endless = (*ladder.others, n >= ladder.first + skip)
+        if gap is not None and not ladder.ceilings and provable(falls, endless, budget):
+            case = ladder.where(ladder.others)
+            limit = limit_along(gap, Path.to(n, sp.oo), case)
+            tail = Constraint(evaluate(limit, case), goal.signs | ZERO)
+            if not limit.is_infinite and provable(tail, ladder.others, budget) and starts(skip):
+                return Proof(
+                    METHOD,
+                    (
+                        f"From {n} = {start} on the gap shrinks: {falls} is proved.",
+                        f"Its limit is {brief(tail.expr)}, so it never changes sign.",
+                    ),
+                )
+    return None
+
+
+def _with_fixed_terms(expression: sp.Expr, n: sp.Symbol, case: Case) -> sp.Expr:
+    """The expression with every factor that depends on n taken out of its sums."""
+    outside = {}
+    for node in outermost_totals(expression):
+        total = Total.of(node)
+        if n in total.body.free_symbols:
+            terms = separated_terms(total.body, n, total.index, total.inside(case))
+            if terms is None or not isinstance(node, sp.Sum) or total.high is sp.oo:
+                raise OutOfReach("terms that change with the step")
+            outside[node] = sp.Add(*(a * replace(total, body=g).node for a, g in terms))
+    return expression.xreplace(outside)
+
+
+def _step(gap: sp.Expr, n: sp.Symbol, case: Case) -> tuple[sp.Expr | None, sp.Expr] | None:
+    """A positive multiple of the gap, and its increase from n to n + 1, free of the sums.
+
+    For a product, the second is what remains after using the hypothesis, and the first is None.
+    """
+    totals = [total for total in outermost_totals(gap) if n in total.free_symbols]
+    if (parts := linear_parts(gap, totals)) is None:
+        return None
+    scale = parts[0][totals[0]]
+    scale = scale * case.sign(scale) if scale.has(n) else sp.S.One
+    weights = {total: sp.cancel(weight / scale) for total, weight in parts[0].items()}
+    if any(weight.has(n) for weight in weights.values()):
+        return None
+    rest = parts[1] / scale
+    following = rest.xreplace({n: n + 1})
+    if len(totals) == 1 and isinstance(totals[0], sp.Product):
+        gained, lost = _changed_terms(Total.of(totals[0]), n, case)
+        factor = sp.Mul(*gained) / sp.Mul(*lost)
+        positive = all(case.knows(part > 0) for part in (*gained, *lost))
+        return (None, following - factor * rest) if positive else None
+    if not all(isinstance(total, sp.Sum) for total in totals):
+        return None
+    step = following - rest
+    for total, weight in weights.items():
+        gained, lost = _changed_terms(Total.of(total), n, case)
+        step += weight * (sp.Add(*gained) - sp.Add(*lost))
+    return rest + sp.Add(*(weight * total for total, weight in weights.items())), step
+
+
+def _changed_terms(total: Total, n: sp.Symbol, case: Case) -> tuple[list[sp.Expr], list[sp.Expr]]:
+    """The terms that join and that leave from n to n + 1."""
+    rise, drop = total.high.diff(n), total.low.diff(n)
+    if not all(stride.is_Integer and 0 <= stride <= _LONGEST_STRIDE for stride in (rise, drop)):
+        raise OutOfReach("limits that do not move in small steps")
+    if total.high is not sp.oo and not case.knows(total.high - total.low + 1 >= 0):
+        raise OutOfReach("a range that may be reversed")
+    gained = [total.term(total.high + 1 + k) for k in range(rise)]
+    return gained, [total.term(total.low + k) for k in range(drop)]

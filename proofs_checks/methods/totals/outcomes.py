@@ -1,0 +1,216 @@
+"""Decide a statement in one case of its parameters."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from numeric.balls.digits import truth
+from numeric.balls.enclosure import Undefined, Unsupported
+from proofs_checks.kernel.checks import Verdict
+from proofs_checks.methods.comparisons import ladder as prover
+from proofs_checks.methods.totals.bounding import by_integrals, term_by_term
+from proofs_checks.methods.totals.confirmation import library_agrees, points_in, record_agrees
+from proofs_checks.methods.totals.definedness import open_gap
+from proofs_checks.methods.totals.induction import by_induction
+from proofs_checks.methods.totals.trends import seems_to_hold
+from symbolic.algebra.constraints import Constraint, Proof, brief
+from symbolic.asymptotics.cases import TOTALS, Case, NoValue, Split
+from symbolic.asymptotics.paths import approaching
+from symbolic.core.alarm import attempt
+from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.statements import Comparison, Obligation, OpenObligation, Point, Problem, Rate
+from symbolic.meaning.reading import read_expression
+from symbolic.totals.elimination import Eliminator
+from symbolic.totals.reduction import Reduced, reduce_comparison, reduce_rate
+
+_CONFIRMING_POINTS = 2
+_TREND_POINTS = 16
+_RECHECK_SECONDS = 2.0
+_TACTIC_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The reduction of a statement in one case, with what it used and left open."""
+
+    reduced: Reduced
+    record: Eliminator
+    gap: OpenObligation | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseResult:
+    """`points` counts those at which enclosures bore the finding out.
+
+    A `doubtful` case seems false or was not tested, so agreement elsewhere is no support.
+    """
+
+    case: Case
+    verdict: Verdict
+    analysis: Analysis | None = None
+    proofs: tuple[Proof, ...] = ()
+    witness: Point | None = None
+    points: int = 0
+    reason: str = ""
+    doubtful: bool = False
+    gap: OpenObligation | None = None
+
+
+def analyse(problem: Problem, case: Case) -> Analysis | None:
+    """None if the assumptions on a rate's variable fail near its point, so nothing is claimed."""
+    statement, record = problem.statement, Eliminator(library_agrees)
+    if isinstance(statement, Rate):
+        near = approaching(case, statement.variable, statement.point)
+        if not all(near.holds(a) for a in problem.assumptions if a.has(statement.variable)):
+            return None
+        reduced = reduce_rate(statement, case, record)
+    elif isinstance(statement, Comparison):
+        reduced = reduce_comparison(statement, case, record)
+    else:
+        raise OutOfReach("a deterministic equivalent")
+    return Analysis(reduced, record, open_gap(problem, case, Eliminator(library_agrees)))
+
+
+def judge(problem: Problem, case: Case, analysis: Analysis) -> CaseResult | None:
+    """None if the case turns out to have no point."""
+    outcome = CaseResult(case=case, verdict=Verdict.PROVED, analysis=analysis, gap=analysis.gap)
+    for claim in analysis.reduced.claims:
+        try:
+            verdict, proof, witness = _decide(claim, problem, case)
+        except InputError:
+            return None
+        if witness is not None:
+            return _refutation(problem, replace(outcome, witness=witness), analysis)
+        if proof is not None:
+            outcome = replace(outcome, proofs=(*outcome.proofs, proof))
+        elif outcome.verdict is not Verdict.UNDECIDED:
+            reason = f"No proof was found of {Constraint.of(claim)}."
+            outcome = replace(
+                outcome,
+                verdict=verdict,
+                reason=reason,
+                doubtful=verdict is Verdict.UNDECIDED and bool(case.splits),
+            )
+    costly = case.splits or problem.statement.has(*TOTALS)
+    points = points_in(case, 1 if costly else _CONFIRMING_POINTS, problem.sizes)
+    answers = [record_agrees(analysis.record, point, case) for point in points]
+    outcome = replace(outcome, points=answers.count(True))
+    if False in answers:
+        reason = "Enclosures did not bear out the expansion or the closed form, so it is not used."
+        return replace(outcome, verdict=Verdict.UNDECIDED, reason=reason)
+    if outcome.verdict is Verdict.PROVED and not all(map(_finite, analysis.record.unsettled)):
+        reason = f"It was not shown that {brief(analysis.record.unsettled[0])} converges."
+        return replace(outcome, verdict=Verdict.UNDECIDED, reason=reason)
+    return outcome
+
+
+def _finite(total: sp.Expr) -> bool:
+    with suppress(Undefined, Unsupported):
+        below_infinity = sp.Lt(total, sp.oo, evaluate=False)
+        return bool(attempt(lambda: truth(below_infinity, {}, max_bits=64), _RECHECK_SECONDS))
+    return False
+
+
+def _decide(
+    claim: Comparison, problem: Problem, case: Case
+) -> tuple[Verdict, Proof | None, Point | None]:
+    goal = Constraint.of(claim)
+    proof = _by_signs(goal, case) or _by_argument(goal, case)
+    if proof is None and claim.has(sp.zeta):
+        proof = _by_argument(Constraint(_zeta_as_sum(goal.expr, case), goal.signs), case)
+    if proof is not None:
+        return Verdict.PROVED, proof, None
+    plain = (o for o in problem.obligations if not (o.near or o.bound or o.condition.has(sp.Limit)))
+    reduced = replace(
+        problem, statement=claim, assumptions=case.conditions, obligations=tuple(plain)
+    )
+    share = case.budget.at_most(case.budget.remaining / 2)
+    # With totals left the prover can do little but search, and the ladder searches again.
+    share = share.at_most(_TACTIC_SECONDS) if claim.has(*TOTALS) else share
+    checks = {check.layer: check for check in prover.decide(reduced, share)}.values()
+    verdicts = {check.verdict: check for check in checks}
+    if (refuted := verdicts.get(Verdict.REFUTED)) is not None:
+        values = refuted.witness or {}
+        point = {x: read_expression(values.get(x.name, "1")) for x in case.parameters}
+        return Verdict.REFUTED, None, point
+    if (proved := verdicts.get(Verdict.PROVED)) is not None:
+        return Verdict.PROVED, Proof(proved.method, proved.steps), None
+    return (Verdict.SUPPORTED if Verdict.SUPPORTED in verdicts else Verdict.UNDECIDED), None, None
+
+
+def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
+    """Comparison with an integral bounds a zeta value better than the prover can."""
+    k, sums = sp.Dummy("k", integer=True, positive=True), {}
+    for call in expression.atoms(sp.zeta):
+        s, start = (*call.args, sp.S.One)[:2]
+        if start.is_integer and case.knows((s > 1) & (start > 0)):
+            sums[call] = sp.Sum(k**-s, (k, start, sp.oo))
+    return expression.xreplace(sums)
+
+
+def _by_signs(goal: Constraint, case: Case) -> Proof | None:
+    with suppress(OutOfReach):
+        if case.signs(goal.expr) <= goal.signs:
+            return Proof("exact algebra", (f"{goal}: by normal forms and signs",))
+    return None
+
+
+def _by_argument(goal: Constraint, case: Case) -> Proof | None:
+    def evaluate(expression: sp.Expr, where: Case) -> sp.Expr:
+        """Only what can be shown here: nothing is borrowed, and all must converge."""
+        eliminator = Eliminator(confirm=None)
+        value = eliminator.side(expression, where)
+        if eliminator.unsettled:
+            raise OutOfReach("convergence")
+        return value
+
+    if not goal.expr.has(*TOTALS) or not goal.expr.free_symbols:
+        return None
+    for tactic in (term_by_term, by_induction, by_integrals):
+        share = case.budget.at_most(min(_TACTIC_SECONDS, case.budget.remaining / 3))
+        with suppress(OutOfReach, Split):
+            if proof := tactic(goal, replace(case, budget=share), evaluate):
+                return proof
+    return None
+
+
+def _refutation(problem: Problem, outcome: CaseResult, analysis: Analysis) -> CaseResult:
+    """A witness against the reduced claim counts once enclosures agree about the original."""
+    statement, witness = problem.statement, outcome.witness or {}
+    holds = None
+    if isinstance(statement, Comparison) and not statement.has(sp.Limit):
+        with suppress(Undefined, Unsupported):
+            holds = attempt(lambda: truth(statement, witness), _RECHECK_SECONDS)
+    if holds is None and not analysis.record.borrowed and analysis.gap is None:
+        holds = False if record_agrees(analysis.record, witness, outcome.case) else None
+    if holds is False:
+        return replace(outcome, verdict=Verdict.REFUTED, points=1)
+    found = "; ".join(analysis.reduced.facts)
+    reason = f"It seems false ({found}), but enclosures could not confirm that."
+    return replace(outcome, verdict=Verdict.UNDECIDED, witness=None, reason=reason, doubtful=True)
+
+
+def from_trends(problem: Problem, case: Case, obstacle: OutOfReach) -> CaseResult:
+    """For a case that has no expansion: at best `supported`, by values far along."""
+    reason = f"No expansion or closed form was found for {obstacle}."
+    statement = problem.statement
+    if not isinstance(statement, Comparison | Rate):
+        return CaseResult(case=case, verdict=Verdict.UNDECIDED, reason=reason)
+    undefined = isinstance(obstacle, NoValue)
+    points = points_in(case, 1 if undefined else _TREND_POINTS, problem.sizes, wild=not undefined)
+    answers = [seems_to_hold(statement, point, case.budget) for point in points]
+    if undefined and answers == [None]:
+        gap = OpenObligation(Obligation(condition=sp.false, reason=str(obstacle)), points[0])
+        return CaseResult(case=case, verdict=Verdict.UNDECIDED, reason=reason, gap=gap)
+    if False in answers:
+        reason += " Values far along suggest that the claim is false, which is no proof."
+    agree = not undefined and False not in answers and answers.count(True) > len(points) / 2
+    verdict = Verdict.SUPPORTED if agree else Verdict.UNDECIDED
+    return CaseResult(
+        case=case,
+        verdict=verdict,
+        points=answers.count(True),
+        reason=reason,
+        doubtful=not agree,
+    )

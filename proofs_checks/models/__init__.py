@@ -1,0 +1,1 @@
+"""The built-in models: one folder each, with its theory, experiment and claims."""

@@ -1,0 +1,1 @@
+"""The metric entropy of two-layer networks."""

@@ -1,0 +1,1 @@
+"""A setup made ready for use."""

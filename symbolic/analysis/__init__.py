@@ -1,1 +1,0 @@
-"""Asymptotic expansions, and closed forms of sums and integrals."""

@@ -1,0 +1,1 @@
+"""Expansions along a limit, in each case of the parameters."""

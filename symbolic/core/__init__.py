@@ -1,0 +1,1 @@
+"""Statements, nodes, proofs, errors and budgets, on which all else builds."""

@@ -1,0 +1,141 @@
+"""The conditions under which an operation has a real value."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueSum
+from symbolic.core.statements import Obligation
+
+
+def is_whole(value: sp.Expr) -> sp.Basic:
+    return sp.true if value.is_integer else sp.Eq(sp.floor(value), value)
+
+
+def of_power(base: sp.Expr, exponent: sp.Expr) -> Obligation:
+    if exponent.is_integer:
+        return Obligation(condition=sp.Ne(base, 0) | (exponent >= 0), reason="a division by zero")
+    if exponent.is_number and exponent.is_integer is False:
+        if exponent.is_positive:
+            return Obligation(condition=base >= 0, reason="a root of a negative number")
+        return Obligation(condition=base > 0, reason="a negative power of zero or less")
+    condition = (base > 0) | (sp.Eq(base, 0) & (exponent >= 0)) | ((base < 0) & is_whole(exponent))
+    return Obligation(condition=condition, reason="a power that has no real value")
+
+
+def of_function(function: type, arguments: tuple[sp.Expr, ...]) -> Obligation | None:
+    x = arguments[0]
+    if function is sp.log:
+        return Obligation(condition=x > 0, reason="a logarithm of zero or less")
+    if function in (sp.asin, sp.acos):
+        return Obligation(condition=(x >= -1) & (x <= 1), reason="an arc of a value beyond 1")
+    if function is sp.tan:
+        return Obligation(condition=sp.Ne(sp.cos(x), 0), reason="a pole of tan")
+    if function is sp.zeta:
+        shift = arguments[1] > 0 if len(arguments) > 1 else sp.true
+        return Obligation(condition=sp.Ne(x, 1) & shift, reason="a pole of zeta")
+    if function in (sp.gamma, sp.factorial, sp.binomial, sp.polygamma):
+        x = arguments[1] if function is sp.polygamma else x if function is sp.gamma else x + 1
+        polynomial = is_whole(arguments[1]) if function is sp.binomial else sp.false
+        return Obligation(condition=(x > 0) | ~is_whole(x) | polynomial, reason="a pole of gamma")
+    return None
+
+
+def over_range(obligation: Obligation, binder: sp.Expr) -> Obligation:
+    """An obligation of the body of a sum, product or integral, seen from outside."""
+    variable, low, high = binder.limits[0]
+    if isinstance(binder, sp.Integral):
+        inside = (variable > sp.Min(low, high), variable < sp.Max(low, high))
+        if low.is_infinite or high.is_infinite or (high - low).is_nonnegative:
+            low, high = (high, low) if low is sp.oo or high is -sp.oo else (low, high)
+            inside = (variable > low, variable < high)
+        obligation = replace(obligation, almost_everywhere=True)
+    else:
+        inside = (variable >= low, variable <= high)
+    given = (*(side for side in inside if side is not sp.true), *obligation.given)
+    return replace(obligation, given=given, bound=(variable, *obligation.bound))
+
+
+def near(obligation: Obligation, variable: sp.Symbol, point: sp.Expr) -> Obligation:
+    """An obligation of the body of a limit or a rate, seen from outside."""
+    if not sp.Tuple(obligation.condition, *obligation.given).has(variable):
+        return obligation
+    return replace(obligation, near=((variable, point), *obligation.near))
+
+
+def provided(obligation: Obligation, *conditions: sp.Basic) -> Obligation:
+    return replace(obligation, given=(*conditions, *obligation.given))
+
+
+def at_every_eigenvalue(obligation: Obligation) -> Obligation:
+    if EIGENVALUE in obligation.bound or EIGENVALUE not in obligation.condition.free_symbols:
+        return obligation
+    return replace(obligation, bound=(EIGENVALUE, *obligation.bound))
+
+
+def obligations_of(expression: sp.Basic) -> tuple[Obligation, ...]:
+    """What a sympy expression needs in order to be defined, inner operations first.
+
+    >>> x = sp.Symbol("x", real=True)
+    >>> [o.condition for o in obligations_of(sp.log(x) / (x - 1))]
+    [Ne(x - 1, 0), x > 0]
+    """
+    found = dict.fromkeys(_obligations(expression, set()))
+    return tuple(o for o in found if o.condition is not sp.true)
+
+
+def _obligations(node: sp.Basic, seen: set[sp.Basic]) -> Iterator[Obligation]:
+    if node in seen or not node.args:
+        return
+    seen.add(node)
+    if isinstance(node, sp.Piecewise):
+        earlier: list[sp.Basic] = []
+        for value, condition in node.args:
+            yield from (provided(o, *earlier) for o in obligations_of(condition))
+            yield from (provided(o, *earlier, condition) for o in obligations_of(value))
+            earlier.append(~condition)
+    elif isinstance(node, sp.Sum | sp.Product | sp.Integral):
+        inner = node.func(node.function, *node.limits[:-1]) if node.limits[1:] else node.function
+        outer = node.func(sp.Dummy(), node.limits[-1])
+        yield from _obligations(node.limits[-1], seen)
+        yield from (over_range(o, outer) for o in obligations_of(inner))
+    elif isinstance(node, sp.Limit):
+        yield from (near(o, *node.args[1:3]) for o in obligations_of(node.args[0]))
+    elif isinstance(node, sp.Subs):
+        values = dict(zip(node.variables, node.point, strict=True))
+        yield from _obligations(node.point, seen)
+        yield from (o.map(lambda part: part.xreplace(values)) for o in obligations_of(node.expr))
+    elif isinstance(node, EigenvalueSum):
+        yield from (at_every_eigenvalue(o) for o in obligations_of(node.summand))
+    else:
+        for part in node.args:
+            yield from _obligations(part, seen)
+        if node.is_Pow and node.is_commutative:
+            yield of_power(*node.args)
+        elif node.is_Function and (own := of_function(node.func, node.args)):
+            yield own
+
+
+def kinks_of(expression: sp.Expr, variable: sp.Symbol) -> Iterator[Obligation]:
+    """Where an expression may have no derivative in `variable`, although it has a value."""
+    for node in expression.atoms(sp.Function, sp.Min, sp.Max, sp.Pow):
+        if not node.has(variable):
+            continue
+        bound = tuple(node.free_symbols - expression.free_symbols)
+        for condition in _smoothness(node):
+            yield Obligation(condition=condition, reason="a derivative at a kink", bound=bound)
+
+
+def _smoothness(node: sp.Expr) -> Iterator[sp.Basic]:
+    if isinstance(node, sp.Abs | sp.sign):
+        yield sp.Ne(node.args[0], 0)
+    elif isinstance(node, sp.floor | sp.ceiling):
+        yield ~is_whole(node.args[0])
+    elif isinstance(node, sp.Min | sp.Max):
+        yield from (sp.Ne(a, b) for i, a in enumerate(node.args) for b in node.args[:i])
+    elif isinstance(node, sp.Piecewise):
+        for _, condition in node.args:
+            yield from (sp.Ne(*r.args) for r in condition.atoms(sp.core.relational.Relational))
+    elif node.is_Pow and node.is_commutative and not node.exp.is_integer:
+        yield sp.Ne(node.base, 0) | (node.exp > 1)

@@ -1,1 +1,0 @@
-"""The curve that two quantities trace as a parameter moves, by resultants."""

@@ -1,0 +1,1 @@
+"""The equation that two quantities meet as one parameter moves."""

@@ -1,0 +1,106 @@
+"""The functions of the language that bind a variable: diff, limit, at, sum, product, integrate.
+
+Each reads its body with the variable bound, so it acts through abbreviations, and before a
+`let` gives that variable a value.
+"""
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbolic.core import definedness
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Obligation
+from symbolic.language.tree import Call, Name, Node, names
+from symbolic.meaning.derivatives import derivative
+from symbolic.meaning.scope import CONSTANTS
+
+if TYPE_CHECKING:
+    from symbolic.meaning.reader import Reader
+
+_MAX_ORDER = 32
+
+
+def read_binder(reader: "Reader", node: Call) -> sp.Expr:
+    body, variable, *rest = node.arguments
+    (name,) = names(variable)
+    require_movable(reader, name, is_index=node.function in ("sum", "product", "integrate"))
+    values = [reader.scalar(argument) for argument in rest]
+    if node.function == "diff":
+        return _derivative(reader, body, name, values[0] if values else sp.S.One)
+    if node.function == "limit":
+        return _limit(reader, body, name, values[0])
+    if node.function == "at":
+        inner = reader.binding({name: values[0]})
+        value = inner.scalar(body)
+        for obligation in inner.obligations:
+            reader.require(obligation)
+        return value
+    return _over_range(reader, body, name, node.function, *values)
+
+
+def require_movable(reader: "Reader", name: str, *, is_index: bool = False) -> None:
+    model = reader.scope.model
+    is_derived = model is not None and (name in model.quantities or name in model.matrices)
+    if name in CONSTANTS or (is_derived and not is_index and name not in reader.bound):
+        raise InputError(
+            f"'{name}' is not a free variable, so it cannot move on its own.",
+            "Move a parameter; for a derivative write diff(f, lam)/diff(kappa, lam).",
+        )
+
+
+def approaching(reader: "Reader", name: str, point: sp.Expr) -> sp.Symbol:
+    """A fresh variable that tends to `point`, with what is true of it on the way."""
+    is_integer = name in reader.scope.integers or reader.scope.symbol(name).is_integer
+    facts = {"integer": True} if is_integer else {"real": True}
+    if "integer" in facts and not point.is_infinite:
+        raise InputError(
+            f"The integer {name} cannot approach {point}.",
+            f"Let it tend to oo, or do not declare {name} an integer.",
+        )
+    return sp.Dummy(name, **facts, **({"positive": True} if point.is_extended_nonnegative else {}))
+
+
+def _limit(reader: "Reader", body: Node, name: str, point: sp.Expr) -> sp.Expr:
+    variable = approaching(reader, name, point)
+    inner = reader.binding({name: variable})
+    value = inner.scalar(body)
+    for obligation in inner.obligations:
+        reader.require(definedness.near(obligation, variable, point))
+    return sp.Limit(value, variable, point) if value.has(variable) else value
+
+
+def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.Expr:
+    if not (order.is_Integer and 0 <= order <= _MAX_ORDER):
+        raise InputError(f"The order of a derivative is a whole number up to {_MAX_ORDER}.")
+    at = reader.scalar(Name(name))
+    variable = sp.Dummy(name, real=True, **({"positive": True} if at.is_positive else {}))
+    inner = reader.binding({name: variable})
+    value, obligations = derivative(inner.scalar(body), variable, int(order))
+    for obligation in (*inner.obligations, *obligations):
+        reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
+    # A derivative that sympy cannot write out, such as zeta's, must keep its variable.
+    kept = {part: part.subs(variable, at) for part in value.atoms(sp.Derivative)}
+    return value.xreplace({**kept, variable: at})
+
+
+def _over_range(
+    reader: "Reader", body: Node, name: str, function: str, low: sp.Expr, high: sp.Expr
+) -> sp.Expr:
+    facts = {"real": True} if function == "integrate" else {"integer": True}
+    if low.is_positive and (function != "integrate" or high.is_extended_positive):
+        facts["positive"] = True
+    variable = sp.Dummy(name, **facts)
+    inner = reader.binding({name: variable})
+    kind = {"sum": sp.Sum, "product": sp.Product, "integrate": sp.Integral}[function]
+    value = inner.scalar(body)
+    outline = kind(sp.Dummy(), (variable, low, high))
+    for obligation in inner.obligations:
+        reader.require(definedness.over_range(obligation, outline))
+    if function != "integrate":
+        for bound in (low, high):
+            whole = sp.true if bound.is_infinite else definedness.is_whole(bound)
+            reader.require(
+                Obligation(condition=whole, reason=f"a {function} to a fractional bound")
+            )
+    return kind(value, (variable, low, high))

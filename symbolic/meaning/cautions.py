@@ -1,0 +1,46 @@
+"""Readings that follow the rules of the language, but may not be what the author meant."""
+
+from collections.abc import Iterator, Sequence
+
+from symbolic.language.tree import Asymptotic, Call, Chain, Name, Node, free_names, names, walk
+from symbolic.meaning.scope import Scope
+
+_INFINITY = "oo"
+
+
+def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
+    """Notes to show beside the verdict on `trees`.
+
+    >>> from symbolic.language.parser import parse
+    >>> print(*cautions([parse("(1 + 1/n)^n < e")], [], Scope()))
+    e is a symbol here, and stands for every real number. Euler's number is exp(1).
+    """
+    parts = [part for tree in trees for part in walk(tree)]
+    free = scope.reached_from(n for tree in trees for n in free_names(tree))
+    constrained = {name for tree in assumed for name in names(tree)}
+    if "e" in free - constrained - scope.definitions.keys():
+        yield "e is a symbol here, and stands for every real number. Euler's number is exp(1)."
+    for name in sorted(free & {part.function for part in parts if isinstance(part, Call)}):
+        yield f"{name} is a symbol, but {name}(...) is the function. A product is {name}*(...)."
+    notes = (note for part in parts for note in _on_motion(part, assumed, scope))
+    yield from dict.fromkeys(notes)
+
+
+def _on_motion(part: Node, assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
+    match part:
+        case Call("diff", (body, Name(moving), *_)):
+            point = None
+        case Call("limit", (body, Name(moving), point)) | Asymptotic(body, moving, point):
+            pass
+        case _:
+            return
+    if point is not None and _INFINITY not in names(point) and scope.parameter(moving) is None:
+        yield f"{moving} approaches its point from the right only."
+    used = scope.reached_from(names(body)) - {moving, *scope.definitions}
+    for equation in (tree for tree in assumed if isinstance(tree, Chain)):
+        tied = scope.reached_from(names(equation)) if "==" in equation.operators else set()
+        if moving in tied and (held := sorted(used & tied - {"pi"})):
+            yield (
+                f"As {moving} moves, the other symbols stay fixed, although an assumption ties"
+                f" {', '.join(held)} to it. To make one move too, define it with let."
+            )

@@ -1,0 +1,291 @@
+"""Reads one tree as a sympy expression, and collects its obligations."""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import sympy as sp
+
+from symbolic.core import definedness
+from symbolic.core.divergence import keeping_cancelled
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
+from symbolic.core.statements import Obligation
+from symbolic.language.tree import (
+    BINDERS,
+    RATE_FUNCTIONS,
+    Call,
+    Chain,
+    Infix,
+    Logic,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Transpose,
+)
+from symbolic.matrices.reduction import as_spectral_function, trace
+from symbolic.meaning.binders import read_binder
+from symbolic.meaning.matrices import MATRIX_FUNCTIONS
+from symbolic.meaning.numbers import guard_function, guard_power
+from symbolic.meaning.scope import CONSTANTS, Scope
+from symbolic.meaning.values import (
+    ANY,
+    Value,
+    add,
+    matrix_function,
+    matrix_power,
+    matrix_value,
+    multiply,
+    transposed,
+)
+from symbolic.modelling.model import Model, Parameter, Quantity
+from symbolic.printing.text import to_text
+
+_SPELLED_ALIKE = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc"
+_SCALAR_FUNCTIONS: dict[str, type] = {
+    **{name: getattr(sp, name) for name in _SPELLED_ALIKE.split()},
+    **{name: getattr(sp, name) for name in ("gamma", "factorial", "binomial", "zeta")},
+    "abs": sp.Abs,
+    "ceil": sp.ceiling,
+    "min": sp.Min,
+    "max": sp.Max,
+}
+_QUOTED_LENGTH = 60
+
+
+class Reader:
+    """Reads trees in one scope, with some names bound, and collects their obligations."""
+
+    def __init__(self, scope: Scope, bound: Mapping[str, sp.Expr] | None = None) -> None:
+        self.scope = scope
+        self.bound = dict(bound or {})
+        self.obligations: list[Obligation] = []
+        self._values: dict[str, Value] = {}
+
+    def binding(self, bound: Mapping[str, sp.Expr]) -> "Reader":
+        """A reader for an inner part, with obligations of its own."""
+        return Reader(self.scope, {**self.bound, **bound})
+
+    def require_cancelled(self, remaining: sp.Basic) -> None:
+        """A named quantity that sympy cancelled, as in V_R - V_R, must still have a value."""
+        for value in self._values.values():
+            if type(value.expression) is Quantity and not remaining.has(value.expression):
+                for obligation in definedness.obligations_of(self.model.expand(value.expression)):
+                    self.require(obligation)
+
+    def require(self, obligation: Obligation | None) -> None:
+        if obligation is None or obligation.condition is sp.true:
+            return
+        if obligation.condition is sp.false and not (obligation.given or obligation.near):
+            raise InputError(f"This is {obligation.reason}, so it never has a value.")
+        obligation = definedness.at_every_eigenvalue(obligation)
+        if obligation not in self.obligations:
+            self.obligations.append(obligation)
+
+    def scalar(self, node: Node) -> sp.Expr:
+        value = self.value(node)
+        if value.shape is not None:
+            raise InputError(
+                f"This is {value}, where a number is needed.",
+                "Use tr(A), dot(u, v), norm(A) or opnorm(A).",
+                _quoted(node),
+            )
+        return value.expression
+
+    def condition(self, node: Node) -> sp.Basic:
+        if isinstance(node, Logic):
+            if node.operator == "or":
+                return self._alternatives(node.operands)
+            return sp.And(*map(self.condition, node.operands))
+        if not isinstance(node, Chain) or "~" in node.operators:
+            raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
+        sides = [self.scalar(operand) for operand in node.operands]
+        return sp.And(*map(sp.Rel, sides, sides[1:], node.operators))
+
+    def _alternatives(self, operands: tuple[Node, ...]) -> sp.Basic:
+        """In `x == 0 or 1/x > 1`, the second need not be defined where the first holds."""
+        readers = [self.binding({}) for _ in operands]
+        parts = [reader.condition(node) for reader, node in zip(readers, operands, strict=True)]
+        plain = [
+            ~part for reader, part in zip(readers, parts, strict=True) if not reader.obligations
+        ]
+        for obligation in (o for reader in readers for o in reader.obligations):
+            self.require(definedness.provided(obligation, *plain))
+        return sp.Or(*parts)
+
+    def value(self, node: Node) -> Value:
+        try:
+            value = self._value(node)
+            if value.expression.has(sp.nan, sp.zoo, sp.AccumBounds):
+                raise InputError("This has no value.", "Use limit(f, x, a) for a limit.")
+        except InputError as error:
+            raise error if error.where else error.inside(_quoted(node)) from None
+        return value
+
+    def trace(self, matrix: Value) -> sp.Expr:
+        model = self.model
+        size = matrix.shape[0] if matrix.shape else ANY
+        size = self._name("d").expression if size == ANY else size
+        norm = model.target_norm and self._moved(model.target_norm)
+        return trace(matrix.expression, size, norm)
+
+    @property
+    def model(self) -> Model:
+        if self.scope.model is None:
+            raise InputError(
+                "Matrices and random quantities belong to a model.", "Name one, such as ridge."
+            )
+        return self.scope.model
+
+    def _value(self, node: Node) -> Value:
+        match node:
+            case Number(number):
+                return Value(sp.Rational(number.numerator, number.denominator))
+            case Name(name):
+                if name not in self._values:
+                    self._values[name] = self._name(name)
+                return self._values[name]
+            case Negate(operand):
+                return _negated(self.value(operand))
+            case Transpose(operand):
+                return transposed(self.value(operand))
+            case Power(base, exponent):
+                return self._power(self.value(base), self.scalar(exponent))
+            case Infix():
+                return self._infix(node)
+            case Call():
+                return self._call(node)
+        raise InputError("This is a statement, where a value is needed.")
+
+    def _name(self, name: str) -> Value:
+        model = self.scope.model
+        if name in self.bound:
+            return Value(self.bound[name])
+        if name in CONSTANTS:
+            return Value(CONSTANTS[name])
+        if parameter := self.scope.parameter(name):
+            return Value(self._parameter(parameter))
+        if name in self.scope.definitions:
+            return self.value(self.scope.definitions[name])
+        if model and name in model.quantities:
+            return Value(self._quantity(model, name))
+        if model and name in model.matrices:
+            return matrix_value(self._moved(model.matrices[name]))
+        return Value(self.scope.symbol(name))
+
+    def _parameter(self, parameter: Parameter) -> sp.Expr:
+        """A fixed parameter keeps its symbol, unless that would hide a zero or a bound name."""
+        name = parameter.name
+        if name in self.bound or name not in self.scope.definitions:
+            return self.bound.get(name, parameter.symbol)
+        definition = self.scope.definitions[name]
+        moving = {bound for bound in self.bound if self.scope.parameter(bound) is None}
+        if moving & self.scope.reached_from([name]):
+            return self.scalar(definition)
+        value = Reader(self.scope).scalar(definition)
+        return parameter.symbol if value.is_extended_positive else value
+
+    def _moved(self, part: sp.Expr) -> sp.Expr:
+        """It reads only the parameters in it, as the let of another may itself use this part."""
+        own = (p for p in self.model.parameters if part.has(p.symbol))
+        return part.xreplace({p.symbol: self._parameter(p) for p in own})
+
+    def _quantity(self, model: Model, name: str) -> sp.Expr:
+        used = model.quantities[name].free_symbols
+        values = {p: self._parameter(p) for p in model.parameters if p.symbol in used}
+        for parameter, value in values.items():
+            if value != parameter.symbol:
+                reason = f"a value of {parameter.name} outside the model"
+                self.require(Obligation(condition=parameter.admits(value), reason=reason))
+        return model.quantity(name).xreplace({p.symbol: value for p, value in values.items()})
+
+    def _infix(self, node: Infix) -> Value:
+        operands = [self.value(operand) for operand in node.operands]
+        for index, operator in enumerate(node.operators, start=1):
+            if operator == "-":
+                operands[index] = _negated(operands[index])
+            elif operator == "/":
+                if operands[index].shape is not None:
+                    raise InputError("Cannot divide by a matrix.", "Write A*B^-1 or B^-1*A.")
+                operands[index] = self._power(operands[index], sp.S.NegativeOne)
+        is_sum = node.operators[0] in "+-"
+        if all(operand.shape is None for operand in operands):
+            parts = [operand.expression for operand in operands]
+            return Value(keeping_cancelled((sp.Add if is_sum else sp.Mul)(*parts), parts))
+        return reduce(add if is_sum else self.multiply, operands)
+
+    def multiply(self, left: Value, right: Value) -> Value:
+        product = multiply(left, right)
+        return Value(self.trace(product)) if product.shape == (1, 1) else product
+
+    def _power(self, base: Value, exponent: sp.Expr) -> Value:
+        if base.shape is not None:
+            self._require_of_eigenvalues(base, lambda x: definedness.of_power(x, exponent))
+            return matrix_power(base, exponent)
+        guard_power(base.expression, exponent)
+        if base.expression.is_infinite and exponent == 0:
+            raise InputError("This has no value.", "Use limit(f, x, a) for a limit.")
+        if base.expression is not sp.oo and not exponent.is_infinite:
+            self.require(definedness.of_power(base.expression, exponent))
+        return Value(keeping_cancelled(base.expression**exponent, (base.expression, exponent)))
+
+    def _require_of_eigenvalues(
+        self, matrix: Value, obligation: Callable[[sp.Expr], Obligation | None]
+    ) -> None:
+        function = as_spectral_function(matrix.expression)
+        if function is not None:
+            self.require(obligation(function))
+
+    def _call(self, node: Call) -> Value:
+        name = node.function
+        if name in BINDERS:
+            return Value(read_binder(self, node))
+        if name == "cases":
+            return Value(self._cases(node.arguments))
+        if name in RATE_FUNCTIONS:
+            raise InputError(
+                f"{name}(...) needs a variable that moves, and stands on the right.",
+                f"Write f == {name}(g) as n -> oo.",
+            )
+        if name in MATRIX_FUNCTIONS:
+            return MATRIX_FUNCTIONS[name](self, *map(self.value, node.arguments))
+        first = self.value(node.arguments[0])
+        if name == "sqrt":
+            return self._power(first, sp.S.Half)
+        function = _SCALAR_FUNCTIONS[name]
+        if first.shape is not None and len(node.arguments) == 1:
+            self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
+            if function is sp.sign:
+                raise InputError("sign is not defined for a matrix.", "Write A*abs(A)^-1.")
+            # Evaluated, abs would vanish: the symbol for an eigenvalue is positive.
+            return matrix_function(function(EIGENVALUE, evaluate=False), first)
+        rest = node.arguments[first.shape is None :]
+        arguments = (first.expression, *map(self.scalar, rest))
+        guard_function(function, arguments)
+        self.require(definedness.of_function(function, arguments))
+        return Value(keeping_cancelled(function(*arguments), arguments))
+
+    def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
+        branches, earlier = [], sp.S.true
+        for index in range(0, len(arguments), 2):
+            test, body = self.binding({}), self.binding({})
+            last = index + 1 == len(arguments)
+            condition = sp.true if last else test.condition(arguments[index + 1])
+            if (earlier & condition) is not sp.false:
+                branches.append((body.scalar(arguments[index]), condition))
+            for reader, given in ((test, earlier), (body, earlier & condition)):
+                for obligation in reader.obligations:
+                    self.require(definedness.provided(obligation, given))
+            earlier &= ~condition
+        self.require(Obligation(condition=~earlier, reason="a point that no case covers"))
+        return sp.Piecewise(*branches[:-1], (branches[-1][0], True))
+
+
+def _negated(value: Value) -> Value:
+    return Value(-value.expression, value.shape)
+
+
+def _quoted(node: Node) -> str:
+    text = to_text(node)
+    return f"in '{text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + '...'}'"

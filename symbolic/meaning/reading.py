@@ -1,0 +1,250 @@
+"""From text to problems: a claim or an expression together with its lets and assumptions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+
+from symbolic.core.errors import InputError, located, nearest
+from symbolic.core.statements import Obligation, Problem, Rate
+from symbolic.language.parser import Notation, parse
+from symbolic.language.tree import (
+    Asymptotic,
+    Chain,
+    Name,
+    Node,
+    Number,
+    names,
+    transform,
+)
+from symbolic.meaning.reader import Reader
+from symbolic.meaning.scope import Scope, names_that_count
+from symbolic.meaning.statements import Link, read_link, split
+from symbolic.modelling.model import Model
+from symbolic.modelling.question import Question
+
+
+def notation_of(
+    model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+) -> Notation:
+    known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
+    return Notation(frozenset(known), macros, frozenset(abbreviations))
+
+
+def parse_in(
+    text: str, model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+) -> Node:
+    """The tree of a text. Inside a model the usual notation applies and `lambda` is `lam`."""
+
+    def rename(node: Node) -> Node:
+        if isinstance(node, Asymptotic) and node.variable == "lambda":
+            return replace(node, variable="lam")
+        return Name("lam") if node == Name("lambda") else node
+
+    notation = notation_of(model, macros, abbreviations)
+    tree = parse(text, notation=notation)
+    return transform(tree, rename) if "lam" in notation.model_names else tree
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """The lets, assumptions and integers under which trees are read."""
+
+    scope: Scope
+    assumed: tuple[Node, ...] = ()
+
+    @staticmethod
+    def of(
+        subjects: Iterable[Node],
+        *,
+        model: Model | None = None,
+        let: Mapping[str, str] | None = None,
+        assume: Sequence[str] = (),
+        integers: Sequence[str] = (),
+        macros: str = "",
+    ) -> "Context":
+        """The context for `subjects`, the trees that will be read in it."""
+        definitions: dict[str, Node] = {}
+        for key, text in (let or {}).items():
+            with located(f"let {key}"):
+                name = _name(key, model, macros)
+                if name in definitions:
+                    raise InputError(f"{name} is defined twice.", "Keep one definition.")
+                definitions[name] = parse_in(text, model, macros, let or ())
+        assumed = []
+        for number, text in enumerate(assume, start=1):
+            with located(f"assumption {number}"):
+                assumed.append(parse_in(text, model, macros, let or ()))
+        with located("integers"):
+            declared = {_name(text, model, macros) for text in integers}
+        trees = [*subjects, *definitions.values(), *assumed]
+        scope = Scope(
+            model=model,
+            definitions=definitions,
+            integers=frozenset(declared | names_that_count(trees, definitions)),
+            positives=frozenset(_assumed_positive(assumed) if model else ()),
+        )
+        return Context(scope=scope, assumed=tuple(assumed))
+
+    @cached_property
+    def fixed(self) -> dict[sp.Symbol, sp.Expr]:
+        """The values that `let` gives to the model's parameters, in terms of free symbols."""
+        values: dict[sp.Symbol, sp.Expr] = {}
+        for name, tree in self.scope.definitions.items():
+            if parameter := self.scope.parameter(name):
+                with located(f"let {name}"):
+                    value = Reader(self.scope).scalar(tree)
+                    values[parameter.symbol] = parameter.checked(value)
+        for _ in values:
+            values = {symbol: value.xreplace(values) for symbol, value in values.items()}
+        return values
+
+    def expression(self, tree: Node) -> tuple[sp.Expr, tuple[Obligation, ...]]:
+        reader = Reader(self.scope)
+        return reader.scalar(tree), tuple(reader.obligations)
+
+    def in_terms_of(self, tree: Node, index: sp.Symbol) -> sp.Expr:
+        """A formula in which the name of `index` stands for it, whatever else that name means."""
+        return Reader(self.scope, {index.name: index}).scalar(tree)
+
+    def conditions(self) -> tuple[sp.Basic, ...]:
+        """The assumptions, with what they need to be defined and the model's own domain."""
+        conditions: list[sp.Basic] = []
+        for number, tree in enumerate(self.assumed, start=1):
+            with located(f"assumption {number}"):
+                # A symbol that is positive by this very assumption would make it vanish.
+                plain = Reader(replace(self.scope, positives=frozenset()))
+                stated = [plain.condition(tree), *(o.outright for o in plain.obligations)]
+                if sp.And(*stated) is sp.false:
+                    raise InputError("This assumption can never hold.", "Correct or remove it.")
+                signed = {plain.scope.symbol(n): self.scope.symbol(n) for n in self.scope.positives}
+                conditions += (c for s in stated for c in sp.And.make_args(s.xreplace(signed)))
+        for name in sorted(self.scope.integers & set(self.scope.definitions)):
+            value = Reader(self.scope).scalar(self.scope.definitions[name])
+            conditions.append(sp.true if value.is_integer else sp.Eq(sp.floor(value), value))
+        for parameter in self.scope.model.parameters if self.scope.model else ():
+            conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
+        if sp.false in conditions:
+            raise InputError("The lets contradict the assumptions or the integers.", "Correct one.")
+        return tuple(c for c in dict.fromkeys(conditions) if c is not sp.true)
+
+    def links(self, claim: Node) -> tuple[Link, ...]:
+        """Each relation of the claim as a problem on the whole domain."""
+        conditions = self.conditions()
+        links = []
+        for tree in split(claim):
+            reader = Reader(self.scope)
+            with located("claim"):
+                problem = read_link(reader, tree)
+            problem = replace(
+                problem,
+                assumptions=(*conditions, *problem.assumptions),
+                obligations=(*self._obligations_of_fixed(problem), *problem.obligations),
+            )
+            links.append(Link(tree, replace(problem, sizes=self.sizes)))
+        return tuple(links)
+
+    def question(self, problem: Problem) -> Question:
+        """A problem from `links`, read in a model, with what the lets say of its parameters."""
+        model = Reader(self.scope).model
+        moving = problem.statement.variable if isinstance(problem.statement, Rate) else None
+        fixed = {symbol: value for symbol, value in self.fixed.items() if symbol != moving}
+        whole = frozenset(s for s in model.symbols if s.name in self.scope.integers)
+        return Question(model=model, problem=problem, fixed=fixed, integers=whole - set(fixed))
+
+    def unused_constants(self, subjects: Iterable[Node], also_used: Iterable[str]) -> list[str]:
+        """In a model, the lets of a number that nothing uses. A mistyped parameter is refused."""
+        model, definitions = self.scope.model, self.scope.definitions
+        if model is None:
+            return []
+        parameters = [parameter.name for parameter in model.parameters]
+        used = {name for tree in (*subjects, *self.assumed) for name in names(tree)}
+        idle = definitions.keys() - self.scope.reached_from((*used, *also_used, *parameters))
+        constants = sorted(name for name in idle if names(definitions[name]) <= {"oo"})
+        for name in constants:
+            if meant := nearest(name, (p for p in parameters if p not in definitions)):
+                raise InputError(
+                    f"'{name}' is not a parameter of model {model.name}, and nothing uses it.",
+                    f"Did you mean '{meant}'?",
+                    f"let {name}",
+                )
+        return constants
+
+    @property
+    def sizes(self) -> frozenset[sp.Symbol]:
+        parameters = self.scope.model.parameters if self.scope.model else ()
+        return frozenset(parameter.symbol for parameter in parameters if parameter.is_size)
+
+    def _obligations_of_fixed(self, problem: Problem) -> list[Obligation]:
+        reader = Reader(self.scope)
+        for symbol in self.fixed:
+            if not (isinstance(problem.statement, Rate) and symbol == problem.statement.variable):
+                reader.scalar(self.scope.definitions[symbol.name])
+        return reader.obligations
+
+
+def _name(text: str, model: Model | None, macros: str) -> str:
+    tree = parse_in(text, model, macros)
+    if not isinstance(tree, Name):
+        raise InputError(f"'{text}' is not a name.", "Use letters, digits and _, as in s2.")
+    return tree.name
+
+
+def _assumed_positive(assumed: Iterable[Node]) -> Iterator[str]:
+    for link in (link for tree in assumed if isinstance(tree, Chain) for link in split(tree)):
+        match link:
+            case Chain((Name(name), Number(low)), (">" | ">=" as operator,)) | Chain(
+                (Number(low), Name(name)), ("<" | "<=" as operator,)
+            ) if low > 0 or "=" not in operator:
+                yield name
+
+
+def read_problem(
+    text: str,
+    *,
+    model: Model | None = None,
+    let: Mapping[str, str] | None = None,
+    assume: Sequence[str] = (),
+    integers: Sequence[str] = (),
+) -> Problem:
+    """A single relation, from its text.
+
+    >>> read_problem("y > 0", let={"y": "1/x"}).obligations[0].condition
+    Ne(x, 0)
+    """
+    tree = parse_in(text, model)
+    context = Context.of([tree], model=model, let=let, assume=assume, integers=integers)
+    (link,) = context.links(tree)
+    return link.problem
+
+
+def read_question(
+    text: str,
+    model: Model,
+    *,
+    let: Mapping[str, str] | None = None,
+    assume: Sequence[str] = (),
+    integers: Sequence[str] = (),
+) -> Question:
+    """A single relation about a model, from its text."""
+    tree = parse_in(text, model)
+    context = Context.of([tree], model=model, let=let, assume=assume, integers=integers)
+    (link,) = context.links(tree)
+    return context.question(link.problem)
+
+
+def read_expression(
+    text: str,
+    *,
+    model: Model | None = None,
+    let: Mapping[str, str] | None = None,
+    integers: Sequence[str] = (),
+) -> sp.Expr:
+    """A scalar expression, from its text.
+
+    >>> read_expression("diff(y, x)", let={"y": "x^3", "x": "2"})
+    12
+    """
+    tree = parse_in(text, model)
+    return Context.of([tree], model=model, let=let, integers=integers).expression(tree)[0]

@@ -1,0 +1,140 @@
+"""What each name in a claim stands for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+import sympy as sp
+
+from symbolic.core.errors import InputError
+from symbolic.language.tree import Call, Infix, Name, Negate, Node, Number, names, transform, walk
+from symbolic.matrices.nodes import MatrixAtom, Role
+from symbolic.modelling.model import Model, Parameter
+
+CONSTANTS = {"pi": sp.pi, "oo": sp.oo}
+_MAX_EXPANDED_NODES = 500_000
+_BOUND_HERE = ("limit", "at", "sum", "product", "integrate")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """A model, the `let` definitions, and what is known of the free symbols."""
+
+    model: Model | None = None
+    definitions: Mapping[str, Node] = field(default_factory=dict)
+    integers: frozenset[str] = frozenset()
+    positives: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        for name in self.definitions:
+            if name in CONSTANTS or self._belongs_to_theory(name):
+                raise InputError(
+                    f"'{name}' already has a meaning here, so let cannot define it.",
+                    "Pick another name. To restrict a quantity use assume; to choose the"
+                    " covariance or the target use spectrum and target.",
+                    f"let {name}",
+                )
+        sizes: dict[str, int] = {}
+        for name in self._definition_order():
+            parts = walk(self.definitions[name])
+            sizes[name] = sum(sizes.get(p.name, 1) if isinstance(p, Name) else 1 for p in parts)
+            if sizes[name] > _MAX_EXPANDED_NODES:
+                raise InputError(
+                    f"Written out, this has more than {_MAX_EXPANDED_NODES:,} parts.",
+                    "Split the claim into steps.",
+                    f"let {name}",
+                )
+
+    def parameter(self, name: str) -> Parameter | None:
+        parameters = self.model.parameters if self.model else ()
+        return next((parameter for parameter in parameters if parameter.name == name), None)
+
+    def symbol(self, name: str) -> sp.Symbol:
+        if parameter := self.parameter(name):
+            return parameter.symbol
+        sign = {"positive": True} if name in self.positives else {}
+        kind = {"integer": True} if name in self.integers else {"real": True}
+        return sp.Symbol(name, **kind, **sign)
+
+    def reached_from(self, start: Iterable[str]) -> set[str]:
+        """The names in `start` and all that their definitions mention, directly or not."""
+        reached, pending = set(), list(start)
+        while pending:
+            name = pending.pop()
+            if name not in reached:
+                reached.add(name)
+                pending.extend(self._mentions(name))
+        return reached
+
+    def _mentions(self, name: str) -> set[str]:
+        if name in self.definitions:
+            return _free_names(self.definitions[name])
+        if self.model and name in self.model.quantities:
+            return {symbol.name for symbol in self.model.quantities[name].free_symbols}
+        if self.model and name in self.model.matrices:
+            matrix = self.model.matrices[name]
+            is_target = isinstance(matrix, MatrixAtom) and matrix.role is Role.TARGET
+            norm = self.model.target_norm if is_target else None
+            return {symbol.name for symbol in sp.Tuple(matrix, norm or 1).free_symbols}
+        return set()
+
+    def _definition_order(self) -> list[str]:
+        graph = {name: self._mentions(name) for name in self.reached_from(self.definitions)}
+        try:
+            return [n for n in TopologicalSorter(graph).static_order() if n in self.definitions]
+        except CycleError as error:
+            cycle = " -> ".join(reversed(error.args[1]))
+            raise InputError(
+                f"The definitions are circular: {cycle}.",
+                "State an implicit equation with assume instead.",
+                "let",
+            ) from None
+
+    def _belongs_to_theory(self, name: str) -> bool:
+        if self.model is None:
+            return False
+        matrix = self.model.matrices.get(name)
+        if isinstance(matrix, MatrixAtom):
+            return matrix.role in (Role.COVARIANCE, Role.TARGET)
+        return name in self.model.quantities or (name == "Sigma" and matrix is not None)
+
+
+def _free_names(node: Node) -> set[str]:
+    def hide_bound(part: Node) -> Node:
+        if not (isinstance(part, Call) and part.function in _BOUND_HERE):
+            return part
+        body, variable, *outside = part.arguments
+        inside = (Name(name) for name in names(body) - names(variable))
+        return Call("bound", (*inside, *outside))
+
+    return names(transform(node, hide_bound))
+
+
+def names_that_count(nodes: Iterable[Node], definitions: Mapping[str, Node]) -> set[str]:
+    """Free names in a sum's bounds such as `n` or `2*n - 1`: the sum makes them integers."""
+    counting: set[str] = set()
+    for node in nodes:
+        for part in walk(node):
+            if isinstance(part, Call) and part.function in ("sum", "product"):
+                for bound in part.arguments[2:]:
+                    counting |= _whole_combination(bound, definitions) or set()
+    return counting - set(CONSTANTS)
+
+
+def _whole_combination(node: Node, definitions: Mapping[str, Node]) -> set[str] | None:
+    match node:
+        case Number(value) if value.denominator == 1:
+            return set()
+        case Name(name) if name in definitions:
+            others = {key: tree for key, tree in definitions.items() if key != name}
+            return _whole_combination(definitions[name], others)
+        case Name(name):
+            return {name}
+        case Negate(operand):
+            return _whole_combination(operand, definitions)
+        case Infix(operands, operators) if "/" not in operators:
+            parts = [_whole_combination(operand, definitions) for operand in operands]
+            found = [part for part in parts if part]
+            if None not in parts and ("*" not in operators or len(found) < 2):
+                return set().union(*found)
+    return None

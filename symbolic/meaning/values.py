@@ -1,0 +1,100 @@
+"""Scalars and matrices as the language sees them, with the shape rules of their operations."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import InputError
+from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, transpose
+from symbolic.matrices.reduction import as_spectral_function
+
+Shape = tuple[sp.Expr, sp.Expr]
+
+# The side of an identity matrix, which fits whatever it meets.
+ANY = sp.Symbol("any")
+_MAX_MATRIX_POWER = 64
+
+
+@dataclass(frozen=True)
+class Value:
+    """An expression with its shape, which is None for a scalar."""
+
+    expression: sp.Expr
+    shape: Shape | None = None
+
+    @property
+    def is_square(self) -> bool:
+        return self.shape is None or self.shape[0] == self.shape[1]
+
+    def __str__(self) -> str:
+        if self.shape is None or self.shape[0] == ANY:
+            return "a scalar" if self.shape is None else "the identity"
+        return f"a {self.shape[0]} x {self.shape[1]} matrix"
+
+
+def matrix_value(matrix: sp.Expr) -> Value:
+    """One of a model's own matrices, whose shape needs no checking."""
+    return Value(matrix, _shape(matrix) or (ANY, ANY))
+
+
+def _shape(matrix: sp.Expr) -> Shape | None:
+    if isinstance(matrix, MatrixAtom):
+        return matrix.shape
+    shapes = [s for part in matrix.args if not part.is_commutative and (s := _shape(part))]
+    return (shapes[0][0], shapes[-1][1]) if shapes else None
+
+
+def add(left: Value, right: Value) -> Value:
+    shapes = {v.shape for v in (left, right) if v.shape not in (None, (ANY, ANY))}
+    flexible = any(v.shape in (None, (ANY, ANY)) for v in (left, right))
+    if len(shapes) > 1 or (flexible and not (left.is_square and right.is_square)):
+        raise InputError(f"Cannot add {left} and {right}.", "Check for a missing .T.")
+    shape = shapes.pop() if shapes else left.shape or right.shape
+    return Value(left.expression + right.expression, shape)
+
+
+def multiply(left: Value, right: Value) -> Value:
+    product = left.expression * right.expression
+    if left.shape is None or right.shape is None:
+        return Value(product, left.shape or right.shape)
+    if ANY in (left.shape[1], right.shape[0]):
+        return Value(product, right.shape if left.shape[1] == ANY else left.shape)
+    if left.shape[1] != right.shape[0]:
+        raise InputError(f"Cannot multiply {left} by {right}.", "Check for a missing .T.")
+    return Value(product, (left.shape[0], right.shape[1]))
+
+
+def transposed(value: Value) -> Value:
+    if value.shape is None:
+        return value
+    return Value(transpose(value.expression), (value.shape[1], value.shape[0]))
+
+
+def matrix_power(base: Value, exponent: sp.Expr) -> Value:
+    if not exponent.is_Integer:
+        return matrix_function(EIGENVALUE**exponent, base)
+    require_square(base, "a power")
+    if abs(exponent) > _MAX_MATRIX_POWER:
+        raise InputError(f"A whole power of a matrix may be at most {_MAX_MATRIX_POWER}.")
+    factor = base.expression if exponent >= 0 else MatrixInverse(base.expression)
+    return Value(factor ** abs(exponent), base.shape)
+
+
+def matrix_function(function: sp.Expr, matrix: Value) -> Value:
+    require_square(matrix, "a function")
+    asymmetry = sp.expand(transpose(matrix.expression) - matrix.expression)
+    if asymmetry != 0 and as_spectral_function(matrix.expression) is None:
+        raise InputError(
+            "A root or function of a matrix needs a symmetric matrix.",
+            "Write it in a form that is plainly symmetric, such as A.T*A.",
+        )
+    return Value(MatrixFunction(function, matrix.expression), matrix.shape)
+
+
+def require_square(value: Value, operation: str) -> None:
+    if not value.is_square:
+        raise InputError(
+            f"Cannot take {operation} of {value}: it must be square.",
+            "Use X.T*X or X*X.T; for a vector use dot(v, v).",
+        )

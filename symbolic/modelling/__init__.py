@@ -1,0 +1,1 @@
+"""What a model is: parameters, named quantities and matrices."""

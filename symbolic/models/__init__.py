@@ -1,1 +1,0 @@
-"""The theory of each model: parameters, named quantities and their derivations."""

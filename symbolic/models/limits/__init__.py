@@ -1,1 +1,0 @@
-"""Limits and rates in a parameter of a fixed point, as plain comparisons."""

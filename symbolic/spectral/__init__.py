@@ -1,0 +1,1 @@
+"""Algebra of formulas that hold sums over a spectrum and fixed points."""

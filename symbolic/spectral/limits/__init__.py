@@ -1,0 +1,1 @@
+"""Limits of formulas on a finite spectrum."""

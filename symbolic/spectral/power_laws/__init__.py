@@ -1,0 +1,1 @@
+"""Sums and fixed points on a power-law spectrum, to leading order."""

@@ -1,0 +1,170 @@
+"""Claims about every spectrum as claims about a few positive numbers.
+
+Each fixed point becomes a free variable, and its equation then gives n or lam without radicals.
+Each sum over the spectrum becomes a combination of basis sums, of which only the signs and the
+Cauchy-Schwarz inequality are kept. So a proof carries over to every spectrum, but a
+counterexample may belong to none.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import sympy as sp
+
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
+from symbolic.core.errors import OutOfReach
+from symbolic.core.statements import Comparison, Problem
+from symbolic.matrices.basis import in_common_basis
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
+from symbolic.spectral.fixed_points import FixedPoint
+from symbolic.spectral.lowering import everything_in
+from symbolic.spectral.threshold import without_removable_poles
+
+_MOST_ROOTS = 4
+_FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regime:
+    """One case of a problem, free of spectral sums. `facts` may be added to its assumptions."""
+
+    description: str
+    problem: Problem
+    facts: tuple[sp.Basic, ...] = ()
+    equations: tuple[tuple[sp.Expr, sp.Expr], ...] = field(default=(), repr=False)
+
+    def map(self, values: dict[sp.Basic, sp.Expr]) -> "Regime":
+        try:
+            problem = self.problem.map(lambda part: part.xreplace(values))
+        except TypeError:  # sympy refuses to compare a value that is not a number
+            raise OutOfReach from None
+        if problem.statement.has(sp.nan, sp.zoo):
+            problem = replace(problem, statement=_FALSE)
+        return replace(
+            self,
+            problem=problem,
+            facts=tuple(fact.xreplace(values) for fact in self.facts),
+            equations=tuple((a.xreplace(values), b.xreplace(values)) for a, b in self.equations),
+        )
+
+
+def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
+    """Cases that cover the problem. With `has_zeros`, eigenvalues or the target may be 0."""
+    parts = everything_in(problem)
+    bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
+    nodes = sp.Tuple(*parts.atoms(EigenvalueBinder))
+    moves_inside = not nodes.free_symbols <= parts.free_symbols - bound
+    if moves_inside or parts.has(FixedPoint) or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
+        raise OutOfReach
+    cases = _name_roots(Regime(description="", problem=problem), 1, has_zeros)
+    return [_eliminate(_name_sums(case, has_zeros)) for case in cases]
+
+
+def _parts(regime: Regime) -> sp.Tuple:
+    return sp.Tuple(*everything_in(regime.problem), *(s for pair in regime.equations for s in pair))
+
+
+def _name_roots(regime: Regime, number: int, has_zeros: bool) -> Iterator[Regime]:
+    roots = _parts(regime).atoms(EffectiveRidge)
+    innermost = [root for root in roots if not sp.Tuple(*root.args).has(EffectiveRidge)]
+    if not innermost:
+        yield regime
+        return
+    root = min(innermost, key=sp.default_sort_key)
+    for case in _cases_of(root, regime, number, has_zeros):
+        yield from _name_roots(case, number + 1, has_zeros)
+
+
+def _cases_of(
+    root: EffectiveRidge, regime: Regime, number: int, has_zeros: bool
+) -> Iterator[Regime]:
+    lam, n, p, d, shape = root.args
+    if not shape.is_positive or (has_zeros and not lam.is_positive):
+        raise OutOfReach
+    suffix = "" if number == 1 else f"_{number}"
+    value = sp.Dummy(("kappa" if p is sp.oo else "nu2") + suffix, positive=True)
+    sizes = {"n": n} if p is sp.oo else {"n": n, "p": p}
+    freedom = root.degrees_of_freedom(value)
+
+    def case(text: str, value: sp.Expr, *more: tuple[sp.Expr, sp.Expr], given: sp.Basic) -> Regime:
+        problem = replace(regime.problem, assumptions=(*regime.problem.assumptions, given))
+        if value.is_zero:
+            statement = problem.statement.map(lambda side: without_removable_poles(side, [root]))
+            problem = replace(problem, statement=statement)
+        described = "; ".join(filter(None, (regime.description, text)))
+        wider = Regime(description=described, problem=problem, equations=(*regime.equations, *more))
+        return wider.map({root: value})
+
+    # What each size has to spare over df1 is 0 or positive, and lam is their product, scaled.
+    for spares in product((True, False), repeat=len(sizes)):
+        if (all(spares) and lam.is_zero) or (not all(spares) and lam.is_positive):
+            continue
+        spare = [
+            sp.Dummy(f"{name}_spare{suffix}", positive=True) if has_spare else sp.S.Zero
+            for name, has_spare in zip(sizes, spares, strict=True)
+        ]
+        equations = [(size, freedom + s) for size, s in zip(sizes.values(), spare, strict=True)]
+        equations.append((lam, value * sp.Mul(*spare) / (1 if p is sp.oo else p)))
+        signs = (f"df1 {'<' if s else '='} {name}" for name, s in zip(sizes, spares, strict=True))
+        yield case(f"{value.name} > 0, {', '.join(signs)}", value, *equations, given=sp.true)
+    if not lam.is_positive and d is not sp.oo:
+        too_few = sp.And(*(d <= size for size in sizes.values()))
+        yield case(f"{value.name} = 0", sp.S.Zero, (lam, sp.S.Zero), given=too_few)
+    # The cases above presume that the root exists, which is among the things to be proved.
+    outside = sp.Or(lam < 0, *(size <= 0 for size in sizes.values()))
+    if outside is not sp.false:
+        yield case(f"{value.name} does not exist", sp.Dummy(value.name, real=True), given=outside)
+
+
+def _name_sums(regime: Regime, has_zeros: bool) -> Regime:
+    sums = _parts(regime).atoms(SpectralSum)
+    if any(node.summand.has(EigenvalueBinder) for node in sums):
+        raise OutOfReach
+    lengths = {node.dimension for node in sums if isinstance(node, SpectralTrace)} - {sp.oo}
+    plain = _parts(regime).xreplace({node: sp.Dummy() for node in sums})
+    counts = {SpectralTrace(1, d): d for d in lengths if plain.has(d) or d.is_number}
+    combinations = in_common_basis(sums | set(counts))
+    basis = sorted(sp.Tuple(*combinations.values()).atoms(SpectralSum), key=sp.default_sort_key)
+    letters = {node: _letter(node, index, has_zeros) for index, node in enumerate(basis, 1)}
+    regime = replace(
+        regime,
+        equations=(*((d, count) for count, d in counts.items()), *regime.equations),
+        facts=tuple(_cauchy_schwarz(letters)),
+    )
+    return regime.map({node: value.xreplace(letters) for node, value in combinations.items()})
+
+
+def _letter(node: SpectralSum, index: int, has_zeros: bool) -> sp.Symbol:
+    name = f"{'form' if isinstance(node, TargetForm) else 'trace'}_{index}"
+    if node.summand.is_positive and not has_zeros:
+        return sp.Dummy(name, positive=True)
+    return sp.Dummy(name, **{"nonnegative" if node.summand.is_nonnegative else "real": True})
+
+
+def _cauchy_schwarz(letters: dict[SpectralSum, sp.Symbol]) -> Iterator[sp.Basic]:
+    """The sums of x^a w(x), for a weight w >= 0, are log-convex in a."""
+    families: dict[tuple[object, ...], dict[sp.Expr, sp.Symbol]] = defaultdict(dict)
+    for node, letter in letters.items():
+        power = node.summand.as_powers_dict().get(EIGENVALUE, sp.S.Zero)
+        if letter.is_nonnegative:
+            families[type(node), node.dimension, node.summand / EIGENVALUE**power][power] = letter
+    for family in families.values():
+        for power, letter in family.items():
+            if power - 1 in family and power + 1 in family:
+                yield letter**2 <= family[power - 1] * family[power + 1]
+
+
+def _eliminate(regime: Regime) -> Regime:
+    """Use each equation to replace the symbol on its left, or else keep it as an assumption."""
+    while regime.equations:
+        (left, right), *rest = regime.equations
+        regime = replace(regime, equations=tuple(rest))
+        keeps_sign = right.is_positive or not left.is_positive
+        if left.is_Symbol and not left.is_integer and not right.has(left) and keeps_sign:
+            regime = regime.map({left: right})
+        else:
+            assumptions = (*regime.problem.assumptions, sp.Eq(left, right))
+            regime = replace(regime, problem=replace(regime.problem, assumptions=assumptions))
+    return regime

@@ -1,0 +1,1 @@
+"""Closed forms of sums, products, integrals and limits."""

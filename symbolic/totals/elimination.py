@@ -1,0 +1,272 @@
+"""Replace limits, sums, products and integrals by their values, in one case of the parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
+
+import sympy as sp
+
+from symbolic.algebra.constraints import brief
+from symbolic.asymptotics.cases import TOTALS, Case, NoValue, tidy
+from symbolic.asymptotics.convergence import Total
+from symbolic.asymptotics.expansion import Expander, deepening
+from symbolic.asymptotics.paths import Path, approaching, limit_along
+from symbolic.asymptotics.series import Series
+from symbolic.core.divergence import may_diverge, outermost
+from symbolic.core.errors import OutOfReach
+from symbolic.totals.integration import (
+    closed_integral,
+    one_branch,
+    smooth_pieces,
+    with_known_signs,
+)
+from symbolic.totals.summation import UNROLLED_TERMS, closed_sum, suggestion
+
+BINDERS = (sp.Limit, *TOTALS)
+# Stands for oo in one operation, whose value is then found as a limit.
+_INFINITY = sp.Dummy("oo", positive=True)
+_LIBRARY_SECONDS = 1.5
+_LONGEST_NAME = 70
+
+
+@dataclass(frozen=True)
+class Asymptote:
+    """Along `path`, `expression` behaves as `series`: a fact for enclosures to check."""
+
+    expression: sp.Expr
+    path: Path
+    series: Series
+
+    def leading(self, time: sp.Expr, simplify: Callable[[sp.Expr], sp.Expr]) -> sp.Expr | None:
+        """The first term at `time`; None if only an O-term is known."""
+        if not self.series.terms:
+            return sp.S.Zero if self.series.error is None else None
+        coefficient, monomial = self.series.terms[0]
+        # Through a positive symbol, (1/x)^(-1/2) becomes sqrt(x).
+        positive, inverted = sp.Dummy(positive=True), time.is_Pow
+        growth = monomial.at(1 / positive if inverted else positive)
+        growth = growth.xreplace({positive: 1 / time if inverted else time})
+        return simplify(coefficient.xreplace({self.path.time: time})) * growth
+
+    @staticmethod
+    def of(original: sp.Expr, path: Path, series: Series, of: Expander) -> "Asymptote":
+        kept = dropwhile(lambda term: of.case.signs(term[0]) == {0}, series.terms)
+        terms = tuple((coefficient.xreplace(of.waves), monomial) for coefficient, monomial in kept)
+        return Asymptote(original, path, Series(terms, series.error))
+
+
+@dataclass(frozen=True)
+class Identity:
+    """`total` has `value` throughout `case`: a fact for enclosures to check, level by level."""
+
+    total: sp.Expr
+    value: sp.Expr
+    case: Case
+
+
+class NoLimit(OutOfReach):
+    """Two sequences that approach the point give different limits."""
+
+    def __init__(self, node: sp.Expr, values: tuple[sp.Expr, sp.Expr]) -> None:
+        super().__init__(f"{brief(node)}, which oscillates")
+        self.node, self.values = node, values
+
+
+@dataclass
+class Eliminator:
+    """Keeps a record of what it used, for the proof's steps and for an independent check.
+
+    An answer that rests on sympy alone is used only if `confirm` passes it, and is `borrowed`.
+    `unsettled` totals were left as they are without being shown to converge.
+    """
+
+    confirm: Callable[[sp.Expr, sp.Expr, Case], bool] | None
+    values: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
+    asymptotes: list[Asymptote] = field(default_factory=list)
+    identities: list[Identity] = field(default_factory=list)
+    borrowed: list[sp.Expr] = field(default_factory=list)
+    unsettled: list[sp.Expr] = field(default_factory=list)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """The values found, in words. A long expression is not repeated."""
+        names = {node: brief(node) for node in self.values}
+        names |= {
+            n: f"the {type(n).__name__.lower()}"
+            for n, text in names.items()
+            if len(text) > _LONGEST_NAME
+        }
+        return tuple(f"{names[node]} is {brief(value)}" for node, value in self.values.items())
+
+    def side(self, expression: sp.Expr, case: Case) -> sp.Expr:
+        """The value of one side of a claim, which may be infinite."""
+        special, binders = case.specialise(expression), set(outermost(expression))
+        if len(set(outermost(special))) < len(binders):
+            # A parameter that the case makes 0 must not hide an infinite factor.
+            for binder in sp.ordered(filter(may_diverge, binders)):
+                self.finite(case.specialise(binder), case)
+        return self.eliminate(special, case).xreplace({_INFINITY: sp.oo})
+
+    def finite(self, expression: sp.Expr, case: Case) -> sp.Expr:
+        value = self.eliminate(expression, case)
+        if value.has(_INFINITY):
+            raise OutOfReach(f"an infinite part inside {brief(expression)}")
+        return value
+
+    def eliminate(self, node: sp.Basic, case: Case) -> sp.Basic:
+        if not node.has(*BINDERS):
+            return node
+        if isinstance(node, sp.Piecewise):
+            if not isinstance(chosen := one_branch(node, case), sp.Piecewise):
+                return self.eliminate(chosen, case)
+            self.unsettled.append(node)
+            return node
+        if not isinstance(node, BINDERS):
+            return _rebuilt(node, [self.eliminate(part, case) for part in node.args], case)
+        value = self._limit(node, case) if isinstance(node, sp.Limit) else self._total(node, case)
+        if value != node and node.free_symbols <= case.parameters:
+            self.values[node] = value
+        if value.is_infinite:
+            return sp.sign(value) * _INFINITY
+        return value
+
+    def _limit(self, node: sp.Limit, case: Case) -> sp.Expr:
+        original, variable, point = node.args[:3]
+        point = self.finite(point, case)
+        body = self.finite(original, approaching(case, variable, point))
+        whole = Path.to(variable, point)
+
+        def along(path: Path) -> sp.Expr:
+            def read(of: Expander) -> sp.Expr:
+                series = of(path.along(body))
+                value = of.destination(series)
+                if node.free_symbols <= case.parameters:
+                    checked = body if original.has(sp.Limit) else original
+                    self.asymptotes.append(Asymptote.of(checked, path, series, of))
+                return value
+
+            return self.tidied(deepening(path.time, case, read), case)
+
+        try:
+            first, *others = map(along, whole.residues(body, case))
+        except OutOfReach:
+            probes = list(map(along, whole.probes(body)))
+            _refuse_two_limits(node, probes, case)
+            raise
+        _refuse_two_limits(node, [first, *others], case)
+        return first
+
+    def tidied(self, coefficient: sp.Expr, case: Case) -> sp.Expr:
+        """A coefficient of an expansion, whose sums and integrals are known to converge."""
+        unsettled, values = list(self.unsettled), dict(self.values)
+        value = self.finite(coefficient, case)
+        self.unsettled, self.values = unsettled, values
+        return value if value.is_infinite else tidy(value)
+
+    def _total(self, node: sp.Expr, case: Case) -> sp.Expr:
+        total = Total.of(node)
+        total = replace(total, low=self.finite(total.low, case), high=self.finite(total.high, case))
+        try:
+            if not total.discrete:
+                return self._integral(total, case)
+            return self._repeated(total, node.func, case)
+        except (NoLimit, NoValue):
+            raise
+        except OutOfReach:
+            # Finite sums converge, whatever else is unknown about them.
+            if node.has(sp.oo, -sp.oo, sp.Integral, sp.Limit):
+                self.unsettled.append(node)
+            return node
+
+    def _repeated(self, total: Total, kind: type, case: Case) -> sp.Expr:
+        count = total.high - total.low + 1
+        if count.is_Integer and count <= UNROLLED_TERMS:
+            terms = (self.finite(total.term(total.low + k), case) for k in range(count))
+            return (sp.Add if kind is sp.Sum else sp.Mul)(*terms)
+        if not count.is_infinite and not case.holds(count >= 0):
+            return sp.S.Zero if kind is sp.Sum else sp.S.One
+        total = replace(total, body=self.finite(total.body, total.inside(case)))
+        if kind is sp.Product:
+            if count.is_infinite:
+                raise OutOfReach("an infinite product")
+            whole = sp.Product(total.body, (total.index, total.low, total.high))
+            return whole if total.body.has(total.index) else total.body**count
+        sign = total.divergence(case)
+        value = sign * sp.oo if sign else closed_sum(total, case)
+        return self._noted(total, self._from_library(total, case) if value is None else value, case)
+
+    def _noted(self, total: Total, value: sp.Expr, case: Case) -> sp.Expr:
+        # Inside a limit it holds only eventually; the check of the limit covers it.
+        if value != total.node and not case.moving:
+            self.identities.append(Identity(total.node, value, case))
+        return value
+
+    def _integral(self, total: Total, case: Case) -> sp.Expr:
+        if total.low == total.high:
+            return sp.S.Zero
+        if not (order := case.sign(total.high - total.low)):
+            return sp.S.Zero
+        if order < 0:
+            return -self._integral(replace(total, low=total.high, high=total.low), case)
+        total = replace(total, body=self.finite(total.body, total.inside(case)))
+        pieces = list(smooth_pieces(total, case))
+        signs = {piece.divergence(case) for piece in pieces} - {0}
+        if len(signs) > 1:
+            raise NoValue("an integral that diverges in both directions")
+        if signs:
+            return self._noted(total, signs.pop() * sp.oo, case)
+        values = ((piece, closed_integral(piece, case)) for piece in pieces)
+        parts = (self._from_library(piece, case) if v is None else v for piece, v in values)
+        return self._noted(total, sp.Add(*parts), case)
+
+    def _from_library(self, total: Total, case: Case) -> sp.Expr:
+        """sympy's own value of a convergent total if enclosures confirm it, else the total."""
+        if not total.node.free_symbols <= case.parameters or total.body.has(*BINDERS):
+            return total.node
+        if self.confirm is None or (total.discrete and total.high is not sp.oo):
+            return total.node
+        node, back = with_known_signs(total.node, case)
+        guess = suggestion(node.doit, case, _LIBRARY_SECONDS)
+        value = None if guess is None else _real_branch(guess.xreplace(back), case)
+        if value is None or not case.is_defined(value) or not self.confirm(total.node, value, case):
+            return _with_constants_outside(total, case)
+        self.borrowed.append(total.node)
+        return value
+
+
+def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:
+    """The node with new parts, unless that is a form such as oo - oo, 0*oo or oo^0."""
+    infinite = sum(part.has(_INFINITY) for part in parts)
+    if infinite > 1:
+        raise OutOfReach("several infinite parts")
+    rebuilt = node.func(*parts)
+    if infinite and (node.is_Mul or node.is_Pow) and not rebuilt.has(_INFINITY):
+        raise OutOfReach(f"the indeterminate form {brief(node)}")
+    if not (isinstance(rebuilt, sp.Expr) and rebuilt.has(_INFINITY)):
+        return rebuilt
+    # At once, so that 1/oo is 0 itself, and not a small number, when sign or floor meets it.
+    value = limit_along(rebuilt, Path.to(_INFINITY, sp.oo), case)
+    return sp.sign(value) * _INFINITY if value.is_infinite else value
+
+
+def _with_constants_outside(total: Total, case: Case) -> sp.Expr:
+    body, back = with_known_signs(total.body, total.inside(case))
+    index = next((new for new, old in back.items() if old == total.index), total.index)
+    scale, rest = (part.xreplace(back) for part in body.as_independent(index, as_Add=False))
+    return scale * replace(total, body=rest).node
+
+
+def _real_branch(value: sp.Expr, case: Case) -> sp.Expr | None:
+    """sympy's answer in this case, if it is in terms of the language's functions."""
+    if isinstance(value, sp.Piecewise):
+        plain = [(v, c) for v, c in value.args if not c.has(sp.arg, sp.re, sp.im, sp.I)]
+        value = next((v for v, c in plain if case.knows(c)), sp.nan)
+    unusual = (sp.hyper, sp.meijerg, sp.exp_polar, sp.polylog, sp.lerchphi, sp.Piecewise)
+    return None if value.has(*BINDERS, *unusual, sp.I, sp.nan, sp.oo, sp.zoo) else value
+
+
+def _refuse_two_limits(node: sp.Expr, limits: list[sp.Expr], case: Case) -> None:
+    for other in limits[1:]:
+        infinite = other.is_infinite or limits[0].is_infinite
+        if other != limits[0] and (infinite or not case.is_zero(other - limits[0])):
+            raise NoLimit(node, (limits[0], other))
