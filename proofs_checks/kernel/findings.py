@@ -9,9 +9,10 @@ from numeric.balls.digits import digits
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from numeric.sampling.search import Search
 from proofs_checks.kernel.checks import Check, Layer, Verdict
-from symbolic.algebra.constraints import Proof, brief, by_name
+from symbolic.algebra.constraints import brief, by_name
 from symbolic.core.alarm import attempt
 from symbolic.core.errors import InputError
+from symbolic.core.proofs import Step
 from symbolic.core.statements import Comparison, OpenObligation, Point
 from symbolic.printing.from_sympy import expression_text
 
@@ -44,8 +45,8 @@ def place_text(point: Point) -> str:
     return f" at {values}" if values else ""
 
 
-def proved(proof: Proof, layer: Layer) -> Check:
-    steps = proof.steps
+def proved(proof: Step, layer: Layer) -> Check:
+    steps = tuple(proof.sentences())
     if len(steps) > _MOST_STEPS:
         steps = (*steps[:_MOST_STEPS], f"... and {len(steps) - _MOST_STEPS} more steps")
     return Check(layer=layer, verdict=Verdict.PROVED, method=proof.method, steps=steps)

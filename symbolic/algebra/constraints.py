@@ -83,18 +83,6 @@ class Constraint:
         return f"{brief(self.expr)} {OPERATOR_OF[self.signs]} 0"
 
 
-@dataclass(frozen=True)
-class Proof:
-    """A proof that was found: the method that carried it, and its steps for a reader."""
-
-    method: str
-    steps: tuple[str, ...] = ()
-
-    @staticmethod
-    def joining(method: str, step: str, parts: Iterable["Proof"]) -> "Proof":
-        return Proof(method, (step, *(f"  {line}" for part in parts for line in part.steps)))
-
-
 def substituted(node: sp.Basic, values: Mapping[sp.Expr, sp.Expr], failure: sp.Basic) -> sp.Basic:
     """`xreplace`, or `failure` where sympy refuses to compare a non-number: max(1/0, 1)."""
     try:

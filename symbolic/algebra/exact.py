@@ -1,4 +1,4 @@
-"""Proof by exact algebra: normal forms, signs of factors, then Z3 in several encodings."""
+"""Step by exact algebra: normal forms, signs of factors, then Z3 in several encodings."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy as sp
 
 from symbolic.algebra import smt
-from symbolic.algebra.constraints import NONZERO, ZERO, Constraint, Proof, brief, by_name
+from symbolic.algebra.constraints import NONZERO, ZERO, Constraint, by_name
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.encodings import ENCODINGS
 from symbolic.algebra.isolation import isolate
@@ -17,9 +17,11 @@ from symbolic.algebra.normal_form import Normaliser
 from symbolic.algebra.polynomials import Intractable
 from symbolic.algebra.signs import SignFinder
 from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step, no_points
 from symbolic.core.statements import Point, Problem
 
 ALGEBRA, SOLVER = "exact algebra", "Z3"
+UNSATISFIABLE = "Z3's answer that no point exists"
 _SOLVER_SECONDS = (0.1, 1.5)
 
 
@@ -27,7 +29,7 @@ _SOLVER_SECONDS = (0.1, 1.5)
 class ProofOrLead:
     """A proof, or else perhaps a point where the claim may fail, which is only a lead."""
 
-    proof: Proof | None = None
+    proof: Step | None = None
     candidate: Point | None = None
 
     @property
@@ -45,14 +47,18 @@ class Algebra:
         self.normal = self._normaliser.normal
         self.signs = self.finder.signs
 
-    def by_normal_form(self, goal: Constraint) -> Proof | None:
+    def by_normal_form(self, goal: Constraint) -> Step | None:
+        if self.domain.evidently_empty:
+            return no_points()
         if self.domain.signs(goal.expr) <= goal.signs:
-            return Proof(ALGEBRA, (f"{goal}: by the signs and ranges of its parts",))
+            return Step(Rule.SIGNS, goal, "by the signs and ranges of its parts", method=ALGEBRA)
         with suppress(Intractable):
             if 0 in goal.signs and self._normaliser.vanishes(goal.expr):
-                return Proof(ALGEBRA, (f"{brief(goal.expr)} has the normal form 0",))
+                return Step(Rule.RING, goal, "the difference has the normal form 0", method=ALGEBRA)
         if self.signs(self.normal(goal.expr)) <= goal.signs:
-            return Proof(ALGEBRA, (f"{goal}: by the signs of the factors of its normal form",))
+            return Step(
+                Rule.SIGNS, goal, "by the signs of the factors of its normal form", method=ALGEBRA
+            )
         return None
 
     def by_solver(self, goal: Constraint, budget: Budget, seconds: float) -> ProofOrLead:
@@ -68,8 +74,9 @@ class Algebra:
             constraints, back = encoding
             for answer in self._answers(constraints, budget, seconds):
                 if answer.impossible:
-                    step = f"{goal}: Z3 finds that no point breaks it ({name})"
-                    return ProofOrLead(proof=Proof(SOLVER, (step,)))
+                    how = f"Z3 finds that no point breaks it ({name})"
+                    step = Step(Rule.ORACLE, goal, how, method=SOLVER, oracle=UNSATISFIABLE)
+                    return ProofOrLead(proof=step)
                 if answer.model is None:
                     break
             if answer.model is not None:

@@ -10,11 +10,12 @@ from numeric.balls.balls import rational_of
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from proofs_checks.methods.comparisons.goals import Goal
-from symbolic.algebra.constraints import Proof, by_name
+from symbolic.algebra.constraints import by_name
 from symbolic.algebra.domain import BITS, signs_within
 from symbolic.algebra.intervals import LINE, Interval, interval_of
 from symbolic.algebra.regularity import regularity
 from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step
 
 Box = dict[sp.Symbol, Interval]
 
@@ -23,7 +24,7 @@ _MOST_VARIABLES = 4
 _DEEPEST = 60
 
 
-def by_boxes(goal: Goal, budget: Budget, most: int) -> Proof | None:
+def by_boxes(goal: Goal, budget: Budget, most: int) -> Step | None:
     """Prove an inequality with at most `most` boxes.
 
     >>> from symbolic.algebra.constraints import Constraint
@@ -48,7 +49,8 @@ def by_boxes(goal: Goal, budget: Budget, most: int) -> Proof | None:
             if parts is None:
                 return None
             waiting += ((part, depth + 1) for part in parts)
-    return Proof("enclosures", (f"{goal.claim}: by interval arithmetic on {count} boxes",))
+    how = f"by interval arithmetic on {count} boxes"
+    return Step(Rule.BOXES, goal.claim, how, method="enclosures")
 
 
 class _Cover:

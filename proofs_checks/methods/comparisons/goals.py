@@ -14,6 +14,7 @@ from symbolic.algebra.constraints import (
     conjuncts,
 )
 from symbolic.algebra.domain import Domain
+from symbolic.core.proofs import Rule
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,12 @@ class Subgoals:
     `cost` is how much of the prover's depth the step uses; a step that cannot loop is free.
     """
 
+    rule: Rule
     method: str
     step: str
     subgoals: tuple[Goal, ...]
     cost: int = 1
+    oracle: str = ""
 
 
 def goals_of(condition: sp.Basic, domain: Domain) -> Iterator[Goal]:

@@ -14,15 +14,16 @@ from proofs_checks.methods.comparisons.far_out import fails_far_out
 from proofs_checks.methods.comparisons.goals import Goal, goals_of
 from proofs_checks.methods.comparisons.obligations import first_gap
 from proofs_checks.methods.comparisons.prover import Prover
-from symbolic.algebra.constraints import NONZERO, Constraint, Proof
+from symbolic.algebra.constraints import NONZERO, Constraint
 from symbolic.algebra.domain import Domain
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import InputError
+from symbolic.core.proofs import Step
 from symbolic.core.statements import Comparison, Problem
 
-Prove = Callable[[Goal, Budget], Proof | None]
+Prove = Callable[[Goal, Budget], Step | None]
 
 # How much each effort multiplies the points tried and the seconds spent.
 _SCALE = {Effort.QUICK: 0.3, Effort.NORMAL: 1.0, Effort.THOROUGH: 6.0}
@@ -111,7 +112,7 @@ class _Ladder:
             )
         self._follow_leads()
 
-    def _attempt(self, prove: Prove, seconds: float) -> Proof | None:
+    def _attempt(self, prove: Prove, seconds: float) -> Step | None:
         proof = prove(self.goal, self._share(seconds, 0.65))
         self._follow_leads()
         return proof
@@ -145,7 +146,7 @@ class _Ladder:
         self.search.refine(max(2, int(_DESCENTS * self.scale)), share)
         self.search.count_up(int(_WHOLE_POINTS_A_SECOND * seconds * self.scale), share)
 
-    def _conclusions(self, proof: Proof | None) -> Iterator[Check]:
+    def _conclusions(self, proof: Step | None) -> Iterator[Check]:
         if self.search.witness is not None:
             witness = shrink(self.search, self.search.witness, self.budget.at_most(_SHRINK_SECONDS))
             symbolic, precision = findings.refuted(self.search.comparison, witness)

@@ -7,6 +7,7 @@ point. Each goal says that a claim holds wherever it is defined.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from itertools import tee
 
 import sympy as sp
@@ -24,13 +25,14 @@ from proofs_checks.methods.comparisons.tactics import (
     integers,
     rewriting,
 )
-from symbolic.algebra.constraints import ANY, NONNEGATIVE, POSITIVE, Proof, by_name, declared_signs
+from symbolic.algebra.constraints import ANY, NONNEGATIVE, POSITIVE, by_name, declared_signs
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.exact import without_equations
 from symbolic.algebra.lemmas import is_algebraic
 from symbolic.algebra.polynomials import Intractable
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step, no_points
 from symbolic.core.statements import Point
 
 Tactic = Callable[[View], Iterator[Subgoals]]
@@ -84,23 +86,23 @@ class Prover:
     def __init__(self) -> None:
         self.leads: list[Point] = []
         self._scout = Scout(Budget.of(0))
-        self._proofs: dict[object, Proof | None] = {}
+        self._proofs: dict[object, Step | None] = {}
         self._plain: dict[sp.Symbol, sp.Symbol] = {}
         self._failed_at: dict[object, int] = {}
         self._reductions: dict[object, Iterator[Subgoals]] = {}
 
-    def quickly(self, goal: Goal, budget: Budget) -> Proof | None:
+    def quickly(self, goal: Goal, budget: Budget) -> Step | None:
         """By exact algebra, or a short run of Z3."""
         return attempt(lambda: self._exactly(goal, budget, _QUICK_SECONDS), budget.remaining)
 
-    def prove(self, goal: Goal, budget: Budget) -> Proof | None:
+    def prove(self, goal: Goal, budget: Budget) -> Step | None:
         """By every method, until the budget is spent."""
         self._scout.budget = budget
         self._failed_at.clear()
         # The search stops by itself and can be resumed; the alarm is for a call that is stuck.
         return attempt(lambda: self._deepen(goal, budget), budget.remaining * _GRACE)
 
-    def _deepen(self, goal: Goal, budget: Budget) -> Proof | None:
+    def _deepen(self, goal: Goal, budget: Budget) -> Step | None:
         proof = self._exactly(goal, budget, _QUICK_SECONDS)
         if proof is not None or not self._scout.plausible(goal):
             return proof
@@ -119,7 +121,7 @@ class Prover:
         stated = goal.where(*Domain.of((), signed).constraints)
         return stated.substitute({x: self._plain[x] for x in signed})
 
-    def _exactly(self, goal: Goal, budget: Budget, seconds: float) -> Proof | None:
+    def _exactly(self, goal: Goal, budget: Budget, seconds: float) -> Step | None:
         key = goal.key, seconds
         if key not in self._proofs:
             claim, algebra, fixed = without_equations(goal.claim, goal.domain)
@@ -132,14 +134,14 @@ class Prover:
             self._proofs[key] = proof
         return self._proofs[key]
 
-    def _at_length(self, goal: Goal, budget: Budget) -> Proof | None:
+    def _at_length(self, goal: Goal, budget: Budget) -> Step | None:
         if is_algebraic(goal.expr):
             return self._exactly(goal, budget, _LONG_SECONDS)
         return (
             by_boxes(goal, budget.at_most(_LONG_SECONDS), _MANY_BOXES) if _is_order(goal) else None
         )
 
-    def _search(self, goal: Goal, depth: int, chain: int) -> Proof | None:
+    def _search(self, goal: Goal, depth: int, chain: int) -> Step | None:
         key = goal.key
         if key not in self._proofs:
             self._proofs[key] = self._begin(goal)
@@ -158,24 +160,24 @@ class Prover:
                     return proof
         return None
 
-    def _follow(self, reduction: Subgoals, depth: int, chain: int) -> Proof | None:
+    def _follow(self, reduction: Subgoals, depth: int, chain: int) -> Step | None:
         parts = []
         for subgoal in reduction.subgoals:
             proof = self._search(subgoal, depth, chain)
             if proof is None:
                 return None
-            parts.append(Proof(proof.method) if subgoal.expr.is_Rational else proof)
+            parts.append(replace(proof, data="") if subgoal.expr.is_Rational else proof)
         method = reduction.method
         if method == cases.CASES:
-            method = max(parts, key=lambda part: len(part.steps)).method
-        return Proof.joining(method, reduction.step, parts)
+            method = max(parts, key=lambda part: sum(1 for _ in part.walk())).method
+        return Step(reduction.rule, None, reduction.step, tuple(parts), method, reduction.oracle)
 
-    def _begin(self, goal: Goal) -> Proof | None:
+    def _begin(self, goal: Goal) -> Step | None:
         """Try the direct methods, and if they fail line up the goal's reductions."""
         simple = self._scout.simplified(goal)
         claim, domain = simple.claim, self._scout.tidied(simple.domain)
         if self._scout.algebra(domain).domain.evidently_empty:
-            return Proof("exact algebra", ("This case has no points",))
+            return no_points()
         if claim.expr.has(sp.nan, sp.zoo) or sp.count_ops(claim.expr) > _LARGEST_GOAL:
             return None
         reduced = Goal(claim, domain)
@@ -187,13 +189,13 @@ class Prover:
             self._reductions[goal.key] = tee(_reductions(view), 1)[0]
         return proof
 
-    def _directly(self, goal: Goal, view: View) -> Proof | None:
+    def _directly(self, goal: Goal, view: View) -> Step | None:
         budget = self._scout.budget
         proof = view.algebra.by_normal_form(goal.claim)
         if proof is None and not goal.symbols:
             with suppress(Undefined, Unsupported):
                 if truth(goal.claim.relation, {}):
-                    proof = Proof("enclosures", (f"{goal.claim}: by its value",))
+                    proof = Step(Rule.ENUMERATE, goal.claim, "by its value", method="enclosures")
         if proof is None:
             seconds = _QUICK_SECONDS if is_algebraic(view.core) else _SUBGOAL_SECONDS
             proof = view.algebra.by_solver(goal.claim, budget, seconds).proof

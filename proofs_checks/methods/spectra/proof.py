@@ -56,7 +56,7 @@ def _proof(regime: Regime, budget: Budget) -> tuple[str, ...] | None:
         problem = replace(problem, assumptions=(*problem.assumptions, *regime.facts))
         outcome = prove_exactly(problem, budget)
     if outcome.proof is not None:
-        steps = outcome.proof.steps
+        steps = tuple(outcome.proof.sentences())
     elif outcome.candidate is None and proves(problem.statement, problem.assumptions, budget):
         steps = ("It follows by calculus and enclosures.",)
     else:

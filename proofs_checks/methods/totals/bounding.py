@@ -9,16 +9,17 @@ import sympy as sp
 
 from proofs_checks.methods.totals.induction import Evaluate
 from proofs_checks.methods.totals.side_goals import linear_parts, outermost_totals, provable
-from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, Constraint, Proof, brief
+from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, Constraint, brief
 from symbolic.asymptotics.cases import TOTALS, Case, Split
 from symbolic.asymptotics.convergence import Total
 from symbolic.core.errors import OutOfReach
+from symbolic.core.proofs import Rule, Step
 from symbolic.totals.breakpoints import switches
 
 _MOST_COMBINATIONS = 12
 
 
-def term_by_term(goal: Constraint, case: Case, _: Evaluate) -> Proof | None:
+def term_by_term(goal: Constraint, case: Case, _: Evaluate) -> Step | None:
     """Totals over one range are one total; what stands outside is spread evenly over it."""
     gap = _in_logarithms(goal.expr, case)
     totals = outermost_totals(gap)
@@ -39,7 +40,8 @@ def term_by_term(goal: Constraint, case: Case, _: Evaluate) -> Proof | None:
     each = Constraint(body, goal.signs)
     if not provable(each, first.inside(case).conditions, case.budget):
         return None
-    return Proof("comparison term by term", (f"Throughout the range, {each} is proved.",))
+    how = f"Throughout the range, {each} is proved."
+    return Step(Rule.MONOTONE, None, how, method="comparison term by term")
 
 
 def _in_logarithms(gap: sp.Expr, case: Case) -> sp.Expr:
@@ -63,7 +65,7 @@ def _in_logarithms(gap: sp.Expr, case: Case) -> sp.Expr:
     return sp.Add(*sides[0]) - sp.Add(*sides[1])
 
 
-def by_integrals(goal: Constraint, case: Case, evaluate: Evaluate) -> Proof | None:
+def by_integrals(goal: Constraint, case: Case, evaluate: Evaluate) -> Step | None:
     """Replace each total of monotone terms by a bound on the side that makes the gap smaller."""
     totals = outermost_totals(goal.expr)
     if goal.signs not in (POSITIVE, NONNEGATIVE) or goal.expr.has(sp.Product):
@@ -84,7 +86,8 @@ def by_integrals(goal: Constraint, case: Case, evaluate: Evaluate) -> Proof | No
                 f"As its terms are monotone, {brief(t)} is bounded by {brief(b)}."
                 for t, b in chosen.items()
             )
-            return Proof("comparison with an integral", (*steps, f"Then {weaker} is proved."))
+            how = " ".join((*steps, f"Then {weaker} is proved."))
+            return Step(Rule.MONOTONE, None, how, method="comparison with an integral")
     return None
 
 

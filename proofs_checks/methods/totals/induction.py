@@ -12,7 +12,6 @@ from symbolic.algebra.constraints import (
     POSITIVE,
     ZERO,
     Constraint,
-    Proof,
     brief,
     by_name,
     conjuncts,
@@ -22,6 +21,7 @@ from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.asymptotics.separation import separated_terms
 from symbolic.core.errors import OutOfReach
+from symbolic.core.proofs import Rule, Step
 
 METHOD = "induction"
 # The step may start this far after the first value; the values before it are checked one by one.
@@ -31,7 +31,7 @@ _LONGEST_STRIDE = 4
 Evaluate = Callable[[sp.Expr, Case], sp.Expr]
 
 
-def by_induction(goal: Constraint, case: Case, evaluate: Evaluate) -> Proof | None:
+def by_induction(goal: Constraint, case: Case, evaluate: Evaluate) -> Step | None:
     """`evaluate` gives the value of an expression whose sums have become short."""
     if goal.signs == NONZERO:
         return None
@@ -85,7 +85,7 @@ def _ladders(n: sp.Symbol, case: Case) -> Iterator[_Ascent]:
         yield _Ascent(n, first, tuple(others), tuple(ceilings), case)
 
 
-def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Proof | None:
+def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Step | None:
     n, budget = ladder.n, ladder.case.budget
     whole = ladder.where((*ladder.at(n), n >= ladder.first))
     if (found := _step(_with_fixed_terms(goal.expr, n, whole), n, whole)) is None:
@@ -105,26 +105,22 @@ def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Proof | Non
     for skip in _HEAD_STARTS:
         start = brief(ladder.first + skip)
         if provable(rises, ladder.beyond(skip), budget) and starts(skip + 1):
-            return Proof(
-                METHOD,
-                (
-                    f"It holds up to {n} = {start}.",
-                    f"From there on, the step needs {rises}, which is proved.",
-                ),
+            how = (
+                f"It holds up to {n} = {start}. "
+                f"From there on, the step needs {rises}, which is proved."
             )
+            return Step(Rule.INDUCTION, None, how, method=METHOD)
         endless = (*ladder.others, n >= ladder.first + skip)
         if gap is not None and not ladder.ceilings and provable(falls, endless, budget):
             case = ladder.where(ladder.others)
             limit = limit_along(gap, Path.to(n, sp.oo), case)
             tail = Constraint(evaluate(limit, case), goal.signs | ZERO)
             if not limit.is_infinite and provable(tail, ladder.others, budget) and starts(skip):
-                return Proof(
-                    METHOD,
-                    (
-                        f"From {n} = {start} on the gap shrinks: {falls} is proved.",
-                        f"Its limit is {brief(tail.expr)}, so it never changes sign.",
-                    ),
+                how = (
+                    f"From {n} = {start} on the gap shrinks: {falls} is proved. "
+                    f"Its limit is {brief(tail.expr)}, so it never changes sign."
                 )
+                return Step(Rule.INDUCTION, None, how, method=METHOD)
     return None
 
 

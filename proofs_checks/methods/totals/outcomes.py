@@ -14,11 +14,12 @@ from proofs_checks.methods.totals.confirmation import library_agrees, points_in,
 from proofs_checks.methods.totals.definedness import open_gap
 from proofs_checks.methods.totals.induction import by_induction
 from proofs_checks.methods.totals.trends import seems_to_hold
-from symbolic.algebra.constraints import Constraint, Proof, brief
+from symbolic.algebra.constraints import Constraint, brief
 from symbolic.asymptotics.cases import TOTALS, Case, NoValue, Split
 from symbolic.asymptotics.paths import approaching
 from symbolic.core.alarm import attempt
 from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Obligation, OpenObligation, Point, Problem, Rate
 from symbolic.meaning.reading import read_expression
 from symbolic.totals.elimination import Eliminator
@@ -49,7 +50,7 @@ class CaseResult:
     case: Case
     verdict: Verdict
     analysis: Analysis | None = None
-    proofs: tuple[Proof, ...] = ()
+    proofs: tuple[Step, ...] = ()
     witness: Point | None = None
     points: int = 0
     reason: str = ""
@@ -114,7 +115,7 @@ def _finite(total: sp.Expr) -> bool:
 
 def _decide(
     claim: Comparison, problem: Problem, case: Case
-) -> tuple[Verdict, Proof | None, Point | None]:
+) -> tuple[Verdict, Step | None, Point | None]:
     goal = Constraint.of(claim)
     proof = _by_signs(goal, case) or _by_argument(goal, case)
     if proof is None and claim.has(sp.zeta):
@@ -135,7 +136,11 @@ def _decide(
         point = {x: read_expression(values.get(x.name, "1")) for x in case.parameters}
         return Verdict.REFUTED, None, point
     if (proved := verdicts.get(Verdict.PROVED)) is not None:
-        return Verdict.PROVED, Proof(proved.method, proved.steps), None
+        return (
+            Verdict.PROVED,
+            Step(Rule.SIGNS, None, "; ".join(proved.steps), method=proved.method),
+            None,
+        )
     return (Verdict.SUPPORTED if Verdict.SUPPORTED in verdicts else Verdict.UNDECIDED), None, None
 
 
@@ -149,14 +154,14 @@ def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
     return expression.xreplace(sums)
 
 
-def _by_signs(goal: Constraint, case: Case) -> Proof | None:
+def _by_signs(goal: Constraint, case: Case) -> Step | None:
     with suppress(OutOfReach):
         if case.signs(goal.expr) <= goal.signs:
-            return Proof("exact algebra", (f"{goal}: by normal forms and signs",))
+            return Step(Rule.SIGNS, goal, "by normal forms and signs", method="exact algebra")
     return None
 
 
-def _by_argument(goal: Constraint, case: Case) -> Proof | None:
+def _by_argument(goal: Constraint, case: Case) -> Step | None:
     def evaluate(expression: sp.Expr, where: Case) -> sp.Expr:
         """Only what can be shown here: nothing is borrowed, and all must converge."""
         eliminator = Eliminator(confirm=None)

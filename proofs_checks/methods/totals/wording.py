@@ -10,10 +10,11 @@ from proofs_checks.kernel import findings
 from proofs_checks.kernel.checks import Check, Layer, Verdict
 from proofs_checks.methods.totals.outcomes import Analysis, CaseResult
 from proofs_checks.methods.totals.trends import DIGITS
-from symbolic.algebra.constraints import Proof, brief
+from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import Case
 from symbolic.core.alarm import attempt
 from symbolic.core.errors import InputError
+from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Point
 
 EXPANSION, CLOSED_FORM = "asymptotic expansion", "closed form"
@@ -90,14 +91,19 @@ def proved(outcomes: list[CaseResult]) -> Check:
             steps.append(f"Case {region_text(outcome.case)}:")
         if outcome.analysis:
             indent = "  " if outcome.case.splits else ""
-            lines = (*outcome.analysis.reduced.facts, *(s for p in outcome.proofs for s in p.steps))
+            lines = (
+                *outcome.analysis.reduced.facts,
+                *(s for p in outcome.proofs for s in p.sentences()),
+            )
             steps += (indent + line for line in lines)
             borrowed += outcome.analysis.record.borrowed
     relies_on = tuple(
         f"sympy's value of {brief(node)}, which enclosures confirmed at sample points."
         for node in dict.fromkeys(borrowed)
     )
-    check = findings.proved(Proof(method(outcomes), tuple(steps)), Layer.SYMBOLIC)
+    check = findings.proved(
+        Step(Rule.SPLIT, None, "\n".join(steps), method=method(outcomes)), Layer.SYMBOLIC
+    )
     return replace(check, relies_on=relies_on)
 
 

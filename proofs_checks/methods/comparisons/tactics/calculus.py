@@ -30,6 +30,7 @@ from symbolic.algebra.regularity import regularity
 from symbolic.asymptotics.cases import Case, Split
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.errors import OutOfReach
+from symbolic.core.proofs import Rule
 
 MONOTONICITY = "monotonicity"
 _HIGHEST_DEGREE = 6
@@ -184,13 +185,13 @@ def _monotone(view: View, *, algebraic: bool) -> Iterator[Subgoals]:
             start = Goal(Constraint(value, view.goal.claim.signs), fibre.base)
             where = brief(-side * sp.oo if end is None else end.value)
             step = f"{brief(form)} grows from {brief(value)} as {fibre.x.name} leaves {where}"
-            yield Subgoals(MONOTONICITY, step, (start, *side_goals, rising))
+            yield Subgoals(Rule.MONOTONE, MONOTONICITY, step, (start, *side_goals, rising))
             if strict and (end is None or end.strict):
                 start, rising = (
                     start.about(value, strict=False),
                     rising.about(rising.expr, strict=True),
                 )
-                yield Subgoals(MONOTONICITY, step, (start, *side_goals, rising))
+                yield Subgoals(Rule.MONOTONE, MONOTONICITY, step, (start, *side_goals, rising))
 
 
 def concave(view: View) -> Iterator[Subgoals]:
@@ -204,4 +205,4 @@ def concave(view: View) -> Iterator[Subgoals]:
             if None not in values:
                 ends = [Goal(Constraint(value, signs), fibre.base) for value in values]
                 step = f"{brief(form)} is concave in {fibre.x.name}, so least at an end"
-                yield Subgoals("concavity", step, (*ends, *side_goals, bend))
+                yield Subgoals(Rule.MONOTONE, "concavity", step, (*ends, *side_goals, bend))

@@ -20,6 +20,7 @@ from symbolic.algebra.constraints import (
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.encodings import without_a_root
 from symbolic.algebra.signs import around_root
+from symbolic.core.proofs import Rule
 
 CASES = "case analysis"
 
@@ -27,7 +28,7 @@ CASES = "case analysis"
 def by_sign_of(goal: Goal, quantity: sp.Expr, *parts: Signs, cost: int = 0) -> Subgoals:
     """One case for each of `parts`, which must cover the signs that `quantity` takes."""
     cases = tuple(goal.where(Constraint(quantity, signs)) for signs in parts)
-    return Subgoals(CASES, f"Split by the sign of {brief(quantity)}", cases, cost)
+    return Subgoals(Rule.SPLIT, CASES, f"Split by the sign of {brief(quantity)}", cases, cost)
 
 
 def relations(view: View) -> Iterator[Subgoals]:
@@ -35,11 +36,11 @@ def relations(view: View) -> Iterator[Subgoals]:
     goal = view.goal
     if goal.claim.signs == ZERO:
         sides = tuple(goal.about(side * goal.expr, strict=False) for side in (1, -1))
-        yield Subgoals(CASES, f"{goal.claim}, as both >= and <= hold", sides, 0)
+        yield Subgoals(Rule.SPLIT, CASES, f"{goal.claim}, as both >= and <= hold", sides, 0)
     elif goal.claim.signs == NONZERO:
         for side in (1, -1):
             stronger = goal.about(side * goal.expr, strict=True)
-            yield Subgoals(CASES, f"{goal.claim}, as it has one sign", (stronger,), 0)
+            yield Subgoals(Rule.SIGNS, CASES, f"{goal.claim}, as it has one sign", (stronger,), 0)
 
 
 def branches(view: View) -> Iterator[Subgoals]:
@@ -49,7 +50,7 @@ def branches(view: View) -> Iterator[Subgoals]:
         if isinstance(choice, sp.Or):
             rest = Domain(domain.constraints, (c for c in domain.choices if c != choice))
             cases = tuple(Goal(goal.claim, rest.assuming(part)) for part in choice.args)
-            yield Subgoals(CASES, "Take each alternative of the assumptions", cases, 0)
+            yield Subgoals(Rule.SPLIT, CASES, "Take each alternative of the assumptions", cases, 0)
             return
     whole = sp.Tuple(goal.expr, *(c.expr for c in domain.constraints))
     for node in unconditional(whole):
@@ -59,7 +60,7 @@ def branches(view: View) -> Iterator[Subgoals]:
                 goal.substitute({node: value}).where(*conditions)
                 for value, conditions in alternatives
             )
-            yield Subgoals(CASES, f"Take each branch of {brief(node)}", cases, 0)
+            yield Subgoals(Rule.SPLIT, CASES, f"Take each branch of {brief(node)}", cases, 0)
             return
         if (
             node.is_Pow
@@ -105,10 +106,10 @@ def factors(view: View) -> Iterator[Subgoals]:
     rest = view.core / first
     for side in (1, -1):
         both = (goal.about(side * first), goal.about(side * rest))
-        yield Subgoals(CASES, f"{goal.claim}, factor by factor", both, 0)
+        yield Subgoals(Rule.SIGNS, CASES, f"{goal.claim}, factor by factor", both, 0)
     cases = [goal.about(s * rest).where(Constraint(s * first, POSITIVE)) for s in (1, -1)]
     cases += [Goal(Constraint(first, NONZERO), goal.domain)] if strict else []
-    yield Subgoals(CASES, f"Split by the sign of {brief(first)}", tuple(cases), 0)
+    yield Subgoals(Rule.SPLIT, CASES, f"Split by the sign of {brief(first)}", tuple(cases), 0)
 
 
 def roots(view: View) -> Iterator[Subgoals]:
@@ -120,9 +121,11 @@ def roots(view: View) -> Iterator[Subgoals]:
             if not view.algebra.signs(other) <= NONPOSITIVE:
                 excess = excess.where(Constraint(other, NONPOSITIVE))
             subgoals = (goal.about(larger, strict=False), excess)
-            yield Subgoals("exact algebra", f"{goal.claim}, by comparing squares", subgoals)
+            yield Subgoals(
+                Rule.SIGNS, "exact algebra", f"{goal.claim}, by comparing squares", subgoals
+            )
     claim = Constraint(view.core, goal.claim.signs)
     for changed, domain, values in without_a_root(claim, view.algebra.finder):
         ((x, value),) = values.items()
         step = f"Put {x.name} = {brief(value)}"
-        yield Subgoals("exact algebra", step, (Goal(changed, domain),))
+        yield Subgoals(Rule.SUBSTITUTE, "exact algebra", step, (Goal(changed, domain),))

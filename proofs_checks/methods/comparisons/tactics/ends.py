@@ -20,6 +20,7 @@ from symbolic.algebra.constraints import NONNEGATIVE, POSITIVE, Constraint, brie
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.exact import Algebra
 from symbolic.algebra.polynomials import Intractable, expanded
+from symbolic.core.proofs import Rule
 
 _STARTS = (SMALLEST_START, 2**6, 2**10, 2**20, 2**40, 2**100, 2**400)
 _BITS = 128
@@ -73,7 +74,7 @@ def ends(view: View) -> Iterator[Subgoals]:
             notes.append(f"{x.name} {'<' if side > 0 else '>'} {brief(cut)}")
     if cuts:
         step = f"{goal.claim} for {' and for '.join(notes)}: the leading term outweighs the rest"
-        yield Subgoals("enclosures", step, (*faces, goal.where(*cuts)))
+        yield Subgoals(Rule.RAY, "enclosures", step, (*faces, goal.where(*cuts)))
 
 
 def _leading_logs_outside(expr: sp.Expr, t: sp.Symbol) -> sp.Expr:

@@ -10,6 +10,7 @@ from proofs_checks.methods.comparisons.tactics.cases import CASES, by_sign_of, u
 from symbolic.algebra.cells import axis_of
 from symbolic.algebra.constraints import NEGATIVE, NONNEGATIVE, POSITIVE, Constraint, brief, by_name
 from symbolic.algebra.domain import Domain
+from symbolic.core.proofs import Rule
 
 _PEELED = (1, 2, 4, 8, 24)
 _LONGEST_PERIOD = 6
@@ -31,7 +32,9 @@ def residues(view: View) -> Iterator[Subgoals]:
         if 1 < period <= _LONGEST_PERIOD:
             k = sp.Dummy("k", integer=True)
             cases = tuple(goal.substitute({n: period * k + rest}) for rest in range(period))
-            yield Subgoals(CASES, f"Take each residue of {n.name} modulo {period}", cases)
+            yield Subgoals(
+                Rule.SPLIT, CASES, f"Take each residue of {n.name} modulo {period}", cases
+            )
 
 
 def binomials(view: View) -> Iterator[Subgoals]:
@@ -54,7 +57,7 @@ def roundings(view: View) -> Iterator[Subgoals]:
             gap = (node.args[0] - k) * (1 if isinstance(node, sp.floor) else -1)
             near = Constraint(gap, NONNEGATIVE), Constraint(1 - gap, POSITIVE)
             named = goal.substitute({node: k}).where(*near)
-            yield Subgoals(CASES, f"Put k = {brief(node)}", (named,), 0)
+            yield Subgoals(Rule.SUBSTITUTE, CASES, f"Put k = {brief(node)}", (named,), 0)
             return
 
 
@@ -72,14 +75,14 @@ def relaxation(view: View) -> Iterator[Subgoals]:
     bases = (p.base for p in goal.expr.atoms(sp.Pow) if p.exp.has(*whole))
     if any(-1 in view.algebra.signs(base) for base in bases):
         return
-    yield Subgoals(CASES, "Let the whole numbers be real", (_relaxed(goal),), 0)
+    yield Subgoals(Rule.SUBSTITUTE, CASES, "Let the whole numbers be real", (_relaxed(goal),), 0)
     for n, first in _starts(goal):
         for count in _PEELED:
             beyond = _relaxed(goal.where(Constraint(n - first - count, NONNEGATIVE)))
             if view.scout.plausible(beyond):
                 early = tuple(goal.substitute({n: first + k}) for k in range(count))
                 step = f"Check each {n.name} below {brief(first + count)}; beyond, let it be real"
-                yield Subgoals(CASES, step, (beyond, *early))
+                yield Subgoals(Rule.SPLIT, CASES, step, (beyond, *early))
                 break
 
 
@@ -103,4 +106,4 @@ def induction(view: View) -> Iterator[Subgoals]:
                 base = Goal(Constraint(form.xreplace({n: first}), goal.claim.signs), Domain(others))
                 growth = Goal(Constraint(form.xreplace({n: n + 1}) - form, NONNEGATIVE), ray)
                 step = f"{goal.claim}, by induction on {n.name} from {brief(first)}"
-                yield Subgoals("induction", step, (base, growth), 2)
+                yield Subgoals(Rule.INDUCTION, "induction", step, (base, growth), 2)

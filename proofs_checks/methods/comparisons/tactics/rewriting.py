@@ -11,6 +11,7 @@ from proofs_checks.methods.comparisons.goals import Goal, Subgoals
 from proofs_checks.methods.comparisons.scout import View
 from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, brief, by_name
 from symbolic.algebra.polynomials import coefficients, expanded
+from symbolic.core.proofs import Rule
 
 _MOST_SCALED = 5
 _MOST_TERMS_IN_LOGS = 12
@@ -45,7 +46,7 @@ def logarithms(view: View) -> Iterator[Subgoals]:
         if all(map(view.scout.plausible, sides)):
             logs = view.goal.about(sp.log(larger) - sp.log(-smaller))
             step = f"Take logarithms in {brief(larger)} against {brief(-smaller)}"
-            yield Subgoals("monotonicity", step, (*sides, logs), 0)
+            yield Subgoals(Rule.MONOTONE, "monotonicity", step, (*sides, logs), 0)
             return
 
 
@@ -64,7 +65,9 @@ def scalings(view: View) -> Iterator[Subgoals]:
             if not core.has(unit):
                 text = ", ".join(f"{x.name} -> {brief(value)}" for x, value in values.items())
                 subgoal = Goal(moved.about(core).claim, moved.domain)
-                yield Subgoals("exact algebra", f"Substitute {text}", (subgoal,), 0)
+                yield Subgoals(
+                    Rule.SUBSTITUTE, "exact algebra", f"Substitute {text}", (subgoal,), 0
+                )
                 return
 
 
@@ -129,4 +132,10 @@ def stirling_bounds(view: View) -> Iterator[Subgoals]:
     for terms in _STIRLING_TERMS if below else ():
         bounds = {atom: _stirling(atom, terms, below=side) for atom, side in below.items()}
         bounded = goal.about(goal.expr.xreplace(bounds))
-        yield Subgoals("Stirling's bounds", "Bound log gamma by Stirling's series", (bounded,))
+        yield Subgoals(
+            Rule.ORACLE,
+            "Stirling's bounds",
+            "Bound log gamma by Stirling's series",
+            (bounded,),
+            oracle="the sign of the remainder of Stirling's series",
+        )
