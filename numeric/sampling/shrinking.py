@@ -10,6 +10,7 @@ import sympy as sp
 from numeric.sampling.points import SIMPLE, power_of_ten
 from numeric.sampling.search import Search
 from symbolic.core.budget import Budget
+from symbolic.core.nodes import Ceiling, Floor, Sign
 from symbolic.core.statements import Point
 
 _SIMPLEST = (sp.S.One, sp.S.Zero, *SIMPLE[1:3], -sp.S.One, *SIMPLE[3:8], -SIMPLE[1], -sp.S.Half)
@@ -62,12 +63,12 @@ def _simpler(value: sp.Expr) -> list[sp.Expr]:
         size = (abs(close.p).bit_length() - close.q.bit_length()) * 30103 // 100000
         for digits in (*range(-1, 8), 10, 13, 16, 20, 26, 32, 45, 64, 100, 200):
             unit = power_of_ten(size - digits)
-            options |= {sp.floor(close / unit) * unit, sp.ceiling(close / unit) * unit}
+            options |= {Floor(close / unit) * unit, Ceiling(close / unit) * unit}
         fraction = Fraction(close.p, close.q)
         options |= {sp.Rational(fraction.limit_denominator(limit)) for limit in (4, 12, 100)}
         centre = sp.Rational(fraction.limit_denominator(4))
         centre = sp.S.Zero if abs(centre) > 4 else centre
-        side = sp.sign(close - centre)
+        side = Sign(close - centre)
         for decades in (1, 2, 3, 4, 6, 9, 12, 20, 40, 100):
             options.add(centre + side * power_of_ten(decades if size > 0 else -decades))
     shorter = [option for option in options if _length(option) < _length(value)]

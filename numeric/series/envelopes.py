@@ -14,6 +14,7 @@ from flint import arb
 from numeric.balls.enclosure import Unsupported
 from numeric.series.signs import evident_sign
 from numeric.series.terms import INDEX, Splitter, Summand
+from symbolic.core.nodes import Ceiling, Sum
 from symbolic.core.rewriting import rewrite_nodes
 
 _MOST_WRITTEN_TERMS = 12
@@ -105,7 +106,7 @@ class Envelopes:
             raise Unsupported("a geometric series has too high a power of its index")
         if first.is_Integer and abs(first) > _LATEST_GEOMETRIC_START:
             raise Unsupported("a geometric series starts too late")
-        degree = max(0, int(sp.ceiling(shape.power))) + shape.logs
+        degree = max(0, int(Ceiling(shape.power))) + shape.logs
         rate = sp.Dummy("rate")
         moment = (sp.exp(rate * first) / (1 - sp.exp(rate))).diff(rate, degree)
         moment = moment.xreplace({rate: shape.rate})
@@ -136,7 +137,7 @@ def _written_out(summand: sp.Expr, first: sp.Expr, count: int) -> sp.Expr:
 
 
 def _constant_series(shape: Summand, first: sp.Expr) -> sp.Sum:
-    return sp.Sum(shape.formula.xreplace({INDEX: _BOUND_INDEX}), (_BOUND_INDEX, first, sp.oo))
+    return Sum(shape.formula.xreplace({INDEX: _BOUND_INDEX}), (_BOUND_INDEX, first, sp.oo))
 
 
 def _zeta_series(shape: Summand) -> sp.Expr:

@@ -8,6 +8,7 @@ import sympy as sp
 from numeric.balls.enclosure import Unsupported
 from numeric.series.ranges import floors_of, range_of
 from numeric.series.signs import direction, evident_sign
+from symbolic.core.nodes import Sum
 from symbolic.core.rewriting import rewrite_nodes
 
 # Beyond this a value in an exponent would make sympy compute a huge exact power.
@@ -39,7 +40,7 @@ class End:
     def _completed(self, series: sp.Sum) -> sp.Sum:
         *inner, (index, low, high) = series.limits
         if self.value is sp.oo and (high - self.variable).is_Integer:
-            return sp.Sum(series.function, *inner, (index, low, sp.oo))
+            return Sum(series.function, *inner, (index, low, sp.oo))
         return series
 
 

@@ -7,6 +7,7 @@ import sympy as sp
 
 from numeric.balls.digits import truth
 from numeric.series.signs import Floors
+from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.statements import Point
 
 
@@ -67,8 +68,8 @@ def _solve(condition: sp.Rel, symbol: sp.Symbol) -> Range:
     low = high = root = -offset / slope
     if symbol.is_integer:
         strict = condition.rel_op in ("<", ">")
-        low = sp.floor(root) + 1 if strict else sp.ceiling(root)
-        high = sp.ceiling(root) - 1 if strict else sp.floor(root)
+        low = Floor(root) + 1 if strict else Ceiling(root)
+        high = Ceiling(root) - 1 if strict else Floor(root)
     if condition.rel_op == "==":
         return Range(low, high)
     return Range(low=low) if condition.rel_op.startswith(">") == (slope > 0) else Range(high=high)

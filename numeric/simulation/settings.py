@@ -12,6 +12,7 @@ from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.given import moved_to
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Setting
+from symbolic.core.nodes import Ceiling
 from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.parameters import d
 
@@ -32,7 +33,7 @@ def drawable(
     values = dict(setting.values)
     largest = _largest_size((p for p in model.parameters if p.symbol != d), setting)
     if float(values[d]) >= longest_per_size * float(largest):
-        values[d] = dimension_per_size * sp.ceiling(largest)
+        values[d] = dimension_per_size * Ceiling(largest)
     return replace(moved_to(setting, values), spectrum=setting.spectrum.at(setting.values))
 
 

@@ -5,6 +5,7 @@ from flint import arb, ctx
 
 from numeric.balls.balls import UNKNOWN
 from numeric.balls.enclosure import Encloser, Rules, Undefined
+from symbolic.core.nodes import Min
 from symbolic.core.statements import Point
 from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.spectral.threshold import without_removable_poles
@@ -35,7 +36,7 @@ def with_exact_freedom(expression: sp.Expr, point: Point, rules: Rules) -> sp.Ex
         n, p = (part.xreplace(dict(point)) for part in root.args[1:3])
         freedom = root.degrees_of_freedom(root)
         if ball > 0 and n.is_number and p.is_number and expression.has(freedom):
-            freedoms[freedom] = sp.Min(n, p)
+            freedoms[freedom] = Min(n, p)
             sizes |= {s: point[s] for s in sp.Tuple(*root.args[1:3]).free_symbols}
     return expression.xreplace(freedoms).xreplace(sizes) if freedoms else expression
 

@@ -18,6 +18,7 @@ from proofs_checks.formulas.values import in_theory, open_expressions
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.core.errors import InputError, suggest
+from symbolic.core.nodes import Floor, Min
 from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.parameters import d, lam, n, p, s2
 
@@ -83,7 +84,7 @@ class Course:
             return None
         if isinstance(eigenvalues, np.ndarray):
             sizes.append(np.count_nonzero(eigenvalues))
-        return sp.Min(*sizes)
+        return Min(*sizes)
 
     @cached_property
     def _evaluator(self) -> FloatEvaluator:
@@ -181,7 +182,7 @@ def _admitted(
 def _split(setting: Setting, moving: list[sp.Symbol]) -> tuple[Setting, dict[sp.Symbol, sp.Expr]]:
     dependent = {s: value for s, value in setting.values.items() if value.has(*moving)}
     if setting.spectrum and d in dependent:
-        dependent[d] = sp.floor(dependent[d] + sp.S.Half)
+        dependent[d] = Floor(dependent[d] + sp.S.Half)
     constant = {s: value for s, value in setting.values.items() if s not in dependent}
     spectrum = setting.spectrum and setting.spectrum.at(dependent)
     return replace(setting, values=constant, spectrum=spectrum), dependent

@@ -21,6 +21,7 @@ from symbolic.algebra.constraints import ZERO, Constraint
 from symbolic.algebra.isolation import isolate
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Ceiling
 from symbolic.core.statements import Comparison, Point, Problem
 from symbolic.printing.from_sympy import expression_text
 
@@ -144,7 +145,7 @@ def _thresholds(search: Search, failing: list[Point], holding: list[Point]) -> I
             unit = sp.Integer(10) ** (
                 len(str(abs(holds.p))) - len(str(holds.q)) - _THRESHOLD_DIGITS
             )
-            yield holds if search.region.whole else side * sp.ceiling(side * holds / unit) * unit
+            yield holds if search.region.whole else side * Ceiling(side * holds / unit) * unit
 
 
 def repairs(

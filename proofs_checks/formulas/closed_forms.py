@@ -10,6 +10,7 @@ from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.nodes import Cases
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Problem
 from symbolic.matrices.nodes import MatrixAtom
@@ -84,7 +85,7 @@ def derive_closed_form(
     steps += (
         DerivationStep("It holds where", proviso) for proviso in provisos if proviso is not sp.true
     )
-    return sp.Piecewise((formula, sp.And(*provisos))) if guarded else formula, steps
+    return Cases((formula, sp.And(*provisos))) if guarded else formula, steps
 
 
 def _require_value(formula: sp.Expr) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import Comparison, Operator
 from symbolic.printing.from_sympy import expression_text
 
@@ -50,9 +51,9 @@ class Constraint:
         else:
             left, right, operator = relation.lhs, relation.rhs, relation.rel_op
         if left.is_infinite and right.is_infinite:
-            left, right = sp.sign(left), sp.sign(right)
+            left, right = Sign(left), Sign(right)
         elif left in (sp.oo, -sp.oo) or right in (sp.oo, -sp.oo):
-            left, right = (sp.sign(s) if s.is_infinite else sp.S.Zero for s in (left, right))
+            left, right = (Sign(s) if s.is_infinite else sp.S.Zero for s in (left, right))
         return Constraint(left - right, SIGNS_OF[operator]).upright()
 
     def upright(self) -> "Constraint":

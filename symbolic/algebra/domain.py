@@ -24,6 +24,7 @@ from symbolic.algebra.constraints import (
 )
 from symbolic.algebra.intervals import INFINITY, LINE, MINUS_INFINITY, Interval, interval_of
 from symbolic.algebra.isolation import Bound, SignsOf, isolate
+from symbolic.core.nodes import Sign
 
 BITS = 128
 _SAME_SIGN_AS_ARGUMENT = (sp.sign, sp.sinh, sp.tanh, sp.atan, sp.asin, sp.erf)
@@ -226,7 +227,7 @@ def _sum_signs(first: Signs, second: Signs) -> Signs:
 
 def _always_true(constraint: Constraint) -> bool:
     expr = constraint.expr
-    return constraint.signs == ANY or (expr.is_Rational and int(sp.sign(expr)) in constraint.signs)
+    return constraint.signs == ANY or (expr.is_Rational and int(Sign(expr)) in constraint.signs)
 
 
 def _tightened(constraint: Constraint) -> Constraint:

@@ -16,6 +16,7 @@ from symbolic.algebra.constraints import (
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.polynomials import Intractable, Ring, coefficients, factorise
 from symbolic.algebra.signs import SignFinder
+from symbolic.core.nodes import Sign
 
 Substitution = dict[sp.Symbol, sp.Expr]
 # Constraints, and how to get the original variables from the new ones.
@@ -26,7 +27,7 @@ _MOST_ROOTS_REMOVED = 3
 def essential(constraint: Constraint, finder: SignFinder) -> Constraint:
     """The constraint as a polynomial, less its factors of known sign: the same where defined."""
     constant, factors = factorise(constraint.expr)
-    kept = [sp.sign(constant)]
+    kept = [Sign(constant)]
     for factor, power in factors:
         signs = finder.signs(factor)
         if power < 0:

@@ -20,6 +20,7 @@ from symbolic.algebra.polynomials import (
     is_zero,
 )
 from symbolic.algebra.signs import SignFinder
+from symbolic.core.nodes import Abs, Cases, Floor, Sign
 
 _LARGEST_PRIME_TRIED = 10_000
 _LONGEST_SHIFT = 40
@@ -114,7 +115,7 @@ class Normaliser:
         if constant == 0:
             return [], constant
         parts = [(sp.Integer(p), k) for p, k in _prime_powers(abs(constant))]
-        rest = sp.sign(constant)
+        rest = Sign(constant)
         for factor, power in factors:
             signs = self._signs(factor) - (ZERO if power < 0 else frozenset())
             if signs <= allowed:
@@ -209,20 +210,20 @@ class Normaliser:
             if condition is sp.true:
                 return self.normal(value)
             if not condition.is_Relational:
-                return sp.Piecewise(*expr.args[index:])
+                return Cases(*expr.args[index:])
             constraint = Constraint.of(condition)
             signs = self._signs(constraint.expr)
             if signs <= constraint.signs:
                 return self.normal(value)
             if signs & constraint.signs:
-                return sp.Piecewise(*expr.args[index:])
+                return Cases(*expr.args[index:])
         return expr
 
     def _abs(self, argument: sp.Expr) -> sp.Expr | None:
         signs = self._signs(argument)
         if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
             return argument if signs <= NONNEGATIVE else -argument
-        return sp.Abs(factored(argument))
+        return Abs(factored(argument))
 
     def _sign(self, argument: sp.Expr) -> sp.Expr | None:
         signs = self._signs(argument)
@@ -243,13 +244,13 @@ class Normaliser:
         constant, rest = expanded(argument).as_coeff_Add(rational=True)
         if rest == 0 or abs(constant) > _LONGEST_SHIFT or self._signs(argument) != POSITIVE:
             return None
-        for start in (rest + constant % 1 + k for k in range(int(sp.floor(constant)) + 1)):
+        for start in (rest + constant % 1 + k for k in range(int(Floor(constant)) + 1)):
             if self._signs(start) == POSITIVE:
                 steps = int(rest + constant - start)
                 return sp.gamma(start) * sp.Mul(*(start + k for k in range(steps)))
         if constant >= 0:
             return None
-        steps = -int(sp.floor(constant))
+        steps = -int(Floor(constant))
         return sp.gamma(rest + constant % 1) / sp.Mul(*(argument + k for k in range(steps)))
 
     def _log_gamma(self, argument: sp.Expr) -> sp.Expr | None:

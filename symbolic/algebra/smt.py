@@ -14,6 +14,7 @@ import sympy as sp
 
 from symbolic.algebra.constraints import OPERATOR_OF, Constraint
 from symbolic.core.budget import Budget
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import Point
 
 Condition: TypeAlias = Constraint | sp.Basic
@@ -91,7 +92,7 @@ def _exact(value: Any) -> sp.Expr:
         return close
     c, b, a = polynomial
     centre = -b / (2 * a)
-    return centre + sp.sign(close - centre) * sp.sqrt(centre**2 - c / a)
+    return centre + Sign(close - centre) * sp.sqrt(centre**2 - c / a)
 
 
 class _Script:

@@ -19,6 +19,7 @@ from symbolic.algebra.polynomials import Intractable, factorise
 from symbolic.core.budget import Budget
 from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 
 T = TypeVar("T")
 
@@ -176,7 +177,7 @@ class Case:
 
     def sign(self, quantity: sp.Expr) -> int:
         if quantity.is_Rational or quantity in (sp.oo, -sp.oo):
-            return int(sp.sign(quantity))
+            return int(Sign(quantity))
         return min(self._settle(quantity, *(frozenset({sign}) for sign in (1, -1, 0))))
 
     def is_zero(self, quantity: sp.Expr) -> bool:

@@ -11,6 +11,7 @@ from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.monomials import VARIABLE
 from symbolic.asymptotics.series import Series, SeriesAlgebra, Shallow, constant
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Abs, Floor
 
 T = TypeVar("T")
 
@@ -120,7 +121,7 @@ class Expander(SeriesAlgebra):
             (coefficient, monomial), *rest = series.terms
             if len(self.case.signs(coefficient)) > 1:
                 return Series(
-                    ((sp.Abs(coefficient), monomial),), Series(tuple(rest), series.error).size
+                    ((Abs(coefficient), monomial),), Series(tuple(rest), series.error).size
                 )
         series = self.stripped(series)
         return series.times(sp.Integer(self.sign(series))) if series.terms else series
@@ -158,14 +159,14 @@ class Expander(SeriesAlgebra):
         gap = self(first - rest)
         if gap.terms and not gap.terms[0][0].has(*self.waves) and self.stripped(gap).terms:
             return first if self.sign(gap) == side else rest
-        return (first + rest + side * sp.Abs(first - rest, evaluate=False)) / 2
+        return (first + rest + side * Abs(first - rest, evaluate=False)) / 2
 
     def _rounded(self, u: sp.Expr) -> sp.Expr:
         """The floor of u."""
         limit = self.destination(self(u))
         if limit.is_infinite:
             return u - self.wave(u, sp.S.One)
-        below = sp.floor(limit)
+        below = Floor(limit)
         return below - 1 if self.sign(self(u - below)) < 0 else below
 
     def _function(self, node: sp.Expr) -> Series:

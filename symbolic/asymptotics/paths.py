@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.expansion import deepening
+from symbolic.core.nodes import Sign
 
 _LONGEST_PERIOD = 12
 # Inside a limit the variable may be taken this far out, or one over this close to its point.
@@ -26,7 +27,7 @@ class Path:
         """All the way to `point`: from above if `side` is 1, from below if it is -1."""
         whole = {"integer": True} if variable.is_integer and point.is_infinite else {}
         time = sp.Dummy(variable.name, positive=True, **whole)
-        position = sp.sign(point) * time if point.is_infinite else point + side / time
+        position = Sign(point) * time if point.is_infinite else point + side / time
         return Path(variable, position, time)
 
     def along(self, expression: sp.Basic) -> sp.Basic:
@@ -83,7 +84,7 @@ def approaching(case: Case, variable: sp.Symbol, point: sp.Expr) -> Case:
         return deepening(path.time, case, lambda of: of.sign(of(path.along(quantity))))
 
     if point.is_infinite:
-        near = [sp.sign(point) * variable > _NEARNESS]
+        near = [Sign(point) * variable > _NEARNESS]
     else:
         near = [variable > point, (variable - point) * _NEARNESS < 1]
     return replace(case.within(variable, *near), moving={**case.moving, variable: eventual_sign})

@@ -14,6 +14,7 @@ from symbolic.asymptotics.monomials import ONE, Monomial
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.series import Series, Shallow, Term
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 
 _DEEPEST_LOGARITHM = 4
 
@@ -93,7 +94,7 @@ def divergence(body: sp.Expr, path: Path, case: Case, *, discrete: bool) -> int:
 
 
 def _vanishes(term: sp.Expr, index: sp.Symbol, case: Case) -> bool:
-    return deepening(index, case, lambda of: of.case.is_zero(sp.sign(of.destination(of(term)))))
+    return deepening(index, case, lambda of: of.case.is_zero(Sign(of.destination(of(term)))))
 
 
 def integral_divergence(

@@ -9,6 +9,7 @@ import sympy as sp
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Abs
 
 Factors = tuple[sp.Expr, sp.Expr]
 
@@ -105,9 +106,9 @@ def natural_scales(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol) -> Iterato
 def majorant(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> Factors | None:
     """B and G with |node| <= B(outer) G(inner), for outer >= 1 and inner in its range."""
     if not node.has(inner):
-        return sp.Abs(node), sp.S.One
+        return Abs(node), sp.S.One
     if not node.has(outer):
-        return sp.S.One, sp.Abs(node)
+        return sp.S.One, Abs(node)
     if isinstance(node, sp.sin | sp.cos | sp.tanh | sp.erf):
         return sp.S.One, sp.S.One
     if isinstance(node, sp.log):
@@ -140,5 +141,5 @@ def _log_bound(positive: sp.Expr, case: Case) -> sp.Expr | None:
     base, exponent = positive.as_base_exp()
     if case.signs(base) != {1}:
         return None
-    size = _log_bound(base, case) if base.is_Add else sp.Abs(sp.log(base))
-    return None if size is None else sp.Abs(exponent) * size
+    size = _log_bound(base, case) if base.is_Add else Abs(sp.log(base))
+    return None if size is None else Abs(exponent) * size

@@ -9,6 +9,7 @@ import sympy as sp
 from symbolic.asymptotics.cases import Case, NoValue, tidy
 from symbolic.asymptotics.monomials import ONE, Monomial, trend
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Floor
 
 Term = tuple[sp.Expr, Monomial]
 
@@ -65,7 +66,7 @@ class SeriesAlgebra:
 
         Its range is closed, so a coefficient that is nowhere zero stays away from zero.
         """
-        remainder = meaning - period * sp.floor(meaning / period, evaluate=False)
+        remainder = meaning - period * Floor(meaning / period, evaluate=False)
         for symbol, known in self.waves.items():
             if known == remainder:
                 return symbol

@@ -6,11 +6,12 @@ from dataclasses import replace
 import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueSum
+from symbolic.core.nodes import Floor, Max, Min
 from symbolic.core.statements import Obligation
 
 
 def is_whole(value: sp.Expr) -> sp.Basic:
-    return sp.true if value.is_integer else sp.Eq(sp.floor(value), value)
+    return sp.true if value.is_integer else sp.Eq(Floor(value), value)
 
 
 def of_power(base: sp.Expr, exponent: sp.Expr) -> Obligation:
@@ -46,7 +47,7 @@ def over_range(obligation: Obligation, binder: sp.Expr) -> Obligation:
     """An obligation of the body of a sum, product or integral, seen from outside."""
     variable, low, high = binder.limits[0]
     if isinstance(binder, sp.Integral):
-        inside = (variable > sp.Min(low, high), variable < sp.Max(low, high))
+        inside = (variable > Min(low, high), variable < Max(low, high))
         if low.is_infinite or high.is_infinite or (high - low).is_nonnegative:
             low, high = (high, low) if low is sp.oo or high is -sp.oo else (low, high)
             inside = (variable > low, variable < high)

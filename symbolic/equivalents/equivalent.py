@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.algebra.polynomials import Intractable, is_zero
+from symbolic.core.nodes import Cases
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.equivalents.accuracy import ErrorOrder
 from symbolic.equivalents.calculus import Calculus
@@ -30,7 +31,7 @@ class Equivalent:
     @property
     def guarded(self) -> sp.Expr:
         """The formula, undefined where the conditions fail."""
-        return sp.Piecewise((self.expression, sp.And(*self.conditions)))
+        return Cases((self.expression, sp.And(*self.conditions)))
 
 
 def equivalent(expression: sp.Expr, model: Model) -> Equivalent:

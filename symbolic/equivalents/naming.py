@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbolic.algebra.polynomials import factored
 from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.nodes import Min
 from symbolic.equivalents.basis import TRACES, Atoms, outermost
 from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
@@ -75,7 +76,7 @@ def described(formula: sp.Basic, model: Model) -> str:
 def _equation(root: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Without a ridge, 0 solves the usual equation too; the limit is where df1 is all it can be."""
     if isinstance(root, EffectiveRidge) and root.args[0] == 0:
-        return root.degrees_of_freedom(root), sp.Min(*root.args[1:4])
+        return root.degrees_of_freedom(root), Min(*root.args[1:4])
     return root.args[0], root.penalty(root)
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
+from symbolic.core.nodes import Min
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import (
     Word,
@@ -119,7 +120,7 @@ def full_rank(letter: MatrixInverse) -> sp.Basic:
         sides = {side for x in word if has_role(x, Role.DESIGN) for side in x.shape}
         if not sides:
             return sp.true
-        ranks.append(sp.Min(*(sides - {size} or sides)))
+        ranks.append(Min(*(sides - {size} or sides)))
     return sp.Add(*ranks) > size
 
 

@@ -11,6 +11,7 @@ from sympy.core.symbol import Str
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Abs
 
 
 class Role(StrEnum):
@@ -118,7 +119,7 @@ class OperatorNorm(sp.Expr):
     is_number = False
 
     def __new__(cls, matrix: sp.Expr) -> sp.Expr:
-        return sp.Abs(matrix) if matrix.is_commutative else super().__new__(cls, matrix)
+        return Abs(matrix) if matrix.is_commutative else super().__new__(cls, matrix)
 
 
 class Mean(sp.Expr):

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.core import definedness
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Limit
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.meaning.derivatives import derivative
@@ -67,7 +68,7 @@ def _limit(reader: "Reader", body: Node, name: str, point: sp.Expr) -> sp.Expr:
     value = inner.scalar(body)
     for obligation in inner.obligations:
         reader.require(definedness.near(obligation, variable, point))
-    return sp.Limit(value, variable, point) if value.has(variable) else value
+    return Limit(value, variable, point) if value.has(variable) else value
 
 
 def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.Expr:

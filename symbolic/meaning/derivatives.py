@@ -13,6 +13,7 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import TOTALS, keeping_cancelled, may_diverge
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Limit, Sign
 from symbolic.core.statements import Obligation
 
 _JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
@@ -56,7 +57,7 @@ def _require_differentiable(value: sp.Expr, variable: sp.Symbol) -> None:
 def _one_sided(value: sp.Expr, variable: sp.Symbol, side: int) -> sp.Expr:
     step = sp.Dummy("h", positive=True)
     moved = value.xreplace({variable: variable + side * step})
-    return sp.Limit(side * (moved - value) / step, step, 0)
+    return Limit(side * (moved - value) / step, step, 0)
 
 
 def _positives_for_termwise(value: sp.Expr, variable: sp.Symbol) -> list[sp.Symbol] | None:
@@ -103,7 +104,7 @@ def _termwise(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     steps = {s: dummy for s, dummy in steps.items() if s.free_symbols <= value.free_symbols}
     result = value.xreplace(steps).diff(variable)
     result = result.xreplace({dummy: step for step, dummy in steps.items()})
-    result = result.replace(sp.Heaviside, lambda x, *_: (1 + sp.sign(x)) / 2)
+    result = result.replace(sp.Heaviside, lambda x, *_: (1 + Sign(x)) / 2)
     if any(variable in p.base.free_symbols and p.exp.free_symbols for p in value.atoms(sp.Pow)):
         result = sp.powsimp(result, combine="exp")  # sympy's n*x^n/x has no value at 0
     unwritten = (d.expr for d in result.atoms(sp.Derivative))

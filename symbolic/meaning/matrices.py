@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Abs
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.matrices.nodes import Mean, OperatorNorm
 from symbolic.meaning.values import Value, multiply, require_square, transposed
@@ -30,7 +31,7 @@ def _dot(reader: "Reader", left: Value, right: Value) -> Value:
 
 def _norm(reader: "Reader", value: Value) -> Value:
     if value.shape is None and reader.model:
-        return Value(sp.Abs(value.expression))
+        return Value(Abs(value.expression))
     return Value(sp.sqrt(_dot(reader, value, value).expression))
 
 

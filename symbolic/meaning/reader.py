@@ -9,6 +9,7 @@ from symbolic.core import definedness
 from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Cases
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import (
     BINDERS,
@@ -279,7 +280,7 @@ class Reader:
                     self.require(definedness.provided(obligation, given))
             earlier &= ~condition
         self.require(Obligation(condition=~earlier, reason="a point that no case covers"))
-        return sp.Piecewise(*branches[:-1], (branches[-1][0], True))
+        return Cases(*branches[:-1], (branches[-1][0], True))
 
 
 def _negated(value: Value) -> Value:

@@ -7,6 +7,7 @@ from functools import cached_property
 import sympy as sp
 
 from symbolic.core.errors import InputError, located, nearest
+from symbolic.core.nodes import Floor
 from symbolic.core.statements import Obligation, Problem, Rate
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
@@ -122,7 +123,7 @@ class Context:
                 conditions += (c for s in stated for c in sp.And.make_args(s.xreplace(signed)))
         for name in sorted(self.scope.integers & set(self.scope.definitions)):
             value = Reader(self.scope).scalar(self.scope.definitions[name])
-            conditions.append(sp.true if value.is_integer else sp.Eq(sp.floor(value), value))
+            conditions.append(sp.true if value.is_integer else sp.Eq(Floor(value), value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
             conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
         if sp.false in conditions:

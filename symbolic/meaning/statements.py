@@ -9,6 +9,7 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Max, Sign
 from symbolic.core.statements import (
     SIZE,
     Comparison,
@@ -204,12 +205,12 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
     if operator == "==" and (kind in "Oo" or signs == {1}):
         return kind, excess, scale
     if operator == "==":  # h - Theta(g) lies below h
-        return kind, sp.Max(excess * sp.sign(scale), 0), scale
+        return kind, Max(excess * Sign(scale), 0), scale
     side = _SIDES.get(operator, 0)
     if (kind == "O" and signs == {side}) or (kind == "o" and side and (side > 0 or rest != 0)):
-        return kind, sp.Max(side * excess, 0), scale
+        return kind, Max(side * excess, 0), scale
     if kind == "Omega" and signs == {-side}:
-        return kind, sp.Max(-side * excess, 0), scale
+        return kind, Max(-side * excess, 0), scale
     raise InputError(
         f"'{operator} {kind}(...)' has no agreed meaning.",
         "Use ==, f <= h + O(g), f >= h - O(g), f >= h + Omega(g) or f <= h - Omega(g).",

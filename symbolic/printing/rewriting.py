@@ -2,6 +2,8 @@
 
 import sympy as sp
 
+from symbolic.core.nodes import Integral, Sum
+
 _BY_TARGET = (
     ((sp.asinh, sp.acosh, sp.atanh), sp.log),
     ((sp.beta,), sp.gamma),
@@ -38,7 +40,7 @@ def in_known_functions(expression: sp.Basic) -> sp.Basic | None:
         above, below = _QUOTIENTS[expression.func]
         return (above(*arguments) if above else 1) / below(*arguments)
     if expression.func in _INTEGRALS:
-        return sp.Integral(_INTEGRALS[expression.func], (_T, 0, *arguments))
+        return Integral(_INTEGRALS[expression.func], (_T, 0, *arguments))
     for kinds, target in _BY_TARGET:
         if isinstance(expression, kinds):
             rewritten = expression.rewrite(target, deep=False)
@@ -47,7 +49,7 @@ def in_known_functions(expression: sp.Basic) -> sp.Basic | None:
         return sp.log(sp.gamma(*arguments))
     if isinstance(expression, sp.harmonic):
         k = sp.Dummy("k", integer=True)
-        return sp.Sum(k ** -(*arguments, 1)[1], (k, 1, arguments[0]))
+        return Sum(k ** -(*arguments, 1)[1], (k, 1, arguments[0]))
     if isinstance(expression, sp.polygamma) and arguments[0].is_Integer and arguments[0] >= 0:
         return _polygamma(*arguments)
     if expression is sp.EulerGamma:

@@ -4,6 +4,7 @@ import sympy as sp
 
 from symbolic.algebra.domain import Domain
 from symbolic.core.eigenvalues import EigenvalueBinder
+from symbolic.core.nodes import Cases
 
 
 def with_positive_factors(formula: sp.Basic, domain: Domain) -> sp.Basic:
@@ -20,7 +21,7 @@ def with_positive_factors(formula: sp.Basic, domain: Domain) -> sp.Basic:
             (with_positive_factors(value, domain.assuming(case)), case)
             for value, case in formula.args
         )
-        return sp.Piecewise(*branches)
+        return Cases(*branches)
     if formula.is_Add:
         return sp.Add(*(with_positive_factors(term, domain) for term in formula.args))
     return _turned(formula, domain) if formula.is_Mul else formula

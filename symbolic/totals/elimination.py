@@ -14,6 +14,7 @@ from symbolic.asymptotics.paths import Path, approaching, limit_along
 from symbolic.asymptotics.series import Series
 from symbolic.core.divergence import may_diverge, outermost
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Product, Sign
 from symbolic.totals.integration import (
     closed_integral,
     one_branch,
@@ -127,7 +128,7 @@ class Eliminator:
         if value != node and node.free_symbols <= case.parameters:
             self.values[node] = value
         if value.is_infinite:
-            return sp.sign(value) * _INFINITY
+            return Sign(value) * _INFINITY
         return value
 
     def _limit(self, node: sp.Limit, case: Case) -> sp.Expr:
@@ -189,7 +190,7 @@ class Eliminator:
         if kind is sp.Product:
             if count.is_infinite:
                 raise OutOfReach("an infinite product")
-            whole = sp.Product(total.body, (total.index, total.low, total.high))
+            whole = Product(total.body, (total.index, total.low, total.high))
             return whole if total.body.has(total.index) else total.body**count
         sign = total.divergence(case)
         value = sign * sp.oo if sign else closed_sum(total, case)
@@ -246,7 +247,7 @@ def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:
         return rebuilt
     # At once, so that 1/oo is 0 itself, and not a small number, when sign or floor meets it.
     value = limit_along(rebuilt, Path.to(_INFINITY, sp.oo), case)
-    return sp.sign(value) * _INFINITY if value.is_infinite else value
+    return Sign(value) * _INFINITY if value.is_infinite else value
 
 
 def _with_constants_outside(total: Total, case: Case) -> sp.Expr:

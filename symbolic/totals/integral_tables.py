@@ -7,6 +7,7 @@ import sympy as sp
 from symbolic.asymptotics.cases import Case, tidy
 from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.paths import Path, limit_along
+from symbolic.core.nodes import Binomial
 
 
 def _monomial(term: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
@@ -208,7 +209,7 @@ def _arcsine_mean(term: sp.Expr, total: Total, case: Case) -> sp.Expr | None:
     if term.is_polynomial(x):
         middle, radius = (total.low + total.high) / 2, (total.high - total.low) / 2
         powers = sp.Poly(term.xreplace({x: middle + radius * x}), x).terms()
-        return sp.Add(*(c * sp.binomial(n, n // 2) / 2**n for (n,), c in powers if n % 2 == 0))
+        return sp.Add(*(c * Binomial(n, n // 2) / 2**n for (n,), c in powers if n % 2 == 0))
     scale, rest = term.as_independent(x, as_Add=False)
     base, exponent = rest.as_base_exp()
     if base.diff(x).has(x):

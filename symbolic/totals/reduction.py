@@ -12,6 +12,7 @@ from symbolic.asymptotics.expansion import Expander, deepening
 from symbolic.asymptotics.paths import Path, approaching
 from symbolic.asymptotics.series import Series, Shallow
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import Comparison, Rate, Rewrite
 from symbolic.totals.elimination import Asymptote, Eliminator, NoLimit
 
@@ -43,8 +44,8 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
         return Reduced((FALSE,), (f"{brief(failure.node)} does not exist: parts tend to {values}",))
     facts = eliminator.facts
     if left.is_infinite or right.is_infinite:
-        ranks = [sp.sign(side) if side.is_infinite else 0 for side in (left, right)]
-        holds = int(sp.sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
+        ranks = [Sign(side) if side.is_infinite else 0 for side in (left, right)]
+        holds = int(Sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
         return Reduced(() if holds else (FALSE,), facts, (left, right))
     plain = _in_basic_gammas(with_totals_shared(sp.Tuple(left, right)), case)
     return Reduced((Comparison(plain[0], plain[1], comparison.operator),), facts, (left, right))

@@ -12,6 +12,7 @@ from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.alarm import attempt
+from symbolic.core.nodes import Binomial, Ceiling
 
 T = TypeVar("T")
 
@@ -64,14 +65,14 @@ def _zeta_series(total: Total, case: Case) -> sp.Expr | None:
             else None
         )
     whole = sp.zeta(-exponent) * (2**-exponent - 1 if start.q == 2 else 1)
-    head = sp.Add(*((start - k) ** exponent for k in range(1, sp.ceiling(start))))
+    head = sp.Add(*((start - k) ** exponent for k in range(1, Ceiling(start))))
     return scale * slope**exponent * (whole - head)
 
 
 def _binomial_series(total: Total, case: Case) -> sp.Expr | None:
     """Moments of the binomial theorem and of the exponential series."""
     k, n = total.index, total.high
-    weight = 1 / sp.factorial(k) if n is sp.oo else sp.binomial(n, k)
+    weight = 1 / sp.factorial(k) if n is sp.oo else Binomial(n, k)
     factors = sp.Mul.make_args(total.body)
     if weight not in factors or total.low not in (0, 1):
         return None

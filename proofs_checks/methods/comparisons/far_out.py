@@ -11,6 +11,7 @@ from symbolic.asymptotics.cases import Case, Split
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import Point
 
 
@@ -24,7 +25,7 @@ def fails_far_out(goal: Goal, start: Point, budget: Budget) -> sp.Symbol | None:
         margin = goal.claim.substitute({y: value for y, value in start.items() if y != x}).expr
         with suppress(OutOfReach, Split):
             limit = limit_along(margin, Path.to(x, sp.oo), case)
-            signs = Domain().signs(sp.sign(limit) if limit in (sp.oo, -sp.oo) else limit)
+            signs = Domain().signs(Sign(limit) if limit in (sp.oo, -sp.oo) else limit)
             if 0 not in signs and signs.isdisjoint(goal.claim.signs):
                 return x
     return None

@@ -21,6 +21,7 @@ from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Abs
 from symbolic.core.statements import Comparison, Problem
 from symbolic.equivalents.accuracy import ErrorOrder
 from symbolic.equivalents.equivalent import EquivalentFinder
@@ -220,7 +221,7 @@ def _sample_matrices(model: Model, settings: Sequence[Setting]) -> dict[str, sp.
     given = (name for name, matrix in model.matrices.items() if has_role(matrix, Role.GIVEN))
     missing = [name for name in given if any(name not in set(s.matrices) for s in settings)]
     scale = (1 + 3 / ROW) * (1 + 3 / COLUMN)
-    return {name: scale / k ** sp.Abs(ROW - COLUMN) for k, name in enumerate(missing, start=2)}
+    return {name: scale / k ** Abs(ROW - COLUMN) for k, name in enumerate(missing, start=2)}
 
 
 def _with_matrices(setting: Setting, formulas: dict[str, sp.Expr]) -> Setting:

@@ -11,6 +11,7 @@ from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from proofs_checks.methods.comparisons.ladder import proves
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Point, Problem, Rate
 from symbolic.printing.from_sympy import expression_text
@@ -179,7 +180,7 @@ def describe(
     term: Leading, sums: PowerLawSums, variable: sp.Symbol, point: sp.Expr, *, constant: bool
 ) -> str:
     """A leading term as Theta(order), or with its `constant` where that has a closed form."""
-    t = sp.sign(point) * variable if point.is_infinite else 1 / (variable - point)
+    t = Sign(point) * variable if point.is_infinite else 1 / (variable - point)
     order, coefficient = term.order(t), sums.spelled_out(term.coefficient)
     if constant and coefficient != 0 and not coefficient.has(sp.Dummy):
         return expression_text(coefficient * order)

@@ -17,6 +17,7 @@ from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Setting, Spectrum
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import RateKind
 
 # Corrections to a power law are small powers themselves, so the points lie very far out.
@@ -84,7 +85,7 @@ def trends(
         if budget.spent:
             raise OutOfReach("Time ran out before the slopes were measured.")
         t = sp.Integer(10) ** decade
-        value = sp.sign(point) * t if point.is_infinite else point + 1 / t
+        value = Sign(point) * t if point.is_infinite else point + 1 / t
         rows.append(_values(expressions, Setting(values={variable: value}, spectrum=spectrum)))
     return [Trend.of(column) for column in zip(*rows, strict=True)]
 

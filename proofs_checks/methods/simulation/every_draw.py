@@ -22,6 +22,7 @@ from numeric.spectra.spectrum import Array
 from proofs_checks.kernel.checks import Check, Layer, Verdict
 from proofs_checks.methods.simulation.subject import Simulated
 from symbolic.core.budget import Budget, Effort
+from symbolic.core.nodes import Cases
 from symbolic.core.statements import Comparison
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.modelling.model import Measured
@@ -118,7 +119,7 @@ class _DrawSearch:
         if experiment is None or experiment.define or any(p.has(MatrixAtom) for p in parts):
             parts = [in_matrices(part, experiment, theory) for part in parts]
         self._parts = parts
-        met = sp.Piecewise((1, parts[2]), (0, True))
+        met = Cases((1, parts[2]), (0, True))
         self._skeleton = Skeleton([*parts[:2], met], DRAWN)
         if experiment and any(isinstance(leaf, Measured) for leaf in self._skeleton.leaves):
             self._source = Observation(experiment, theory, self._skeleton.leaves, averaged=False)

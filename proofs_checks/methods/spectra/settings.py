@@ -26,6 +26,7 @@ from symbolic.algebra.exact import prove_exactly
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import EffectiveRidge, TargetForm
@@ -212,9 +213,9 @@ class SettingSource:
         for condition in map(self.question.theory, self.question.problem.assumptions):
             if condition.is_Relational and (own := condition.canonical).lhs == symbol:
                 if own.rhs.is_Rational and own.rel_op in (">", ">=", "=="):
-                    low = max(low, sp.floor(own.rhs))
+                    low = max(low, Floor(own.rhs))
                 if own.rhs.is_Rational and own.rel_op in ("<", "<=", "=="):
-                    high = min(high, sp.ceiling(own.rhs))
+                    high = min(high, Ceiling(own.rhs))
         bounded = low.is_finite and high.is_finite and high - low <= _MOST_LISTED
         return range(int(low), int(high) + 1) if bounded else None
 

@@ -13,6 +13,7 @@ from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, Constra
 from symbolic.asymptotics.cases import TOTALS, Case, Split
 from symbolic.asymptotics.convergence import Total
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Integral
 from symbolic.core.proofs import Rule, Step
 from symbolic.totals.breakpoints import switches
 
@@ -134,7 +135,7 @@ def _candidates(total: Total, side: int) -> Iterator[tuple[sp.Expr, sp.Expr, sp.
     a, b, x = total.low, total.high, sp.Dummy("x", real=True)
 
     def area(low: sp.Expr, high: sp.Expr) -> sp.Expr:
-        return sp.Integral(total.term(x), (x, low, high))
+        return Integral(total.term(x), (x, low, high))
 
     if total.discrete:
         yield area(a - 1, b), a - 1, b, -side

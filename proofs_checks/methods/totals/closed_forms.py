@@ -10,6 +10,7 @@ from symbolic.asymptotics.cases import Case, explore, tidy
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Cases
 from symbolic.totals.elimination import BINDERS, Eliminator
 
 _POINTS = 2
@@ -54,4 +55,4 @@ def closed_form(
     if not regions:
         return None
     *earlier, (last, _) = sorted(regions.items(), key=lambda item: bool(item[0].is_infinite))
-    return sp.Piecewise(*earlier, (last, True)), tuple(steps)
+    return Cases(*earlier, (last, True)), tuple(steps)

@@ -21,6 +21,7 @@ from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.asymptotics.separation import separated_terms
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.proofs import Rule, Step
 
 METHOD = "induction"
@@ -79,7 +80,7 @@ def _ladders(n: sp.Symbol, case: Case) -> Iterator[_Ascent]:
                 if slope < 0:
                     ceilings.append(condition)
                 elif edge.is_number or edge.is_integer:
-                    floors.append(sp.floor(edge) + 1 if bound.strict else sp.ceiling(edge))
+                    floors.append(Floor(edge) + 1 if bound.strict else Ceiling(edge))
     numbers = [floor for floor in floors if floor.is_number]
     for first in (*(f for f in floors if not f.is_number), *sorted(numbers)[-1:]):
         yield _Ascent(n, first, tuple(others), tuple(ceilings), case)

@@ -19,6 +19,7 @@ from symbolic.asymptotics.cases import TOTALS, Case, NoValue, Split
 from symbolic.asymptotics.paths import approaching
 from symbolic.core.alarm import attempt
 from symbolic.core.errors import InputError, OutOfReach
+from symbolic.core.nodes import Sum
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Obligation, OpenObligation, Point, Problem, Rate
 from symbolic.meaning.reading import read_expression
@@ -150,7 +151,7 @@ def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
     for call in expression.atoms(sp.zeta):
         s, start = (*call.args, sp.S.One)[:2]
         if start.is_integer and case.knows((s > 1) & (start > 0)):
-            sums[call] = sp.Sum(k**-s, (k, start, sp.oo))
+            sums[call] = Sum(k**-s, (k, start, sp.oo))
     return expression.xreplace(sums)
 
 

@@ -11,6 +11,7 @@ from proofs_checks.methods.totals.sequences import estimate
 from symbolic.algebra.constraints import SIGNS_OF
 from symbolic.asymptotics.paths import Path
 from symbolic.core.budget import Budget
+from symbolic.core.nodes import Abs
 from symbolic.core.statements import Comparison, Point, Rate
 
 # A limit that is not pinned down to this many digits supports nothing.
@@ -58,7 +59,7 @@ def _pinned(gap: arb, value: arb) -> bool:
 
 def _rate_seems_to_hold(rate: Rate, point: Point, budget: Budget) -> bool | None:
     ratio = rate.right / rate.left if rate.kind == "Omega" else rate.left / rate.right
-    size = ratio if rate.kind == "~" else sp.Abs(ratio, evaluate=False)
+    size = ratio if rate.kind == "~" else Abs(ratio, evaluate=False)
     limit = (
         UNKNOWN
         if ratio.has(sp.zoo)

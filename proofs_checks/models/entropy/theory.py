@@ -9,6 +9,7 @@ from functools import cache
 
 import sympy as sp
 
+from symbolic.core.nodes import Sum
 from symbolic.modelling.model import DerivationStep, Model, Parameter
 
 d, k = sp.symbols("d k", integer=True, positive=True)
@@ -72,14 +73,14 @@ def _index(name: str) -> sp.Dummy:
 def _partial_sums() -> tuple[sp.Expr, sp.Expr]:
     """C_k and D_k, from C_1 = 11 and D_1 = 1."""
     i, j = _index("j"), _index("j")
-    return 11 + sp.Sum(radius_step(i), (i, 2, k)), 1 + sp.Sum(count_step(j, d), (j, 2, k))
+    return 11 + Sum(radius_step(i), (i, 2, k)), 1 + Sum(count_step(j, d), (j, 2, k))
 
 
 def _count_limit() -> sp.Expr:
     """D_inf, with the slowly converging part of its series summed by zeta and its derivative."""
     j, s = _index("j"), sp.Dummy("s", real=True)
     zeta_slope = sp.Subs(sp.Derivative(sp.zeta(s), s), s, 2)
-    rest = sp.Sum(sp.log(1 + j ** (-3 * d - 2)) / j**2, (j, 2, sp.oo))
+    rest = Sum(sp.log(1 + j ** (-3 * d - 2)) / j**2, (j, 2, sp.oo))
     return 1 + 128 * (sp.zeta(2) - 1 - (3 * d + 2) * zeta_slope + rest)
 
 
@@ -88,7 +89,7 @@ def _level_costs() -> tuple[sp.Expr, sp.Expr]:
     j, i = _index("j"), _index("i")
     fine = 4 ** (1 - j) * (1 + sp.log(1 + 4 ** (j * d + j - 1) / 2))
     coarse = 4 ** (-i * d) * (1 + sp.log(1 + 192 * 32**i * 4 ** (i * d)))
-    return 2 * sp.Sum(fine, (j, 1, sp.oo)), sp.Sum(coarse, (i, 0, sp.oo))
+    return 2 * Sum(fine, (j, 1, sp.oo)), Sum(coarse, (i, 0, sp.oo))
 
 
 @cache

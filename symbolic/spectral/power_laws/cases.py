@@ -10,6 +10,7 @@ import sympy as sp
 from symbolic.algebra.exact import prove_exactly
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.statements import Comparison, Operator, Problem
 
 Result = TypeVar("Result")
@@ -47,7 +48,7 @@ class Case:
     def sign(self, expression: sp.Expr) -> int:
         """The sign throughout this case. If it has none, `in_every_case` splits the case."""
         if expression.is_Rational:
-            return int(sp.sign(expression))
+            return int(Sign(expression))
         if expression not in self._signs:
             self._signs[expression] = self._new_sign(expression)
         return self._signs[expression]

@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
 from symbolic.spectral.power_laws.leading import (
     Leading,
@@ -60,7 +61,7 @@ class Expansion:
     @cached_property
     def _leading_variable(self) -> Leading:
         if self._point.is_infinite:
-            return Leading(sp.sign(self._point), sp.S.One)
+            return Leading(Sign(self._point), sp.S.One)
         return Leading(sp.S.One, -sp.S.One) if self._point == 0 else Leading(self._point)
 
     def _derive(self, expression: sp.Expr) -> Leading:

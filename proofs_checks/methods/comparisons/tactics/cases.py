@@ -20,6 +20,7 @@ from symbolic.algebra.constraints import (
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.encodings import without_a_root
 from symbolic.algebra.signs import around_root
+from symbolic.core.nodes import Cases
 from symbolic.core.proofs import Rule
 
 CASES = "case analysis"
@@ -91,7 +92,7 @@ def _alternatives(node: sp.Expr) -> list[tuple[sp.Expr, list[Constraint]]]:
         return [(first, [Constraint(lead, NONNEGATIVE)]), (rest, [Constraint(lead, NEGATIVE)])]
     if isinstance(node, sp.Piecewise) and node.args[0].cond.is_Relational and node.args[1:]:
         condition = Constraint.of(node.args[0].cond)
-        others = sp.Piecewise(*node.args[1:])
+        others = Cases(*node.args[1:])
         return [(node.args[0].expr, [condition]), (others, [condition.negated()])]
     return []
 

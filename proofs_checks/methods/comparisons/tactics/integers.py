@@ -10,6 +10,7 @@ from proofs_checks.methods.comparisons.tactics.cases import CASES, by_sign_of, u
 from symbolic.algebra.cells import axis_of
 from symbolic.algebra.constraints import NEGATIVE, NONNEGATIVE, POSITIVE, Constraint, brief, by_name
 from symbolic.algebra.domain import Domain
+from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.proofs import Rule
 
 _PEELED = (1, 2, 4, 8, 24)
@@ -90,7 +91,7 @@ def _starts(goal: Goal) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
     """Each whole variable with a whole number that it is not below."""
     for n in _whole_symbols(goal):
         for bound in axis_of(n, goal.domain.constraints, goal.domain).lower:
-            first = sp.floor(bound.value) + 1 if bound.strict else sp.ceiling(bound.value)
+            first = Floor(bound.value) + 1 if bound.strict else Ceiling(bound.value)
             if first.is_integer and not first.has(sp.floor, sp.ceiling):
                 yield n, first
 
