@@ -20,6 +20,7 @@ from symbolic.core.budget import Budget
 from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
+from symbolic.core.proofs import Rule, Step
 
 T = TypeVar("T")
 
@@ -44,7 +45,8 @@ class Case:
     """The points that meet `conditions`, of which `splits` were added by `explore`.
 
     Only `parameters` may be split on. A sign that involves a symbol of `moving` is the one it
-    has eventually, as told by that symbol's function.
+    has eventually, as told by that symbol's function. `used` is shared with every case made from
+    this one: it lists the signs and tables that were asked for, which are a result's premises.
     """
 
     conditions: tuple[sp.Basic, ...]
@@ -53,7 +55,8 @@ class Case:
     splits: tuple[sp.Basic, ...] = ()
     local: frozenset[sp.Symbol] = frozenset()
     moving: Mapping[sp.Symbol, Callable[[sp.Expr], int]] = field(default_factory=dict)
-    _signs: dict[sp.Expr, Signs] = field(default_factory=dict, init=False)
+    used: list[Step] = field(default_factory=list, compare=False, repr=False)
+    _signs: dict[sp.Expr, tuple[Signs, list[Step]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _solved(self) -> tuple[Constraint, Algebra, Mapping[sp.Symbol, sp.Expr]]:
@@ -95,8 +98,21 @@ class Case:
         if quantity not in self._signs:
             if self.budget.spent:
                 raise OutOfReach("more than the time allowed")
-            self._signs[quantity] = self._find_signs(self.specialise(quantity))
-        return self._signs[quantity]
+            start = len(self.used)
+            found = self._find_signs(self.specialise(quantity))
+            step = Step(Rule.SIGNS, Constraint(quantity, found), "", self.used_since(start))
+            self._signs[quantity] = found, [] if found == ANY or quantity.is_Rational else [step]
+        found, steps = self._signs[quantity]
+        self.used.extend(steps)
+        return found
+
+    def trust(self, oracle: str) -> None:
+        self.used.append(Step(Rule.ORACLE, None, oracle=oracle))
+
+    def used_since(self, start: int) -> tuple[Step, ...]:
+        """Take out what was used since the list had this length."""
+        steps, self.used[start:] = self.used[start:], []
+        return tuple({id(step): step for step in steps}.values())
 
     def _find_signs(self, quantity: sp.Expr) -> Signs:
         found = self._algebra.domain.signs(quantity)
@@ -113,6 +129,7 @@ class Case:
                 and self._algebra.by_solver(goal, self.budget, _SOLVER_SECONDS).proved
             ):
                 found -= {sign}
+                self.trust("Z3")
         return found
 
     def _stand_ins(self, quantity: sp.Expr) -> dict[sp.Expr, sp.Expr]:

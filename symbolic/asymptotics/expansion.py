@@ -180,6 +180,7 @@ class Expander(SeriesAlgebra):
             return constant(node.func(fixed + self.wave(phase, 2 * sp.pi)))
         large, centre, small = self.parts(argument)
         if sign := self.sign(Series(tuple(large))):
+            self.case.trust("classical expansions")
             value, error = _at_infinity(node, u, sign, self.depth)
             series = self.add(self(value), self(error).bound)
             return self.exp(series) if isinstance(node, sp.gamma) else series

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
+from typing import TypeVar
 
 import sympy as sp
 
@@ -15,6 +16,7 @@ from symbolic.asymptotics.series import Series
 from symbolic.core.divergence import may_diverge, outermost
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Product, Sign
+from symbolic.core.proofs import Rule, Step
 from symbolic.totals.integration import (
     closed_integral,
     one_branch,
@@ -22,6 +24,8 @@ from symbolic.totals.integration import (
     with_known_signs,
 )
 from symbolic.totals.summation import UNROLLED_TERMS, closed_sum, suggestion
+
+T = TypeVar("T")
 
 BINDERS = (sp.Limit, *TOTALS)
 # Stands for oo in one operation, whose value is then found as a limit.
@@ -87,17 +91,25 @@ class Eliminator:
     identities: list[Identity] = field(default_factory=list)
     borrowed: list[sp.Expr] = field(default_factory=list)
     unsettled: list[sp.Expr] = field(default_factory=list)
+    _steps: list[Step] = field(default_factory=list)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """One for each outermost limit, total or rate; inner ones are among its premises."""
+        return tuple(self._steps)
 
     @property
     def facts(self) -> tuple[str, ...]:
-        """The values found, in words. A long expression is not repeated."""
-        names = {node: brief(node) for node in self.values}
-        names |= {
-            n: f"the {type(n).__name__.lower()}"
-            for n, text in names.items()
-            if len(text) > _LONGEST_NAME
-        }
-        return tuple(f"{names[node]} is {brief(value)}" for node, value in self.values.items())
+        return tuple(_fact(node, value) for node, value in self.values.items())
+
+    def justified(self, work: Callable[[], T], case: Case, words: Callable[[T], str]) -> T:
+        """The result of `work`, with a step whose premises are all that it asked of the case."""
+        start, inner = len(case.used), len(self._steps)
+        result = work()
+        step = Step(Rule.SUBSTITUTE, None, words(result), case.used_since(start))
+        self._steps[inner:] = [step]
+        case.used.append(step)
+        return result
 
     def side(self, expression: sp.Expr, case: Case) -> sp.Expr:
         """The value of one side of a claim, which may be infinite."""
@@ -106,7 +118,11 @@ class Eliminator:
             # A parameter that the case makes 0 must not hide an infinite factor.
             for binder in sp.ordered(filter(may_diverge, binders)):
                 self.finite(case.specialise(binder), case)
-        return self.eliminate(special, case).xreplace({_INFINITY: sp.oo})
+        value = self.eliminate(special, case).xreplace({_INFINITY: sp.oo})
+        value = one_branch(value, case) if _may_be_infinite(value) else value
+        if _may_be_infinite(value) and value not in (sp.oo, -sp.oo):
+            raise OutOfReach(f"whether {brief(value)} is finite")
+        return value
 
     def finite(self, expression: sp.Expr, case: Case) -> sp.Expr:
         value = self.eliminate(expression, case)
@@ -124,8 +140,12 @@ class Eliminator:
             return node
         if not isinstance(node, BINDERS):
             return _rebuilt(node, [self.eliminate(part, case) for part in node.args], case)
-        value = self._limit(node, case) if isinstance(node, sp.Limit) else self._total(node, case)
-        if value != node and node.free_symbols <= case.parameters:
+        find = self._limit if isinstance(node, sp.Limit) else self._total
+        outer = node.free_symbols <= case.parameters
+        value = self.justified(
+            lambda: find(node, case), case, lambda v: _fact(node, v) if outer and v != node else ""
+        )
+        if value != node and outer:
             self.values[node] = value
         if value.is_infinite:
             return Sign(value) * _INFINITY
@@ -232,7 +252,22 @@ class Eliminator:
         if value is None or not case.is_defined(value) or not self.confirm(total.node, value, case):
             return _with_constants_outside(total, case)
         self.borrowed.append(total.node)
+        how = f"sympy's value of {brief(total.node)} was confirmed only at sample points"
+        case.used.append(Step(Rule.SAMPLED, None, how))
         return value
+
+
+def _fact(node: sp.Expr, value: sp.Expr) -> str:
+    """A long expression is not repeated."""
+    name = brief(node)
+    name = f"the {type(node).__name__.lower()}" if len(name) > _LONGEST_NAME else name
+    return f"{name} is {brief(value)}"
+
+
+def _may_be_infinite(node: sp.Basic) -> bool:
+    if isinstance(node, BINDERS):
+        return False
+    return node in (sp.oo, -sp.oo) or any(map(_may_be_infinite, node.args))
 
 
 def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:

@@ -108,6 +108,7 @@ def _from_tables(total: Total, case: Case) -> sp.Expr | None:
         primitive = sp.Poly(total.body, total.index).integrate().as_expr()
         return primitive.subs(total.index, total.high) - primitive.subs(total.index, total.low)
     tables = (gaussian_integral, arcsine_integral, euler_integral, wallis_integral)
+    case.trust("table of integrals")
     return next((value for table in tables if (value := table(total, case)) is not None), None)
 
 

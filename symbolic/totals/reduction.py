@@ -1,20 +1,21 @@
 """Reduce a claim about limits, rates or totals to plain comparisons, in one case."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 import sympy as sp
 
-from symbolic.algebra.constraints import SIGNS_OF, brief
-from symbolic.asymptotics.cases import TOTALS, Case
+from symbolic.algebra.constraints import SIGNS_OF, brief, conjuncts
+from symbolic.asymptotics.cases import TOTALS, Case, NoValue
 from symbolic.asymptotics.expansion import Expander, deepening
 from symbolic.asymptotics.paths import Path, approaching
 from symbolic.asymptotics.series import Series, Shallow
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
 from symbolic.core.statements import Comparison, Rate, Rewrite
-from symbolic.totals.elimination import Asymptote, Eliminator, NoLimit
+from symbolic.totals.elimination import BINDERS, Asymptote, Eliminator, NoLimit
 
 FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
 # The trends of left/right that each kind allows: 1 grows, 0 stays, -1 vanishes.
@@ -46,9 +47,41 @@ def reduce_comparison(comparison: Comparison, case: Case, eliminator: Eliminator
     if left.is_infinite or right.is_infinite:
         ranks = [Sign(side) if side.is_infinite else 0 for side in (left, right)]
         holds = int(Sign(ranks[0] - ranks[1])) in SIGNS_OF[comparison.operator]
+        if eliminator.unsettled and not holds:
+            raise OutOfReach(f"whether {brief(eliminator.unsettled[0])} converges")
         return Reduced(() if holds else (FALSE,), facts, (left, right))
     plain = _in_basic_gammas(with_totals_shared(sp.Tuple(left, right)), case)
     return Reduced((Comparison(plain[0], plain[1], comparison.operator),), facts, (left, right))
+
+
+def settled_assumptions(conditions: Iterable[sp.Basic], case: Case) -> tuple[sp.Basic, ...] | None:
+    """The conditions with their limits and totals evaluated; None if they fail throughout `case`.
+
+    The case itself must be given by plain conditions. It may be split.
+    """
+
+    def settled(condition: sp.Basic) -> sp.Basic:
+        if not condition.has(*BINDERS):
+            return condition
+        if not condition.is_Relational:
+            return condition.func(*map(settled, condition.args))
+        record = Eliminator(confirm=None)
+        reduced = reduce_comparison(Comparison(*condition.args, condition.rel_op), case, record)
+        if record.unsettled:
+            raise OutOfReach(f"whether {brief(record.unsettled[0])} converges")
+        return sp.And(*(sp.Rel(c.left, c.right, c.operator) for c in reduced.claims))
+
+    plain = []
+    for condition in conjuncts(tuple(conditions)):
+        try:
+            plain.append(settled(condition))
+        except NoValue:
+            if condition.is_Relational:
+                return None
+            raise
+    if sp.false in plain or replace(case, conditions=(*case.conditions, *plain)).is_empty:
+        return None
+    return tuple(condition for condition in plain if condition is not sp.true)
 
 
 def with_totals_shared(expression: sp.Basic) -> sp.Basic:
@@ -70,6 +103,12 @@ def _in_basic_gammas(expression: sp.Basic, case: Case) -> sp.Basic:
 
 
 def reduce_rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
+    return eliminator.justified(
+        lambda: _rate(rate, case, eliminator), case, lambda reduced: "; ".join(reduced.facts)
+    )
+
+
+def _rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
     rate = replace(rate.map(case.specialise), point=case.specialise(rate.point))
     near = approaching(case, rate.variable, rate.point)
     sides = sp.Tuple(*(eliminator.finite(side, near) for side in (rate.left, rate.right)))

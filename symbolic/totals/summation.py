@@ -41,6 +41,8 @@ def closed_sum(total: Total, case: Case) -> sp.Expr | None:
         return None
     for method in (_zeta_series, _binomial_series, _telescoped):
         if (value := method(total, case)) is not None:
+            if method is not _telescoped:
+                case.trust("table of series")
             return value
     terms = sp.Add.make_args(sp.expand_mul(total.body))
     if len(terms) == 1:

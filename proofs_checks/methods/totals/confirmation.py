@@ -25,6 +25,7 @@ _BITS = 64
 # Closed forms must match quadrature to this many bits.
 _AGREEING_BITS = 40
 _SECONDS_A_POINT = 0.8
+_SECONDS_FINITE = 2.0
 _POINTS_FOR_LIBRARY = 10
 # A relative gap to the leading term below the first is agreement; so is one below the second
 # that is still shrinking, as it does when the next term is smaller only by a logarithm.
@@ -106,7 +107,22 @@ def _identity_agrees(identity: Identity, point: Point) -> bool | None:
 
 
 def record_agrees(record: Eliminator, point: Point, case: Case) -> bool | None:
-    """Whether everything that the elimination used is borne out at the point."""
+    """Whether everything that the elimination used is borne out at the point.
+
+    A record with nothing to compare bears nothing out, and nor does one with an unsettled total.
+    """
     answers = [_identity_agrees(identity, point) for identity in record.identities]
     answers += [asymptote_agrees(asymptote, point, case) for asymptote in record.asymptotes]
-    return False if False in answers else None if None in answers else True
+    if False in answers:
+        return False
+    settled = all(is_finite_at(total, point) for total in record.unsettled)
+    return True if answers and None not in answers and settled else None
+
+
+def is_finite_at(total: sp.Expr, point: Point) -> bool:
+    if not total.free_symbols <= point.keys():
+        return False
+    try:
+        return bool(attempt(lambda: enclose(total, point, bits=_BITS).is_finite(), _SECONDS_FINITE))
+    except (Undefined, Unsupported):
+        return False
