@@ -6,11 +6,11 @@ import sympy as sp
 from flint import arb, fmpq
 
 from numeric.balls import balls
-from numeric.balls.enclosure import Encloser, Values
+from numeric.balls.enclosure import Encloser, Unsupported, Values
 from numeric.balls.growth import (
-    LENGTH,
     LOG,
     LOG_LOG,
+    LOG_LOG_LOG,
     Envelope,
     Number,
     Ray,
@@ -28,7 +28,7 @@ _SMOOTH = (sp.sin, sp.cos, sp.tan, sp.atan, sp.erf, sp.erfc, sp.gamma, sp.loggam
 _LARGEST_EXPANDED_POWER = 16
 
 
-class NoEnvelope(Exception):
+class NoEnvelope(Unsupported):
     """No envelope was found on this ray. One may exist further out."""
 
 
@@ -39,6 +39,9 @@ def _taylor_coefficient(function: sp.Expr, order: int) -> sp.Expr:
 
 class Enveloper:
     """Envelopes in `variable`, with the other symbols at their values in `of`."""
+
+    # Up to this share of its first term, the rest of a sum goes into a Taylor series.
+    _LARGEST_OFFSET = 0.25
 
     def __init__(self, variable: sp.Symbol, ray: Ray, of: Encloser) -> None:
         self._variable, self._ray, self._of = variable, ray, of
@@ -55,7 +58,7 @@ class Enveloper:
 
     def _compute(self, node: sp.Expr) -> Envelope:
         if self._variable not in node.free_symbols:
-            return self._ray.add([RayTerm(_number(node, self._of))])
+            return self._ray.add([RayTerm(self._number(node, self._of))])
         if node.is_Add:
             return self._ray.add(term for part in node.args for term in self(part))
         if node.is_Mul:
@@ -71,6 +74,10 @@ class Enveloper:
         if isinstance(node, _SMOOTH) and len(node.args) == 1:
             return self._smooth(node)
         return self(self._rewritten(node))
+
+    def _number(self, node: sp.Expr, of: Encloser) -> Number:
+        exact = of.rational(node)
+        return of(node) if exact is None else exact
 
     def _fraction(self) -> sp.Dummy:
         """A new symbol for an unknown number between 0 and 1, which may vary along the ray."""
@@ -150,9 +157,11 @@ class Enveloper:
         reach = centre + self._ray.values(offset).union(0)
         terms: Envelope = []
         power = [_ONE]
-        for order in range(LENGTH + 1):
-            of = self._of.at({**(extra or {}), _Y: reach if order == LENGTH else centre})
-            terms += [RayTerm(_number(_taylor_coefficient(function, order), of)) * t for t in power]
+        for order in range(self._ray.length + 1):
+            of = self._of.at({**(extra or {}), _Y: reach if order == self._ray.length else centre})
+            terms += [
+                RayTerm(self._number(_taylor_coefficient(function, order), of)) * t for t in power
+            ]
             if not (power := self._ray.multiply(power, offset)):
                 break
         return self._ray.add(terms)
@@ -161,13 +170,13 @@ class Enveloper:
         """The envelope as head * (1 + offset), with a small offset."""
         if envelope and not arb(envelope[0].coefficient).contains(0):
             offset = [term * envelope[0].reciprocal() for term in envelope[1:]]
-            if abs(self._ray.values(offset)) < 0.25:
+            if abs(self._ray.values(offset)) < self._LARGEST_OFFSET:
                 return envelope[0], offset
         return self._ray.collapse(envelope), []
 
     def _general_power(self, base: sp.Expr, exponent: sp.Expr) -> Envelope:
         if self._variable not in exponent.free_symbols:
-            return self._power(self(base), _number(exponent, self._of))
+            return self._power(self(base), self._number(exponent, self._of))
         if exponent.is_integer and self._sign(base) < 0:
             return self._ray.multiply([RayTerm(arb(0, 1))], self._general_power(-base, exponent))
         if not self(base) and self._sign(exponent) > 0:
@@ -181,7 +190,7 @@ class Enveloper:
         head, offset = self._factored(base)
         if head.coefficient == 0 and not exponent > 0:
             raise NoEnvelope
-        size = _number(_Y**_P, self._of.at({_Y: head.coefficient, _P: exponent}))
+        size = self._number(_Y**_P, self._of.at({_Y: head.coefficient, _P: exponent}))
         rest = self._taylor(_Y**_P, fmpq(1), offset, {_P: exponent})
         return self._ray.multiply([RayTerm(size, combine({}, head.growth, exponent))], rest)
 
@@ -196,7 +205,7 @@ class Enveloper:
         if not head.coefficient > 0:
             raise NoEnvelope
         terms = [self._scale_as_term(scale) * RayTerm(rate) for scale, rate in head.growth.items()]
-        constant = RayTerm(_number(sp.log(_Y), self._of.at({_Y: head.coefficient})))
+        constant = RayTerm(self._number(sp.log(_Y), self._of.at({_Y: head.coefficient})))
         return self._ray.add([*terms, constant, *self._taylor(sp.log(_Y), fmpq(1), offset)])
 
     def _scale_as_term(self, scale: Scale) -> RayTerm:
@@ -216,22 +225,20 @@ class Enveloper:
 
     def _exp_of_large(self, term: RayTerm) -> RayTerm:
         growth = term.growth
+        if growth == {LOG_LOG_LOG: 1}:
+            return RayTerm(fmpq(1), {LOG_LOG: term.coefficient})
         if set(growth) <= {LOG, LOG_LOG} and all(isinstance(r, fmpq) for r in growth.values()):
-            scale = (growth.get(LOG, _ZERO), growth.get(LOG_LOG, _ZERO), _ZERO)
-            return RayTerm(fmpq(1), {scale: term.coefficient})
+            rates = (growth.get(scale, _ZERO) for scale in (LOG, LOG_LOG))
+            power, logs = (int(rate.p) if rate.q == 1 else rate for rate in rates)
+            return RayTerm(fmpq(1), {(power, logs, 0): term.coefficient})
         # Not a scale. A decay is still bounded by that of a slower, plain power.
         power = fmpq(1) if max(growth) > LOG else _below(arb(growth.get(LOG, 0)) / 2)
         least = 1 / self._ray.peak(combine({LOG: power}, growth, -1))
         if not (term.coefficient < 0 and power > 0 and least > 0):
             raise NoEnvelope
-        return RayTerm(up_to(arb(1)), {(power, _ZERO, _ZERO): (term.coefficient * least).upper()})
+        return RayTerm(up_to(arb(1)), {(power, 0, 0): (term.coefficient * least).upper()})
 
 
 def _below(ball: arb) -> fmpq:
     exact = balls.rational_of(ball.lower())
     return fmpq(exact.p, exact.q)
-
-
-def _number(node: sp.Expr, of: Encloser) -> Number:
-    exact = of.rational(node)
-    return of(node) if exact is None else exact

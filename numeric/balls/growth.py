@@ -7,6 +7,7 @@ So x^p has the one scale log(x). Where c or an a is a ball, its value may vary w
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cmp_to_key, reduce
+from itertools import pairwise
 from typing import Any
 
 from flint import arb, fmpq
@@ -15,15 +16,19 @@ from numeric.balls import balls
 from numeric.balls.balls import UNKNOWN
 
 Number = Any  # an fmpq, so that equal terms cancel exactly, or else a ball
-Scale = tuple[Any, Any, Any]
+Scale = tuple[Any, Any, Any]  # ints where whole, because an fmpq is slow to hash
 Growth = Mapping[Scale, Number]
 
-LOG: Scale = (fmpq(0), fmpq(1), fmpq(0))
-LOG_LOG: Scale = (fmpq(0), fmpq(0), fmpq(1))
+LOG: Scale = (0, 1, 0)
+LOG_LOG: Scale = (0, 0, 1)
+# The scale log(log(log(x))) takes the free place just below the others.
+LOG_LOG_LOG: Scale = (0, 0, 0)
+# Each of these is the logarithm of the next.
+_TOWER = (LOG_LOG_LOG, LOG_LOG, LOG, (1, 0, 0))
 # From here on, log(log(x)) exceeds 1.
 SMALLEST_START = 16
 # Terms kept apart. More of them survive more cancellation, and shorten what must be integrated.
-LENGTH = 4
+_LENGTH = 4
 
 
 @dataclass(frozen=True)
@@ -63,12 +68,20 @@ def up_to(bound: arb) -> arb:
 class Ray:
     """Arithmetic on envelopes that hold for every x >= start."""
 
-    def __init__(self, start: int) -> None:
-        self.start = arb(start)
-        self.log = self.start.log()
-        self._log_log = self.log.log()
+    def __init__(self, start: int | arb, length: int = _LENGTH) -> None:
+        self.start, self.length = arb(start), length
+        self.log = balls.log(self.start)
+        self._log_log = balls.log(self.log)
+
+    def at_start(self, growth: Growth) -> arb:
+        """The values of exp(growth) at the start, which may be a wide ball."""
+        return balls.exp(
+            sum((arb(r) * self._at_start(scale) for scale, r in growth.items()), arb(0))
+        )
 
     def _at_start(self, scale: Scale) -> arb:
+        if scale == LOG_LOG_LOG:
+            return balls.log(self._log_log)
         return self.start ** scale[0] * self.log ** scale[1] * self._log_log ** scale[2]
 
     def _falls(self, scale: Scale) -> bool:
@@ -83,7 +96,13 @@ class Ray:
         rates = {scale: rate for scale, rate in rates.items() if not rate.is_zero()}
         if not rates:
             return arb(1)
-        top = max(rates)
+        top, constant = max(rates), arb(0)
+        # A logarithm lies below its tangent at the start.
+        for inner, outer in pairwise(_TOWER):
+            if outer <= top and rates.get(inner, 0) > 0:
+                rate, size = rates.pop(inner), self._at_start(outer)
+                constant += rate * (size.log() - 1)
+                rates[outer] = (rates.get(outer, 0) + rate / size).upper()
         for scale in [scale for scale in rates if scale != top and not rates[scale] < 0]:
             ratio = (scale[0] - top[0], scale[1] - top[1], scale[2] - top[2])
             if not self._falls(ratio):
@@ -91,8 +110,7 @@ class Ray:
             rates[top] += rates.pop(scale) * self._at_start(ratio)
         if not rates[top] < 0 or not all(self._falls((-r, -q, -s)) for r, q, s in rates):
             return UNKNOWN
-        exponent = sum((rate * self._at_start(scale) for scale, rate in rates.items()), arb(0))
-        return exponent.upper().exp().upper()
+        return (constant.exp() * self.at_start(rates)).upper()
 
     def values(self, terms: Iterable[RayTerm]) -> arb:
         """A ball that holds the sum everywhere on the ray."""
@@ -122,8 +140,8 @@ class Ray:
                 term = RayTerm(merged.pop().coefficient + term.coefficient, term.growth)
             if not term.coefficient == 0:  # noqa: SIM201 (a ball's != means "certainly differs")
                 merged.append(term)
-        if len(merged) > LENGTH:
-            merged[LENGTH - 1 :] = [self.collapse(merged[LENGTH - 1 :])]
+        if len(merged) > self.length:
+            merged[self.length - 1 :] = [self.collapse(merged[self.length - 1 :])]
         return merged
 
     def multiply(self, first: Envelope, second: Envelope) -> Envelope:

@@ -17,8 +17,7 @@ from numeric.balls.balls import sign_of
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Unsupported, enclose
 from numeric.series.envelopes import Envelopes
-from numeric.series.expander import Expander
-from numeric.series.expansions import Expansion
+from numeric.series.expansions import ExactEnveloper, Expansion
 from numeric.series.ranges import range_of
 from numeric.series.values import SERIES_RULES
 from symbolic.core.budget import Budget
@@ -74,7 +73,7 @@ class Certifier:
         self.first = int(span.low)
         self.last = int(span.high) if span.high.is_finite else None
         self._envelopes = Envelopes(variable, FIRST_START, depth=PEELED_TERMS)
-        self._expanders: dict[int, Expander] = {}
+        self._expanders: dict[int, ExactEnveloper] = {}
         self._expansions: dict[tuple[sp.Expr, int], Expansion | None] = {}
         self._enclosers: dict[int, Encloser] = {}
 
@@ -111,10 +110,10 @@ class Certifier:
     def expansion(self, expression: sp.Expr, start: int) -> Expansion | None:
         if (expression, start) not in self._expansions:
             bits = bits_for(start * start)
-            fresh = Expander(self.variable, start, self._envelopes.slacks, bits=bits)
+            fresh = ExactEnveloper(self.variable, start, self._envelopes.slacks, bits=bits)
             self._expansions[expression, start] = None
             with suppress(Unsupported), ctx.workprec(bits):
-                expand = self._expanders.setdefault(start, fresh)
+                expand = self._expanders.setdefault(start, fresh).expansion
                 self._expansions[expression, start] = expand(self._envelopes(expression))
         return self._expansions[expression, start]
 

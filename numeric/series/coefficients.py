@@ -1,12 +1,13 @@
-"""Numbers that are known by a ball, and where possible also exactly."""
+"""Constants that are known exactly as well as by a ball."""
 
+import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any
 
 import sympy as sp
-from flint import arb
+from flint import arb, fmpq
 
-from numeric.balls.balls import BallFunction, ball_of
+from numeric.balls.growth import Number
 
 
 def canonical(expression: sp.Expr) -> sp.Expr:
@@ -23,30 +24,37 @@ def canonical(expression: sp.Expr) -> sp.Expr:
     return sp.expand(expression.xreplace(by_primes), power_exp=False)
 
 
-@dataclass(frozen=True)
-class Coefficient:
-    """A value within `ball`. Without `exact` it may be another one for each value of x."""
+def exact_value(number: Number) -> sp.Expr | None:
+    """The number as an expression; None for a mere ball."""
+    if isinstance(number, int | fmpq):
+        return sp.Rational(int(number.numerator), int(number.denominator))
+    return number.value if isinstance(number, Exact) else None
 
-    ball: arb
-    exact: sp.Expr | None = None
+
+def _exactly(operation: Callable[[Any, Any], Any]) -> Callable[["Exact", Number], Number]:
+    def method(self: "Exact", other: Number) -> Number:
+        ball, value = operation(arb(self), arb(other)), exact_value(other)
+        return ball if value is None else Exact.of(ball, operation(self.value, value))
+
+    return method
+
+
+class Exact(arb):
+    """A ball that holds the constant `value`. Arithmetic with a mere ball gives a mere ball."""
+
+    value: sp.Expr
 
     @staticmethod
-    def of(number: sp.Rational | int) -> "Coefficient":
-        return Coefficient(ball_of(sp.S(number)), sp.S(number))
+    def of(ball: arb, value: sp.Expr) -> Number:
+        """The constant, as a fraction if it is seen to be one."""
+        if ball.contains(0):
+            value = canonical(value)
+        if value.is_Rational:
+            return fmpq(value.p, value.q)
+        number = Exact(ball)
+        number.value = value
+        return number
 
-    def __add__(self, other: "Coefficient") -> "Coefficient":
-        if self.exact is None or other.exact is None:
-            return Coefficient(self.ball + other.ball)
-        return Coefficient(self.ball + other.ball, self.exact + other.exact)
-
-    def __mul__(self, other: "Coefficient") -> "Coefficient":
-        if self.exact is None or other.exact is None:
-            return Coefficient(self.ball * other.ball)
-        return Coefficient(self.ball * other.ball, self.exact * other.exact)
-
-    def apply(self, on_ball: BallFunction, on_exact: Callable[[sp.Expr], sp.Expr]) -> "Coefficient":
-        return Coefficient(on_ball(self.ball), None if self.exact is None else on_exact(self.exact))
-
-    @property
-    def is_zero(self) -> bool:
-        return self.exact is not None and self.ball.contains(0) and canonical(self.exact) == 0
+    __add__ = __radd__ = _exactly(operator.add)
+    __mul__ = __rmul__ = _exactly(operator.mul)
+    __rtruediv__ = _exactly(lambda divisor, number: number / divisor)

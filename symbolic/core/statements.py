@@ -19,6 +19,8 @@ import sympy as sp
 
 Operator = Literal["==", "!=", "<", "<=", ">", ">="]
 RateKind = Literal["~", "O", "o", "Omega", "Theta"]
+# Whether the ratio of a rate's sides may grow (1), keep its order (0) or vanish (-1).
+TRENDS_OF = {"~": {0}, "Theta": {0}, "O": {0, -1}, "o": {-1}, "Omega": {0, 1}}
 
 # Exact values for symbols: sympy rationals, or other exact constants such as sqrt(2).
 Point = Mapping[sp.Symbol, sp.Expr]

@@ -146,7 +146,7 @@ def _rate(rate: Rate, assumptions: Sequence[sp.Basic]) -> Check:
 def _single_rate(rate: Rate) -> Check:
     variable = rate.variable
     left, right = (far_expansion(side, variable) for side in (rate.left, rate.right))
-    if not right.parts or right.parts[0][1].ball.contains(0):
+    if not abs(right.lead.coefficient) > 0:
         raise Unsupported("the right side may vanish")
     holds = has_rate(far_expansion(rate.left / rate.right, variable), rate.kind)
     if holds is None:

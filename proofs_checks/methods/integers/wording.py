@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 import sympy as sp
+from flint import arb
 
 from numeric.balls.digits import digits
 from numeric.series.best_constant import DIGITS, BestConstant
 from numeric.series.certificate import Certifier, Holds, Stretch
-from numeric.series.expansions import Expansion
+from numeric.series.coefficients import exact_value
+from numeric.series.expansions import Expansion, growth_formula
 from symbolic.printing.from_sympy import expression_text
 
 _SHOWN_TERMS = 2
@@ -21,12 +23,12 @@ def _decimal_text(number: Decimal) -> str:
 def leading_terms(expansion: Expansion, variable: sp.Symbol, count: int = _SHOWN_TERMS) -> str:
     """The first terms, with coefficients to six digits, and the order of the next."""
     texts = []
-    for position, (monomial, coefficient) in enumerate(expansion.parts[: count + 1]):
-        shape = expression_text(monomial.formula(variable))
-        if position == count or coefficient.exact is None:
+    for position, term in enumerate(expansion.terms[: count + 1]):
+        shape = expression_text(growth_formula(term.growth, variable))
+        if position == count or exact_value(term.coefficient) is None:
             texts.append(f"O({shape})")
             break
-        number = _decimal_text(Decimal(coefficient.ball.mid().str(DIGITS, radius=False)))
+        number = _decimal_text(Decimal(arb(term.coefficient).mid().str(DIGITS, radius=False)))
         texts.append(f"{number}*{shape}".removesuffix("*1").replace("*1/", "/"))
     return " + ".join(texts).replace("+ -", "- ") or "0"
 

@@ -7,8 +7,9 @@ import sympy as sp
 from symbolic.algebra.domain import Domain
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
-from symbolic.core.statements import Comparison, Obligation, Problem, Rate
+from symbolic.core.statements import TRENDS_OF, Comparison, Obligation, Problem, Rate
 from symbolic.spectral.limits.argument import Argument
 from symbolic.spectral.limits.continuity import by_continuity
 from symbolic.spectral.limits.leading import SmallTerm, leading_term
@@ -83,7 +84,7 @@ def _as_comparison(rate: Rate, argument: Argument) -> Comparison:
         return Comparison(coefficient, limit, "==" if rate.kind in ("~", "o") else "!=")
     if order < 0:
         argument.provisos.append(sp.Ne(coefficient, 0))
-    holds = rate.kind == "Omega" if order < 0 else rate.kind in ("O", "o")
+    holds = -int(Sign(order)) in TRENDS_OF[rate.kind]
     return Comparison(_ONE if holds else _ZERO, _ONE, "==")
 
 

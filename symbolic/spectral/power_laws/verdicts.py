@@ -3,7 +3,7 @@
 import sympy as sp
 
 from symbolic.core.errors import OutOfReach
-from symbolic.core.statements import RateKind
+from symbolic.core.statements import TRENDS_OF, RateKind
 from symbolic.spectral.power_laws.cases import Case
 from symbolic.spectral.power_laws.leading import Leading, compare_orders, eventual_sign
 
@@ -22,7 +22,7 @@ def orders_agree(kind: RateKind, left: Leading, right: Leading, case: Case) -> b
     # A term whose coefficient may be 0 is only bounded by its order, so it cannot be the larger.
     if comparison != 0:
         eventual_sign(left if comparison > 0 else right, case)
-        return comparison < 0 and kind in ("O", "o")
+        return comparison in TRENDS_OF[kind]
     eventual_sign(right, case)
     return kind == "O" or (case.sign(left.coefficient) == 0) == (kind == "o")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from numeric.balls.enclosure import Undefined, Unsupported, enclose
 from numeric.series.envelopes import Envelopes
-from numeric.series.expander import Expander
+from numeric.series.expansions import ExactEnveloper, growth_formula
 from numeric.series.values import SERIES_RULES
 
 n, j = sp.symbols("n j", integer=True, positive=True)
@@ -17,7 +17,8 @@ BITS, START = 200, 16
 HALF = sp.S.Half
 
 ATOMS = [n, 1 / n, n + 3, n**2 - 5 * n, sp.log(n), 2**n, 3**-n, sp.S(7) / 2, sp.floor(n / 3)]
-ATOMS += [sp.factorial(n), 2 + sp.sin(n), (1 + 1 / n) ** n]
+ATOMS += [sp.factorial(n), 2 + sp.sin(n), (1 + 1 / n) ** n, sp.log(sp.log(n))]
+ATOMS += [sp.exp(-sp.sqrt(n)), sp.binomial(2 * n, n), sp.log(n) ** 2 / n]
 
 
 def combined(parts):
@@ -39,7 +40,7 @@ def combined(parts):
 def test_an_expansion_holds_the_value_from_its_start_on(expression):
     with ctx.workprec(BITS):
         try:
-            expansion = Expander(n, START, {}, bits=BITS)(expression)
+            expansion = ExactEnveloper(n, START, {}, bits=BITS).expansion(expression)
         except Unsupported:
             return
         for number in (START, START + 1, 50, 1000):
@@ -49,9 +50,9 @@ def test_an_expansion_holds_the_value_from_its_start_on(expression):
 
 def test_leading_terms_cancel_exactly():
     with ctx.workprec(BITS):
-        gap = Expander(n, START, {}, bits=BITS)(sp.E - (1 + 1 / n) ** n)
-        monomial, coefficient = gap.parts[0]
-        assert (monomial.formula(n), sp.expand(coefficient.exact)) == (1 / n, sp.E / 2)
+        gap = ExactEnveloper(n, START, {}, bits=BITS).expansion(sp.E - (1 + 1 / n) ** n)
+        assert growth_formula(gap.lead.growth, n) == 1 / n
+        assert sp.expand(gap.lead.coefficient.value) == sp.E / 2
         assert gap.sign() == 1
 
 

@@ -11,7 +11,7 @@ import sympy as sp
 from flint import ctx
 
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
-from numeric.balls.envelopes import Enveloper, NoEnvelope
+from numeric.balls.envelopes import Enveloper
 from numeric.balls.growth import SMALLEST_START, Ray
 from proofs_checks.methods.comparisons.goals import Subgoals
 from proofs_checks.methods.comparisons.scout import View
@@ -41,7 +41,7 @@ def positive_from(expr: sp.Expr, t: sp.Symbol) -> int | None:
 
 
 def _positive_on_ray(expr: sp.Expr, t: sp.Symbol, start: int) -> bool:
-    with ctx.workprec(_BITS), suppress(NoEnvelope, Undefined, Unsupported):
+    with ctx.workprec(_BITS), suppress(Undefined, Unsupported):
         ray = Ray(start)
         envelope = Enveloper(t, ray, Encloser({}, bits=_BITS))(expr)
         return bool(ray.collapse(envelope).coefficient > 0)
