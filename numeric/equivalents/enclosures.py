@@ -1,30 +1,27 @@
 """Rules with which `enclose` evaluates derived equivalents: any fixed point, and given matrices."""
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache, partial, reduce
-from operator import add
+from functools import cached_property, lru_cache, partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, arb_mat, ctx
 
 from numeric.balls.balls import UNKNOWN
 from numeric.balls.enclosure import Encloser, Rule, Rules, Undefined, Unsupported
-from numeric.equivalents.dense import Balls, Dense
+from numeric.balls.matrices import Matrix, MatrixEncloser, ScalarFunction
 from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.fixed_point import enclose_root
 from numeric.spectra.functions import compile_function
-from numeric.spectra.spectrum import INDEX, Array, Setting
+from numeric.spectra.spectrum import INDEX, Array, Setting, Spectrum
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.equivalents.basis import outermost
 from symbolic.matrices.nodes import (
     MatrixAtom,
     MatrixFunction,
-    MatrixInverse,
     MatrixTrace,
     Role,
     has_random_matrix,
@@ -36,7 +33,7 @@ from symbolic.spectral.fixed_points import ROOTS, FixedPoint
 MOST_BALL_ROWS = 400
 
 
-def equivalent_rules(setting: Setting, *, dense: Dense | None = None) -> Rules:
+def equivalent_rules(setting: Setting, *, matrices: "GivenEncloser | None" = None) -> Rules:
     """`spectral_rules`, with rules for `FixedPoint` and for traces of deterministic words.
 
     >>> from numeric.balls.digits import digits
@@ -45,7 +42,7 @@ def equivalent_rules(setting: Setting, *, dense: Dense | None = None) -> Rules:
     >>> digits(root, {}, 20, rules=equivalent_rules(Setting(values={})))
     '1.6180339887498948482'
     """
-    traces = _Traces(setting, dense or Balls())
+    traces = (matrices or GivenEncloser(setting)).grown_trace
     spectral = {kind: partial(_roots_first, rule) for kind, rule in spectral_rules(setting).items()}
     return {**spectral, FixedPoint: _fixed_point, MatrixTrace: traces}
 
@@ -87,121 +84,82 @@ def _is_below(freedom: Any, size: arb) -> bool:
         return False
 
 
-class _Traces:
+class GivenEncloser(MatrixEncloser):
     """A grown problem is a Kronecker product, so its traces come from the problem it grew from."""
 
-    def __init__(self, setting: Setting, dense: Dense) -> None:
-        self._setting, self._dense = setting, dense
-        self._copies = setting.spectrum.copies if setting.spectrum else 1
-        self._known: WeakKeyDictionary[Encloser, dict[sp.Expr, Any]] = WeakKeyDictionary()
-        self._tables: dict[tuple[sp.Expr, int], Any] = {}
+    is_rigorous = True
 
-    def __call__(self, node: MatrixTrace, of: Encloser) -> arb:
-        matrix = node.args[0]
-        if has_random_matrix(matrix):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self._setting = setting
+        self._copies = setting.spectrum.copies if setting.spectrum else 1
+        self._tables: dict[tuple[sp.Expr, int], Matrix] = {}
+
+    def grown_trace(self, node: MatrixTrace, of: Encloser) -> arb:
+        if has_random_matrix(node):
             raise Unsupported("a trace of random matrices has no one value")
-        try:
-            return self._copies * self._dense.trace(self._matrix(matrix, of))
-        except ArithmeticError:
-            return UNKNOWN
+        return self._copies * self.rules[MatrixTrace](node, of)
 
     @cached_property
     def _size(self) -> int:
         size = d.xreplace(dict(self._setting.values)) / self._copies
-        if not size.is_Integer or (size > MOST_BALL_ROWS and isinstance(self._dense, Balls)):
+        if not size.is_Integer or (size > MOST_BALL_ROWS and self.is_rigorous):
             raise Unsupported(f"traces of given matrices need a whole d <= {MOST_BALL_ROWS}")
         return int(size)
 
-    def _matrix(self, node: sp.Expr, of: Encloser) -> Any:
-        known = self._known.setdefault(of, {})
-        if node not in known:
-            known[node] = self._evaluate(node, of)
-        return known[node]
+    def scalar_function(self, function: sp.Expr, of: Encloser) -> ScalarFunction:
+        return compile_function(function, EIGENVALUE, of)
 
-    def _evaluate(self, node: sp.Expr, of: Encloser) -> Any:
-        dense = self._dense
-        if node.is_commutative:
-            return dense.diagonal([of(node)] * self._size)
-        if isinstance(node, MatrixAtom):
-            return self._atom(node, of)
-        if isinstance(node, MatrixInverse):
-            return dense.inverse(self._matrix(node.args[0], of))
-        if isinstance(node, MatrixFunction):
-            return self._function(node.args[0], node.args[1], of)
-        if node.is_Add:
-            return reduce(add, (self._matrix(term, of) for term in node.args))
-        scalars, factors = node.args_cnc()
-        powers = [factor.as_base_exp() for factor in factors]
-        if not all(power.is_Integer and power > 0 for _, power in powers):
-            raise Unsupported("a product of matrices must have whole positive powers")
-        chain = [self._matrix(base, of) for base, power in powers for _ in range(power)]
-        product = reduce(dense.product, chain)
-        return dense.scaled(product, of(sp.Mul(*scalars))) if scalars else product
-
-    def _function(self, function: sp.Expr, matrix: sp.Expr, of: Encloser) -> Any:
-        if isinstance(matrix, MatrixAtom) and matrix.role is Role.COVARIANCE:
-            entry = compile_function(function, EIGENVALUE, of)
-            return self._dense.diagonal([entry(x) for x in self._table(matrix, of)])
-        if (rational := _in_products(function, matrix)) is not None:
-            return self._matrix(rational, of)
-        key = (MatrixFunction(function, matrix), ctx.prec)
+    def function(self, function: sp.Expr, argument: sp.Expr, of: Encloser) -> Matrix:
+        if isinstance(argument, MatrixAtom) and argument.role is Role.COVARIANCE:
+            entry = self.scalar_function(function, of)
+            return self.diagonal([entry(x) for x in self._table(argument, of)])
+        key = (MatrixFunction(function, argument), ctx.prec)
         # Only a function without symbols is the same at every step of a search for a root.
         if key not in self._tables or key[0].free_symbols - {d}:
-            entry = compile_function(function, EIGENVALUE, of)
-            self._tables[key] = self._dense.function(entry, self._matrix(matrix, of))
+            self._tables[key] = super().function(function, argument, of)
         return self._tables[key]
 
-    def _atom(self, atom: MatrixAtom, of: Encloser) -> Any:
-        table = self._table(atom, of)
-        if atom.role is Role.COVARIANCE:
-            return self._dense.diagonal(table)
-        if atom.role is Role.TARGET:
-            entries = [entry / arb(self._copies).sqrt() for entry in table]
-            return self._dense.matrix([entries] if atom.transposed else [[x] for x in entries])
-        return table
+    def atom(self, node: MatrixAtom, of: Encloser) -> Matrix:
+        table = self._table(node, of)
+        if node.role is Role.TARGET:
+            return self.from_rows([table] if node.transposed else [[x] for x in table])
+        return self.diagonal(table) if node.role is Role.COVARIANCE else table
+
+    def from_rows(self, rows: list[list[Any]]) -> Matrix:
+        return arb_mat(rows)
 
     def _table(self, atom: MatrixAtom, of: Encloser) -> Any:
-        key = (atom, ctx.prec)
+        key, setting = (atom, ctx.prec), self._setting
         if key not in self._tables:
-            build = self._given if atom.role is Role.GIVEN else self._sequence
-            self._tables[key] = build(atom, of.at(self._setting.values))
+            of = of.at(setting.values)
+            if atom.role is Role.GIVEN:
+                self._tables[key] = self.from_rows(self._given(atom.name, of))
+            elif setting.spectrum is None:
+                raise Unsupported("a trace of matrices needs a spectrum")
+            else:
+                self._tables[key] = distinct_entries(atom, setting.spectrum, self._size, of)
         return self._tables[key]
 
-    def _sequence(self, atom: MatrixAtom, of: Encloser) -> list[arb]:
-        spectrum = self._setting.spectrum
-        if spectrum is None:
-            raise Unsupported("a trace of matrices needs a spectrum")
-        part = spectrum.target if atom.role is Role.TARGET else spectrum.eigenvalues
-        if isinstance(part, np.ndarray):
-            return [arb(value) for value in part[: self._size].tolist()]
-        return [of.at({INDEX: sp.Integer(k + 1)})(part) for k in range(self._size)]
-
-    def _given(self, atom: MatrixAtom, of: Encloser) -> Any:
+    def _given(self, name: str, of: Encloser) -> Any:
         matrices: Mapping[str, Array] = self._setting.matrices
-        if atom.name not in matrices:
-            fix = f"Give a file or a formula in i and j, as in --matrix '{atom.name}=0.5^abs(i-j)'."
-            raise InputError(f"The matrix {atom.name} has no value.", fix)
-        floats = matrices[atom.name][:: self._copies, :: self._copies]
-        source = matrices.sources[atom.name] if isinstance(matrices, GivenMatrices) else floats
-        if isinstance(source, np.ndarray) or not isinstance(self._dense, Balls):
-            return self._dense.matrix(floats.tolist())
+        if name not in matrices:
+            fix = f"Give a file or a formula in i and j, as in --matrix '{name}=0.5^abs(i-j)'."
+            raise InputError(f"The matrix {name} has no value.", fix)
         indices = [sp.Integer(k + 1) for k in range(self._size)]
-        return self._dense.matrix(
-            [[of.at({ROW: i, COLUMN: j})(source) for j in indices] for i in indices]
-        )
+        floats = matrices[name][:: self._copies, :: self._copies]
+        source = matrices.sources[name] if isinstance(matrices, GivenMatrices) else floats
+        if isinstance(source, np.ndarray) or not self.is_rigorous:
+            return floats.tolist()
+        return [[of.at({ROW: i, COLUMN: j})(source) for j in indices] for i in indices]
 
 
-def _in_products(function: sp.Expr, matrix: sp.Expr) -> sp.Expr | None:
-    """A rational function of a matrix in sums, products and inverses; None for another."""
-    if EIGENVALUE not in function.free_symbols:
-        return function
-    if function == EIGENVALUE:
-        return matrix
-    if not (function.is_Add or function.is_Mul or (function.is_Pow and function.exp.is_Integer)):
-        return None
-    parts = [_in_products(part, matrix) for part in function.args]
-    if any(part is None for part in parts):
-        return None
-    if function.is_Pow and function.exp < 0:
-        return MatrixInverse(parts[0]) ** -function.exp
-    return function.func(*parts)
+def distinct_entries(atom: MatrixAtom, spectrum: Spectrum, count: int, of: Encloser) -> list[arb]:
+    """The very eigenvalues or coefficients that the theory's sums use, not their floats."""
+    is_target = atom.role is Role.TARGET
+    part = spectrum.target if is_target else spectrum.eigenvalues
+    if isinstance(part, np.ndarray):
+        values = [arb(value) for value in part[:count].tolist()]
+    else:
+        values = [of.at({INDEX: sp.Integer(k + 1)})(part) for k in range(count)]
+    return [value / arb(spectrum.copies).sqrt() for value in values] if is_target else values

@@ -1,14 +1,15 @@
 """Derived equivalents along a sweep, in floats."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import ctx
+from flint import arb, ctx
 
 from numeric.balls.enclosure import Encloser, Undefined
-from numeric.equivalents.dense import Floats
-from numeric.equivalents.enclosures import equivalent_rules
+from numeric.balls.matrices import ScalarFunction
+from numeric.equivalents.enclosures import GivenEncloser, equivalent_rules
 from numeric.equivalents.given import moved_to
 from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.evaluation import FloatEvaluator, Sweep, decimal_of
@@ -44,8 +45,45 @@ class EquivalentEvaluator(FloatEvaluator):
         return list(results)
 
 
+class _Floats(GivenEncloser):
+    """Fast, through LAPACK. The balls that it returns do not account for rounding."""
+
+    is_rigorous = False
+
+    def from_rows(self, rows: list[list[Any]]) -> Array:
+        return np.asarray(rows, dtype=float)
+
+    def diagonal(self, entries: Sequence[arb]) -> Array:
+        return np.diag([float(entry) for entry in entries])
+
+    def entries_if_diagonal(self, matrix: Array) -> None:
+        return None
+
+    def shifted(self, matrix: Array, scalar: arb) -> Array:
+        return matrix + float(scalar) * np.eye(len(matrix))
+
+    def scaled(self, matrix: Array, scalar: arb) -> Array:
+        return matrix * float(scalar)
+
+    def product(self, left: Array, right: Array) -> Array:
+        return left @ right
+
+    def inverse(self, matrix: Array) -> Any:
+        try:
+            return np.linalg.inv(matrix)
+        except np.linalg.LinAlgError as error:
+            raise ArithmeticError from error
+
+    def trace(self, matrix: Array) -> arb:
+        return arb(float(np.trace(matrix)))
+
+    def by_eigenvectors(self, function: ScalarFunction, matrix: Array) -> Any:
+        eigenvalues, vectors = np.linalg.eigh(matrix)
+        return (vectors * [float(function(arb(max(x, 0.0)))) for x in eigenvalues]) @ vectors.T
+
+
 def _values(expressions: sp.Tuple, setting: Setting) -> list[float]:
-    rules = equivalent_rules(setting, dense=Floats())
+    rules = equivalent_rules(setting, matrices=_Floats(setting))
     formulas = [without_infinities(formula, setting) for formula in expressions]
     if not expressions.has(MatrixTrace):
         return [certified_float(formula, setting.values, rules) for formula in formulas]

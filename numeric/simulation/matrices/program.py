@@ -198,7 +198,7 @@ class Program:
 
     def _factors(self, node: sp.Expr) -> tuple[sp.Expr, Chain]:
         scalars = [factor for factor in sp.Mul.make_args(node) if factor.is_commutative]
-        chain = tuple(map(self._compile, factors_of(node, self._theory)))
+        chain = tuple(map(self._compile, _factors_of(node, self._theory)))
         return sp.Mul(*scalars), chain
 
     def _scaled(self, value: Register, coefficient: sp.Expr) -> Register:
@@ -219,7 +219,7 @@ class Program:
         return self._products[chain]
 
 
-def factors_of(product: sp.Expr, theory: Theory) -> list[sp.Expr]:
+def _factors_of(product: sp.Expr, theory: Theory) -> list[sp.Expr]:
     """The matrix factors of a product in order, with powers written out."""
     factors = []
     for factor in sp.Mul.make_args(product):
@@ -232,7 +232,7 @@ def factors_of(product: sp.Expr, theory: Theory) -> list[sp.Expr]:
         if power.is_integer() and 0 < abs(power) <= _LONGEST_CHAIN // 4:
             base = factor.base if power > 0 else MatrixInverse(factor.base)
             plain = all(not part.is_commutative for part in sp.Mul.make_args(base))
-            factors += (factors_of(base, theory) if plain else [base]) * int(abs(power))
+            factors += (_factors_of(base, theory) if plain else [base]) * int(abs(power))
         else:
             factors.append(MatrixFunction(EIGENVALUE**factor.exp, factor.base))
     if len(factors) > _LONGEST_CHAIN:
