@@ -26,8 +26,8 @@ from symbolic.matrices.nodes import (
     Role,
     has_random_matrix,
 )
+from symbolic.matrices.spectral import ROOTS, FixedPoint
 from symbolic.modelling.parameters import d
-from symbolic.spectral.fixed_points import ROOTS, FixedPoint
 
 # A product of ball matrices takes about a second at this size.
 MOST_BALL_ROWS = 400

@@ -16,7 +16,7 @@ from numeric.fast.evaluation import FloatEvaluator, Sweep, decimal_of
 from numeric.progress import Progress
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.matrices.nodes import MatrixTrace
-from symbolic.spectral.fixed_points import FixedPoint
+from symbolic.matrices.spectral import FixedPoint
 
 # A little more than a float holds, so that a search for a root stops at the floats' own noise.
 _BITS = 60

@@ -106,7 +106,6 @@ def _finished(
 
 
 def _code(formulas: dict[str, sp.Expr], target: str) -> str:
-    from symbolic.equivalents.code import matrix_code, needs_matrix_code
     from symbolic.printing.code import to_code
 
     lengths = {node.dimension for node in sp.Tuple(*formulas.values()).atoms(SpectralSum)}
@@ -115,7 +114,7 @@ def _code(formulas: dict[str, sp.Expr], target: str) -> str:
             "Generated code sums over the whole array of eigenvalues, so d cannot move in it.",
             "Derive the formula at d, and pass it a shorter or longer array.",
         )
-    return (matrix_code if needs_matrix_code(formulas) else to_code)(formulas, target)
+    return to_code(formulas, target)
 
 
 def derive_relation(

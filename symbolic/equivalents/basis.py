@@ -17,10 +17,9 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.traces import plain_form, plain_trace
 from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows, split_constant
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixTrace, Role, transpose
-from symbolic.matrices.spectral import SpectralSum, TargetForm
+from symbolic.matrices.spectral import ROOTS, SpectralSum, TargetForm
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import d
-from symbolic.spectral.fixed_points import ROOTS
 
 TRACES = (SpectralSum, MatrixTrace)
 

@@ -16,9 +16,8 @@ from symbolic.equivalents.basis import substitute
 from symbolic.equivalents.simplifying import operands
 from symbolic.equivalents.words import Word, Words, is_vector
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace
+from symbolic.matrices.spectral import EffectiveRidge, FixedPoint, SpectralSum, SpectralTrace
 from symbolic.modelling.model import Model
-from symbolic.spectral.fixed_points import FixedPoint
 
 Rates = Mapping[sp.Symbol, sp.Expr]
 

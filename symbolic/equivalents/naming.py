@@ -12,11 +12,10 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.nodes import Min
 from symbolic.equivalents.basis import TRACES, Atoms, outermost
 from symbolic.matrices.nodes import MatrixTrace
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
+from symbolic.matrices.spectral import ROOTS, EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import lam
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.fixed_points import ROOTS
 
 # A formula with more sums than this is printed in parts.
 _MOST_SUMS = 16

@@ -13,10 +13,9 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import TRACES, Atoms, Frame, framed, in_basis, outermost, substitute
 from symbolic.equivalents.words import split_constant
 from symbolic.matrices.nodes import has_random_matrix
-from symbolic.matrices.spectral import SpectralTrace
+from symbolic.matrices.spectral import ROOTS, SpectralTrace
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import n
-from symbolic.spectral.fixed_points import ROOTS
 
 # A formula past these sizes stays as it was derived: no rewriting would make it readable.
 _MOST_TERMS = 60

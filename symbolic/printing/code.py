@@ -18,7 +18,8 @@ def to_code(definitions: Mapping[str, sp.Expr], target: str) -> str:
 
     A function's arguments are the formula's symbols in alphabetical order. If it has sums over
     a spectrum, the array of `eigenvalues` comes first, then the target's `coefficients` if it
-    needs them, and in C their `size`. A name that the language reserves gains a suffix.
+    needs them, and in C their `size`. Given matrices, in the eigenvectors' basis, follow
+    in alphabetical order. A name that the language reserves gains a suffix.
 
     >>> x = sp.Symbol("lambda")
     >>> print(to_code({"half": x / 2}, "julia"))

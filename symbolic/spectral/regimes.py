@@ -17,8 +17,13 @@ from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Comparison, Problem
 from symbolic.matrices.basis import in_common_basis
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
-from symbolic.spectral.fixed_points import FixedPoint
+from symbolic.matrices.spectral import (
+    EffectiveRidge,
+    FixedPoint,
+    SpectralSum,
+    SpectralTrace,
+    TargetForm,
+)
 from symbolic.spectral.lowering import everything_in
 from symbolic.spectral.threshold import without_removable_poles
 

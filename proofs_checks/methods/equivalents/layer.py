@@ -31,10 +31,11 @@ from symbolic.equivalents.naming import described
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import has_role
 from symbolic.matrices.nodes import MatrixTrace, Role
+from symbolic.matrices.spectral import FixedPoint
 from symbolic.modelling.model import Model, is_random
 from symbolic.modelling.question import Question
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.fixed_points import FixedPoint, join_chains
+from symbolic.spectral.fixed_points import join_chains
 
 METHOD = "calculus of equivalents"
 FIRST_ORDER = "the first-order equivalent of a sample covariance's resolvent"

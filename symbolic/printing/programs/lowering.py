@@ -8,9 +8,16 @@ import sympy as sp
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.core.rewriting import rewrite_nodes
-from symbolic.matrices.nodes import MatrixAtom
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm, at_eigenvalue
-from symbolic.printing.programs import routines
+from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, has_random_matrix
+from symbolic.matrices.spectral import (
+    ROOTS,
+    EffectiveRidge,
+    FixedPoint,
+    SpectralSum,
+    TargetForm,
+    at_eigenvalue,
+)
+from symbolic.printing.programs import matrices, routines
 from symbolic.printing.programs.dialect import Dialect
 from symbolic.printing.programs.special import for_numbers, for_symbols
 from symbolic.printing.programs.statements import (
@@ -26,7 +33,7 @@ from symbolic.printing.programs.statements import (
 )
 
 _RANGES = (sp.Sum, sp.Product, sp.Integral)
-_ROUTINES = (*_RANGES, sp.Limit, SpectralSum, EffectiveRidge)
+_ROUTINES = (*_RANGES, sp.Limit, SpectralSum, MatrixTrace, *ROOTS)
 
 
 class Program:
@@ -37,14 +44,15 @@ class Program:
         self._dialect = dialect
 
     def define(self, name: str, formula: sp.Expr, comment: str) -> None:
-        if formula.has(MatrixAtom):
+        untraced = formula.xreplace(dict.fromkeys(formula.atoms(MatrixTrace), sp.Dummy()))
+        if untraced.has(MatrixAtom) or has_random_matrix(formula):
             raise InputError(
                 "Code is generated for formulas, and this one holds a matrix.",
                 "Take a trace or an inner product; for a random one, derive its equivalent.",
             )
         formula = self._prepared(formula)
         # The number of eigenvalues is the length of their array, not a further argument.
-        spectral = sp.ordered(formula.atoms(SpectralSum) | formula.atoms(EffectiveRidge))
+        spectral = formula.atoms(SpectralSum, EffectiveRidge, MatrixAtom)
         lengths = {_length(node) for node in spectral} - {None}
         if len(lengths) > 1:
             raise InputError("Code takes one spectrum of one length.", "Derive each part alone.")
@@ -72,7 +80,11 @@ class Program:
         return for_numbers(formula, self._dialect)
 
     def _returning(self, formula: sp.Expr) -> list[Statement]:
-        """Statements that compute each shared part once, and return the formula."""
+        steps, value = self._shared(formula)
+        return [*steps, Return(value)]
+
+    def _shared(self, formula: sp.Expr) -> tuple[list[Statement], sp.Basic]:
+        """Statements that compute each shared part once, and the formula in their terms."""
         steps: list[Statement] = []
         values: dict[sp.Basic, sp.Basic] = {}
         for part in _shared_parts(formula):
@@ -80,7 +92,7 @@ class Program:
             local = sp.Dummy(_label(part), real=True)
             steps.append(Assign(local, self._called(current)))
             values[part] = local
-        return [*steps, Return(self._called(formula.xreplace(values)))]
+        return steps, self._called(formula.xreplace(values))
 
     def _called(self, formula: sp.Basic) -> sp.Basic:
         """The formula with a call in place of each of its outermost routines."""
@@ -109,8 +121,11 @@ class Program:
     def _routine(self, node: sp.Expr) -> sp.Expr:
         if isinstance(node, SpectralSum):
             return self._spectral_sum(node)
-        if isinstance(node, EffectiveRidge):
+        if isinstance(node, ROOTS):
             return self._fixed_point(node)
+        if isinstance(node, MatrixTrace):
+            trace = template("trace_of_matrices", matrices.lowered(node.args[0], self._called))
+            return self._helper("trace_of", _parameters(node), [Return(trace)], "")
         if isinstance(node, sp.Limit):
             body, variable, point, _ = node.args
             return template("limit", variable, self._called(body), self._called(point))
@@ -123,11 +138,13 @@ class Program:
         body = [ReturnSpectralSum(self._called(term), elements[: 1 + is_form])]
         return self._helper(f"{_label(node)}_of", _parameters(node), body, "")
 
-    def _fixed_point(self, node: EffectiveRidge) -> sp.Expr:
+    def _fixed_point(self, node: sp.Expr) -> sp.Expr:
         root = sp.Dummy("root", positive=True)
-        count, rest = map(self._called, routines.split_freedom(node, root))
-        plain = node.func(*map(self._called, node.args[:4]), node.args[4])
-        body = routines.excess(plain, root, count, rest)
+        width = sp.oo if isinstance(node, FixedPoint) else node.args[2]
+        plain = [self._called(part) for part in (*node.args[:2], width)]
+        count, rest = routines.split_freedom(node, root)
+        shared, rest = self._shared(rest)
+        body = [*shared, *routines.excess(plain, root, self._called(count), rest)]
         comment = "root*(n - df)*(1 - df/p) - lam, with df split so that nothing cancels."
         excess = self._helper("excess", (*_parameters(node), root), body, comment)
         body = routines.bisection(plain, _varying(excess, root), self._called(routines.rank(node)))
@@ -173,6 +190,8 @@ def _length(node: sp.Expr) -> sp.Expr | None:
     """The length of the spectrum that a node runs over, if it runs over one."""
     if isinstance(node, EffectiveRidge):
         return node.args[3] if EIGENVALUE in node.args[4].free_symbols else None
+    if isinstance(node, MatrixAtom):
+        return node.args[2]
     return node.dimension if isinstance(node, SpectralSum) else None
 
 
@@ -190,8 +209,11 @@ def _outside_lengths(formula: sp.Expr) -> set[sp.Symbol]:
 
 
 def _parameters(formula: sp.Expr) -> tuple[sp.Symbol, ...]:
-    has_spectrum = any(_length(n) is not None for n in formula.atoms(SpectralSum, EffectiveRidge))
-    arrays = [EIGENVALUES] * has_spectrum + [COEFFICIENTS] * formula.has(TargetForm)
+    nodes = formula.atoms(SpectralSum, EffectiveRidge, MatrixAtom)
+    named = {matrices.array_of(atom) for atom in formula.atoms(MatrixAtom)}
+    arrays = [EIGENVALUES] * any(_length(node) is not None for node in nodes)
+    arrays += [COEFFICIENTS] * (formula.has(TargetForm) or COEFFICIENTS in named)
+    arrays += sorted(named - {EIGENVALUES, COEFFICIENTS}, key=str)
     numbers = _outside_lengths(formula)
     return (*arrays, *sorted(numbers, key=lambda s: (s.name, sp.default_sort_key(s))))
 
@@ -217,7 +239,7 @@ def _shared_parts(formula: sp.Expr) -> list[sp.Expr]:
 
     visit(formula)
     free = formula.free_symbols
-    roots = [r for r in sp.ordered(formula.atoms(EffectiveRidge)) if r.free_symbols <= free]
+    roots = [r for r in sp.ordered(formula.atoms(*ROOTS)) if r.free_symbols <= free]
     shared = [
         part
         for part, count in uses.items()
@@ -230,6 +252,6 @@ def _shared_parts(formula: sp.Expr) -> list[sp.Expr]:
 def _label(part: sp.Basic) -> str:
     if isinstance(part, SpectralSum):
         return "form" if isinstance(part, TargetForm) else "trace"
-    if isinstance(part, EffectiveRidge):
-        return "kappa" if part.args[2] is sp.oo else "nu2"
+    if isinstance(part, ROOTS):
+        return "kappa" if isinstance(part, FixedPoint) or part.args[2] is sp.oo else "nu2"
     return "part"

@@ -1,11 +1,11 @@
 """The numerical routines that generated programs carry, each written once for all targets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
-from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace
+from symbolic.matrices.spectral import EffectiveRidge, FixedPoint, SpectralTrace
 from symbolic.printing.programs.statements import (
     EPSILON,
     NOT_A_NUMBER,
@@ -21,6 +21,7 @@ Callee = Callable[[sp.Expr], sp.Expr]
 _FEWEST_TERMS, _ENOUGH_TERMS, _MOST_TERMS = 64, 2**15, 2**20
 _AITKEN_PASSES = 4  # each removes one more power of the length from the error of a partial sum
 _EXTRAPOLATED_ACCURACY = sp.Rational(1, 10**10)
+_TINY_ROOT = sp.Rational(1, 10**100)
 
 SERIES_COMMENT = (
     "A series that settles slowly is extrapolated, to about ten digits; failing that it is NaN."
@@ -43,13 +44,17 @@ def _over_spectrum(ridge: EffectiveRidge, summand: sp.Expr) -> sp.Expr:
     return SpectralTrace(summand, d) if EIGENVALUE in shape.free_symbols else d * summand
 
 
-def rank(ridge: EffectiveRidge) -> sp.Expr:
+def rank(ridge: sp.Expr) -> sp.Expr:
+    if isinstance(ridge, FixedPoint):
+        return ridge.degrees_of_freedom(_TINY_ROOT)
     return _over_spectrum(ridge, sp.sign(ridge.args[4], evaluate=False))
 
 
-def split_freedom(ridge: EffectiveRidge, root: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
+def split_freedom(ridge: sp.Expr, root: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
     """df as the count of eigenvalues above the root, and a rest. Near the threshold n - df
     cancels, but (n - count) - rest does not."""
+    if isinstance(ridge, FixedPoint):
+        return sp.S.Zero, ridge.degrees_of_freedom(root)
     shape = ridge.args[4]
     above = (1 + sp.sign(shape - root)) / 2
     rest = ((1 - above) * shape - above * root) / (shape + root)
@@ -57,10 +62,10 @@ def split_freedom(ridge: EffectiveRidge, root: sp.Symbol) -> tuple[sp.Expr, sp.E
 
 
 def excess(
-    ridge: EffectiveRidge, root: sp.Symbol, count: sp.Expr, rest: sp.Expr
+    sizes: Sequence[sp.Expr], root: sp.Symbol, count: sp.Expr, rest: sp.Expr
 ) -> list[Statement]:
     """The ridge that `root` belongs to, less the given one: positive just above the true root."""
-    lam, n, p = ridge.args[:3]
+    lam, n, p = sizes
     freedom = [Assign(sp.Dummy("count"), count), Assign(sp.Dummy("rest"), rest)]
     steps: list[Statement] = [*freedom]
     penalty = root
@@ -74,16 +79,16 @@ def excess(
     return [*steps, Return(penalty / (1 if p is sp.oo else p) - lam)]
 
 
-def bisection(ridge: EffectiveRidge, excess_at: Callee, positive: sp.Expr) -> list[Statement]:
+def bisection(sizes: Sequence[sp.Expr], excess_at: Callee, positive: sp.Expr) -> list[Statement]:
     """Bracket the root within a factor of two, then halve. `positive` counts the eigenvalues."""
-    lam, n, p = ridge.args[:3]
+    lam, n, p = sizes
     root, step = sp.Dummy("root"), sp.Dummy("step")
     value, size = sp.Dummy("ridge"), sp.Dummy("size")
     return [
         Assign(value, lam),
         Assign(size, sp.Min(n, p)),
         Block("if", (value < 0) | (size <= 0), [Return(NOT_A_NUMBER)]),
-        Block("if", sp.Eq(value, 0) & (positive <= size), [Return(0)]),
+        Block("if", sp.Eq(value, 0), [Block("if", positive <= size, [Return(0)])]),
         Assign(root, template("one")),
         Block("while", excess_at(root) <= 0, [Assign(root, 2 * root)]),
         Block("while", excess_at(root) > 0, [Assign(root, root / 2)]),

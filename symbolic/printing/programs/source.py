@@ -13,6 +13,7 @@ from symbolic.printing.programs.statements import (
     ARRAYS,
     EPSILON,
     NOT_A_NUMBER,
+    ArraySymbol,
     Assign,
     Block,
     Function,
@@ -103,8 +104,8 @@ class _FunctionWriter:
 
     def text(self) -> str:
         function, dialect = self._function, self._dialect
-        arrays = [self._identifiers[s] for s in function.parameters if s in ARRAYS]
-        numbers = [self._identifiers[s] for s in function.parameters if s not in ARRAYS]
+        arrays = [self._identifiers[s] for s in function.parameters if isinstance(s, ArraySymbol)]
+        numbers = [self._identifiers[s] for s in function.parameters[len(arrays) :]]
         declared = [
             *map(dialect.array_parameter.format, arrays),
             *(dialect.length_parameter[:1] if arrays and dialect.length_parameter else ()),

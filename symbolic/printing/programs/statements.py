@@ -6,8 +6,13 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy.core.symbol import Str
 
+
+class ArraySymbol(sp.Dummy):
+    """A parameter that is an array, not a number."""
+
+
 # The arrays that a function of a spectrum takes, and constants that each target spells itself.
-EIGENVALUES, COEFFICIENTS = sp.Dummy("eigenvalues"), sp.Dummy("coefficients")
+EIGENVALUES, COEFFICIENTS = ArraySymbol("eigenvalues"), ArraySymbol("coefficients")
 ARRAYS = (EIGENVALUES, COEFFICIENTS)
 EPSILON, NOT_A_NUMBER = sp.Dummy("epsilon"), sp.Dummy("nan")
 
@@ -21,7 +26,7 @@ class Template(sp.Expr):
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         name, *arguments = self.args
-        bound = set(arguments[:1]) if str(name) == "derivative" else set()
+        bound = set(arguments[:1]) if str(name) in ("derivative", "function") else set()
         return set(sp.Tuple(*arguments).free_symbols) - bound
 
 
@@ -69,7 +74,7 @@ Statement = Assign | Return | Block | ReturnSpectralSum
 
 @dataclass(frozen=True, kw_only=True)
 class Function:
-    """A function of numbers, after the `ARRAYS` that it needs. Users call the public ones."""
+    """A function of numbers, after the arrays that it needs. Users call the public ones."""
 
     symbol: sp.Symbol
     parameters: tuple[sp.Symbol, ...]

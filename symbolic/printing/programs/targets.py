@@ -74,6 +74,16 @@ _NUMPY = replace(
         "and": "(({0}) & ({1}))",
         "or": "(({0}) | ({1}))",
         "integral": "integrate.quad(lambda {0}: {1}, {2}, {3})[0]",
+        "trace_of_matrices": "np.trace({0})",
+        "diagonal": "np.diag({0})",
+        "column": "{0}[:, None]",
+        "row": "{0}[None, :]",
+        "matrix_product": "(({0}) @ ({1}))",
+        "identity": "np.eye(len({0}))",
+        "inverse": "np.linalg.inv({0})",
+        "function": "(lambda {0}: {1})",
+        "of_diagonal": "np.diag({0}({1}))",
+        "of_matrix": "matrix_function({0}, {1})",
     },
     # np.where evaluates the branch that it does not take, which may well divide by zero.
     opening='@np.errstate(all="ignore")\ndef {name}({parameters}):',
@@ -86,9 +96,17 @@ _NUMPY = replace(
             '    """Let a function broadcast over its numbers, which follow so many arrays."""\n'
             "    def decorate(function):\n"
             "        broadcast = np.vectorize(function, otypes=[float], excluded=range(arrays))\n"
-            "        return lambda *arguments: broadcast(*arguments)[()]\n"
+            "        def call(*arguments):\n"
+            "            is_single = all(isinstance(x, float) for x in arguments[arrays:])\n"
+            "            return np.float64((function if is_single else broadcast)(*arguments))\n"
+            "        return call\n"
             "    return decorate"
-        )
+        ),
+        "matrix_function(": (
+            "def matrix_function(function, matrix):\n"
+            "    values, vectors = np.linalg.eigh(matrix)\n"
+            "    return (vectors * function(np.maximum(values, 0))) @ vectors.T"
+        ),
     },
     spectral_sum="[{elements}] = [{arrays}]\nreturn np.sum(({term}) * np.ones_like(eigenvalues))",
     support={

@@ -1,5 +1,7 @@
 """Balls, floats, generated code and the experiment are four routes to one number."""
 
+import inspect
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -10,8 +12,8 @@ from numeric.equivalents.floats import EquivalentEvaluator
 from numeric.simulation.estimates import estimate
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from proofs_checks.studies.extensions import declare
-from symbolic.equivalents.code import matrix_code
 from symbolic.modelling.parameters import lam
+from symbolic.printing.code import to_code
 
 VALUES = {"n": 6, "n2": 5, "d": 8, "lam": 2, "mu": 3, "s2": sp.Rational(1, 4)}
 SPECTRUM = Spectrum(eigenvalues=3 / INDEX, target=1 / sp.sqrt(INDEX), label="test")
@@ -48,11 +50,11 @@ def test_floats_and_generated_code_agree_with_the_enclosure(case):
     assert swept[1] == pytest.approx(exact, rel=1e-11) != swept[0]
 
     scope = {}
-    exec(matrix_code({"R": risk}, "numpy"), scope)
+    exec(to_code({"R": risk}, "numpy"), scope)
     eigenvalues, target = SPECTRUM.arrays(8)
     inputs = {"eigenvalues": eigenvalues, "coefficients": target, **setting.matrices}
     inputs |= {name: float(value) for name, value in VALUES.items()}
-    wanted = scope["R"].__code__.co_varnames[: scope["R"].__code__.co_argcount]
+    wanted = inspect.signature(scope["R"]).parameters
     assert scope["R"](*(inputs[name] for name in wanted)) == pytest.approx(exact, rel=1e-11)
 
 
