@@ -13,6 +13,7 @@ from numeric.balls import balls
 from numeric.balls.balls import UNKNOWN, BallFunction, monotone
 from numeric.balls.errors import Divergent, Undefined, Unsupported
 from numeric.balls.rationals import Rationals
+from symbolic.core.nodes import with_nodes
 
 __all__ = ["Divergent", "Encloser", "Rule", "Rules", "Undefined", "Unsupported", "enclose"]
 
@@ -301,28 +302,30 @@ _SENSITIVE: dict[type, Callable[..., arb]] = {
     sp.log: balls.log,
 }
 
-_RULES: dict[type, Rule] = {
-    sp.Symbol: _symbol,
-    sp.Dummy: _symbol,
-    **dict.fromkeys(
-        (sp.Rational, sp.Integer, *map(type, (sp.S.Zero, sp.S.One, -sp.S.One, sp.S.Half))),
-        lambda node, _: balls.ball_of(node),
-    ),
-    type(sp.pi): lambda *_: arb.pi(),
-    type(sp.E): lambda *_: arb.const_e(),
-    type(sp.EulerGamma): lambda *_: arb.const_euler(),
-    type(sp.Catalan): lambda *_: arb.const_catalan(),
-    **dict.fromkeys(map(type, _INFINITE), lambda *_: UNKNOWN),
-    **dict.fromkeys(map(type, (sp.I, sp.zoo, sp.nan)), _not_real),
-    sp.Add: lambda node, of: sum(map(of, node.args)),
-    sp.Mul: lambda node, of: math.prod(map(of, node.args)),
-    sp.Pow: _power,
-    sp.Min: _extremum(arb.min, sp.oo),
-    sp.Max: _extremum(arb.max, -sp.oo),
-    sp.Piecewise: _piecewise,
-    sp.Derivative: _derivative,
-    sp.Subs: _substitution,
-    **dict.fromkeys((sp.Sum, sp.Product, sp.Integral), _binder),
-    **{kind: _smooth(_defined(function)) for kind, function in _SMOOTH.items()},
-    **{kind: _sensitive(function) for kind, function in _SENSITIVE.items()},
-}
+_RULES: dict[type, Rule] = with_nodes(
+    {
+        sp.Symbol: _symbol,
+        sp.Dummy: _symbol,
+        **dict.fromkeys(
+            (sp.Rational, sp.Integer, *map(type, (sp.S.Zero, sp.S.One, -sp.S.One, sp.S.Half))),
+            lambda node, _: balls.ball_of(node),
+        ),
+        type(sp.pi): lambda *_: arb.pi(),
+        type(sp.E): lambda *_: arb.const_e(),
+        type(sp.EulerGamma): lambda *_: arb.const_euler(),
+        type(sp.Catalan): lambda *_: arb.const_catalan(),
+        **dict.fromkeys(map(type, _INFINITE), lambda *_: UNKNOWN),
+        **dict.fromkeys(map(type, (sp.I, sp.zoo, sp.nan)), _not_real),
+        sp.Add: lambda node, of: sum(map(of, node.args)),
+        sp.Mul: lambda node, of: math.prod(map(of, node.args)),
+        sp.Pow: _power,
+        sp.Min: _extremum(arb.min, sp.oo),
+        sp.Max: _extremum(arb.max, -sp.oo),
+        sp.Piecewise: _piecewise,
+        sp.Derivative: _derivative,
+        sp.Subs: _substitution,
+        **dict.fromkeys((sp.Sum, sp.Product, sp.Integral), _binder),
+        **{kind: _smooth(_defined(function)) for kind, function in _SMOOTH.items()},
+        **{kind: _sensitive(function) for kind, function in _SENSITIVE.items()},
+    }
+)

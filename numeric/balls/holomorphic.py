@@ -12,6 +12,7 @@ import sympy as sp
 from flint import acb, arb
 
 from numeric.balls.enclosure import Encloser
+from symbolic.core.nodes import with_nodes
 
 NOT_HOLOMORPHIC = acb("nan", "nan")
 _UNROLLED_TERMS = 200
@@ -46,28 +47,30 @@ def _binomial(top: acb, bottom: acb) -> acb:
 _log = _off_the_cut(acb.log)
 
 _MEROMORPHIC = ("exp", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth", "erf", "erfc")
-_FUNCTIONS: Mapping[type, Callable[..., acb]] = {
-    **{getattr(sp, name): getattr(acb, name) for name in _MEROMORPHIC},
-    sp.Add: lambda *terms: sum(terms),
-    sp.Mul: lambda *factors: math.prod(factors),
-    sp.log: _log,
-    sp.asin: _within_unit_strip(acb.asin),
-    sp.acos: _within_unit_strip(acb.acos),
-    sp.atan: _atan,
-    sp.gamma: _gamma,
-    sp.factorial: lambda z: _gamma(z + 1),
-    sp.loggamma: _off_the_cut(acb.lgamma),
-    sp.polygamma: lambda order, z: z.polygamma(order) if z.real > 0 else NOT_HOLOMORPHIC,
-    sp.binomial: _binomial,
-    sp.zeta: lambda s, shift=None: _zeta(s, shift),
-    sp.Abs: lambda z: z.real_abs(analytic=True),
-    sp.sign: lambda z: z.real_sgn(analytic=True),
-    sp.Heaviside: lambda z, _: z.real_heaviside(analytic=True),
-    sp.floor: lambda z: z.real_floor(analytic=True),
-    sp.ceiling: lambda z: z.real_ceil(analytic=True),
-    sp.Max: lambda *parts: reduce(lambda a, b: a.real_max(b, analytic=True), parts),
-    sp.Min: lambda *parts: reduce(lambda a, b: a.real_min(b, analytic=True), parts),
-}
+_FUNCTIONS: Mapping[type, Callable[..., acb]] = with_nodes(
+    {
+        **{getattr(sp, name): getattr(acb, name) for name in _MEROMORPHIC},
+        sp.Add: lambda *terms: sum(terms),
+        sp.Mul: lambda *factors: math.prod(factors),
+        sp.log: _log,
+        sp.asin: _within_unit_strip(acb.asin),
+        sp.acos: _within_unit_strip(acb.acos),
+        sp.atan: _atan,
+        sp.gamma: _gamma,
+        sp.factorial: lambda z: _gamma(z + 1),
+        sp.loggamma: _off_the_cut(acb.lgamma),
+        sp.polygamma: lambda order, z: z.polygamma(order) if z.real > 0 else NOT_HOLOMORPHIC,
+        sp.binomial: _binomial,
+        sp.zeta: lambda s, shift=None: _zeta(s, shift),
+        sp.Abs: lambda z: z.real_abs(analytic=True),
+        sp.sign: lambda z: z.real_sgn(analytic=True),
+        sp.Heaviside: lambda z, _: z.real_heaviside(analytic=True),
+        sp.floor: lambda z: z.real_floor(analytic=True),
+        sp.ceiling: lambda z: z.real_ceil(analytic=True),
+        sp.Max: lambda *parts: reduce(lambda a, b: a.real_max(b, analytic=True), parts),
+        sp.Min: lambda *parts: reduce(lambda a, b: a.real_min(b, analytic=True), parts),
+    }
+)
 
 
 def _zeta(s: acb, shift: acb | None) -> acb:

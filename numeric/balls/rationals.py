@@ -7,6 +7,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, fmpq, fmpz
 
+from symbolic.core.nodes import with_nodes
+
 # Exact arithmetic gives up on larger numbers and longer sums; balls still work there.
 MAX_BITS = 200_000
 MAX_TERMS = 3_000
@@ -55,20 +57,22 @@ def _binomial(top: fmpq, bottom: fmpq) -> fmpq:
     return math.prod(((top - i) / (i + 1) for i in range(_small_count(bottom))), start=fmpq(1))
 
 
-_OPERATIONS: dict[type, Callable[..., Any]] = {
-    sp.Add: lambda *terms: sum(terms),
-    sp.Mul: lambda *factors: math.prod(factors),
-    sp.Pow: _power,
-    sp.Abs: abs,
-    sp.Min: min,
-    sp.Max: max,
-    sp.sign: lambda x: (x > 0) - (x < 0),
-    sp.floor: fmpq.floor,
-    sp.ceiling: fmpq.ceil,
-    sp.factorial: lambda x: fmpz.fac_ui(_small_count(x)),
-    sp.gamma: lambda x: fmpz.fac_ui(_small_count(x - 1)),
-    sp.binomial: _binomial,
-}
+_OPERATIONS: dict[type, Callable[..., Any]] = with_nodes(
+    {
+        sp.Add: lambda *terms: sum(terms),
+        sp.Mul: lambda *factors: math.prod(factors),
+        sp.Pow: _power,
+        sp.Abs: abs,
+        sp.Min: min,
+        sp.Max: max,
+        sp.sign: lambda x: (x > 0) - (x < 0),
+        sp.floor: fmpq.floor,
+        sp.ceiling: fmpq.ceil,
+        sp.factorial: lambda x: fmpz.fac_ui(_small_count(x)),
+        sp.gamma: lambda x: fmpz.fac_ui(_small_count(x - 1)),
+        sp.binomial: _binomial,
+    }
+)
 
 
 class Rationals:
@@ -104,9 +108,9 @@ class Rationals:
             return _OPERATIONS[kind](*map(self._required, node.args))
         if kind in _RATIONAL_VALUES and self(node.args[0]) == _RATIONAL_VALUES[kind][0]:
             return _RATIONAL_VALUES[kind][1]
-        if kind in (sp.Sum, sp.Product):
+        if isinstance(node, sp.Sum | sp.Product):
             return self._repeated(node)
-        if kind is sp.Piecewise and self._holds:
+        if isinstance(node, sp.Piecewise) and self._holds:
             for value, condition in node.args:
                 holds = self._holds(condition)
                 if holds is None:

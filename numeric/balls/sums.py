@@ -128,10 +128,16 @@ def _middle(first: int, last: int) -> int:
     return (first + last) // 2
 
 
+def _counter() -> sp.Symbol:
+    """An index from 0. The sum's own may be known to be positive, and terms simplify on that."""
+    return sp.Dummy("pair", integer=True, nonnegative=True)
+
+
 def finite_sum(term: sp.Expr, index: sp.Symbol, first: int, last: int, of: Encloser) -> arb:
-    if last - first >= DIRECT_TERMS and (halves := _by_parity(term, index, first, of)):
+    pair = _counter()
+    if last - first >= DIRECT_TERMS and (halves := _by_parity(term, index, first, pair, of)):
         pairs, odd = divmod(last - first + 1, 2)
-        paired = _Summation(sp.Add(*halves), index, of).between(0, pairs - 1)
+        paired = _Summation(sp.Add(*halves), pair, of).between(0, pairs - 1)
         return paired + (of.at({index: last})(term) if odd else 0)
     return _Summation(term, index, of).between(first, last)
 
@@ -139,7 +145,9 @@ def finite_sum(term: sp.Expr, index: sp.Symbol, first: int, last: int, of: Enclo
 def infinite_sum(term: sp.Expr, index: sp.Symbol, first: int, of: Encloser) -> arb:
     """The sum from `first` on. Raises `Divergent` if it certainly diverges."""
     far_term = term
-    if halves := _by_parity(term, index, first, of):
+    pair = _counter()
+    if halves := _by_parity(term, index, first, pair, of):
+        index = pair
         if not _vanishes(halves[0], index, of):
             return UNKNOWN
         far_term = term = sp.Add(*halves)
@@ -158,8 +166,10 @@ def infinite_sum(term: sp.Expr, index: sp.Symbol, first: int, of: Encloser) -> a
     return summation.between(first, start - 1) + tail if tail.is_finite() else UNKNOWN
 
 
-def _by_parity(term: sp.Expr, index: sp.Symbol, first: int, of: Encloser) -> list[sp.Expr]:
-    """If the term has a power such as (-1)^k: the terms first + 2k and first + 2k + 1, without."""
+def _by_parity(
+    term: sp.Expr, index: sp.Symbol, first: int, pair: sp.Symbol, of: Encloser
+) -> list[sp.Expr]:
+    """If the term has a power such as (-1)^k: the terms first + 2 pair and the next, without."""
     fixed = of.point.keys() - {index}
     powers = (p for p in term.atoms(sp.Pow) if p.exp.has(index) and p.base.free_symbols <= fixed)
     alternating = [power for power in powers if of(power.base) < 0]
@@ -168,7 +178,7 @@ def _by_parity(term: sp.Expr, index: sp.Symbol, first: int, of: Encloser) -> lis
 
     def from_index(start: int) -> sp.Expr:
         signs = {p: (-1) ** p.exp.subs(index, start) * (-p.base) ** p.exp for p in alternating}
-        return term.xreplace(signs).xreplace({index: start + 2 * index})
+        return term.xreplace(signs).xreplace({index: start + 2 * pair})
 
     return [from_index(first), from_index(first + 1)]
 

@@ -11,27 +11,30 @@ import numpy as np
 import sympy as sp
 
 from numeric.fast.arithmetic import EPSILON, UNKNOWN, Floats, Paired, Rounded
+from symbolic.core.nodes import with_nodes
 
 Number = TypeVar("Number", Rounded, Paired)
 
 _LARGEST_WHOLE_POWER = 64
-_FUNCTIONS: dict[type, Callable[[Floats], Floats]] = {
-    sp.exp: np.exp,
-    sp.log: np.log,
-    sp.Abs: np.abs,
-    sp.sign: np.sign,
-    sp.floor: np.floor,
-    sp.ceiling: np.ceil,
-    sp.sin: np.sin,
-    sp.cos: np.cos,
-    sp.tan: np.tan,
-    sp.atan: np.arctan,
-    sp.acos: np.arccos,
-    sp.sinh: np.sinh,
-    sp.cosh: np.cosh,
-    sp.tanh: np.tanh,
-    sp.erf: np.vectorize(math.erf, otypes=[float]),
-}
+_FUNCTIONS: dict[type, Callable[[Floats], Floats]] = with_nodes(
+    {
+        sp.exp: np.exp,
+        sp.log: np.log,
+        sp.Abs: np.abs,
+        sp.sign: np.sign,
+        sp.floor: np.floor,
+        sp.ceiling: np.ceil,
+        sp.sin: np.sin,
+        sp.cos: np.cos,
+        sp.tan: np.tan,
+        sp.atan: np.arctan,
+        sp.acos: np.arccos,
+        sp.sinh: np.sinh,
+        sp.cosh: np.cosh,
+        sp.tanh: np.tanh,
+        sp.erf: np.vectorize(math.erf, otypes=[float]),
+    }
+)
 
 
 class Formulas(Generic[Number]):

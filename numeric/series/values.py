@@ -15,6 +15,7 @@ from numeric.balls import balls
 from numeric.balls.binders import enclose_binder
 from numeric.balls.enclosure import Encloser, Rules, Unsupported
 from numeric.series.terms import INDEX, Splitter, Summand
+from symbolic.core.nodes import with_nodes
 
 _FIRST_HEAD = 16
 _MOST_TERMS_A_BIT = 8
@@ -31,7 +32,7 @@ def enclose_series(series: sp.Sum, of: Encloser) -> arb:
     return enclose_binder(series, of)
 
 
-SERIES_RULES: Rules = MappingProxyType({sp.Sum: enclose_series})
+SERIES_RULES: Rules = MappingProxyType(with_nodes({sp.Sum: enclose_series}))
 
 
 @lru_cache(maxsize=64)

@@ -9,6 +9,7 @@ import sympy as sp
 from numeric.simulation.experiment import Unmeasurable
 from numeric.spectra.spectrum import Array
 from symbolic.core.eigenvalues import EigenvalueBinder
+from symbolic.core.nodes import with_nodes
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, has_random_matrix
 from symbolic.modelling.model import Measured, Model, Quantity
@@ -17,16 +18,18 @@ from symbolic.modelling.model import Measured, Model, Quantity
 DRAWN = (MatrixTrace, OperatorNorm, Measured)
 
 _MOST_TERMS = 64
-_OPERATIONS: dict[type, Callable[..., Any]] = {
-    sp.Add: lambda *terms: sum(terms),
-    sp.Mul: lambda *factors: np.prod(np.broadcast_arrays(*factors), axis=0),
-    sp.Pow: np.power,
-    sp.Min: lambda *parts: np.min(np.broadcast_arrays(*parts), axis=0),
-    sp.Max: lambda *parts: np.max(np.broadcast_arrays(*parts), axis=0),
-    sp.Abs: np.abs,
-    sp.exp: np.exp,
-    sp.log: np.log,
-}
+_OPERATIONS: dict[type, Callable[..., Any]] = with_nodes(
+    {
+        sp.Add: lambda *terms: sum(terms),
+        sp.Mul: lambda *factors: np.prod(np.broadcast_arrays(*factors), axis=0),
+        sp.Pow: np.power,
+        sp.Min: lambda *parts: np.min(np.broadcast_arrays(*parts), axis=0),
+        sp.Max: lambda *parts: np.max(np.broadcast_arrays(*parts), axis=0),
+        sp.Abs: np.abs,
+        sp.exp: np.exp,
+        sp.log: np.log,
+    }
+)
 
 
 class Skeleton:

@@ -11,6 +11,7 @@ from flint import acb, arb, arb_series
 from numeric.balls.enclosure import Encloser
 from numeric.spectra.envelopes import Envelope
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
+from symbolic.core.nodes import with_nodes
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
 # Maps an arb, acb, arb_series or Envelope to the same kind, or to an arb if it is constant.
@@ -131,12 +132,14 @@ def _larger(first: Any, second: Any) -> Any:
     return (first + second) * arb.nan()
 
 
-_OPERATIONS: dict[type, Callable[..., Any]] = {
-    sp.Add: add,
-    sp.Mul: mul,
-    sp.exp: lambda number: number.exp(),
-    sp.log: _log,
-    sp.Max: _larger,
-    sp.Min: lambda first, second: -1 * _larger(-1 * first, -1 * second),
-    sp.Abs: lambda number: _larger(number, -1 * number),
-}
+_OPERATIONS: dict[type, Callable[..., Any]] = with_nodes(
+    {
+        sp.Add: add,
+        sp.Mul: mul,
+        sp.exp: lambda number: number.exp(),
+        sp.log: _log,
+        sp.Max: _larger,
+        sp.Min: lambda first, second: -1 * _larger(-1 * first, -1 * second),
+        sp.Abs: lambda number: _larger(number, -1 * number),
+    }
+)

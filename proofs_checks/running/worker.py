@@ -67,10 +67,7 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    from numeric.balls.constants import certified_constants
-
-    with certified_constants():
-        _serve(sys.stdin.buffer, replies)
+    _serve(sys.stdin.buffer, replies)
     os._exit(0)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from numeric.balls.constants import certified_constants
 from numeric.spectra.spectrum import Setting, Spectrum
 from proofs_checks.claims.setup import Setup
 from proofs_checks.formulas.values import Formula
@@ -22,9 +21,8 @@ ARRAYS = ("eigenvalues", "coefficients")
 
 class Reference:
     def __init__(self, formula: str, setup: Setup) -> None:
-        with certified_constants():
-            self.study = open_study([formula], setup, place="formula")
-            self._formula = Formula.read(self.study.trees[0], self.study)
+        self.study = open_study([formula], setup, place="formula")
+        self._formula = Formula.read(self.study.trees[0], self.study)
         self._fixed = self.study.context.fixed
         spectrum = self.study.spectrum.symbols if self.study.spectrum else ()
         needed = sp.Tuple(self._formula.expression, *spectrum).xreplace(self._fixed)

@@ -22,8 +22,8 @@ from symbolic.algebra.constraints import (
     substituted,
     times,
 )
-from symbolic.algebra.intervals import INFINITY, LINE, MINUS_INFINITY, Interval, interval_of
 from symbolic.algebra.isolation import Bound, SignsOf, isolate
+from symbolic.core.intervals import INFINITY, LINE, MINUS_INFINITY, Interval, interval_of
 from symbolic.core.nodes import Sign
 
 BITS = 128

@@ -20,7 +20,7 @@ from symbolic.algebra.polynomials import (
     is_zero,
 )
 from symbolic.algebra.signs import SignFinder
-from symbolic.core.nodes import Abs, Cases, Floor, Sign
+from symbolic.core.nodes import Abs, Cases, Floor, Sign, own, with_nodes
 
 _LARGEST_PRIME_TRIED = 10_000
 _LONGEST_SHIFT = 40
@@ -93,7 +93,7 @@ class Normaliser:
         arguments = [self.normal(argument) for argument in expr.args]
         rule = _FUNCTION_RULES.get(expr.func)
         found = None if rule is None else rule(self, *arguments)
-        return expr.func(*map(expanded, arguments)) if found is None else found
+        return own(expr.func(*map(expanded, arguments))) if found is None else found
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         if exponent.is_Integer:
@@ -136,7 +136,7 @@ class Normaliser:
             return base**exponent
         squares = [f for f in sp.Mul.make_args(rest) if f.is_Pow and f.exp.is_even]
         if sp.Mul(*squares) == rest:
-            parts, rest = parts + [(abs(f.base), int(f.exp)) for f in squares], sp.S.One
+            parts, rest = parts + [(Abs(f.base), int(f.exp)) for f in squares], sp.S.One
         return sp.Mul(*(self._plain_root(f, k * exponent) for f, k in parts), rest**exponent)
 
     def _plain_root(self, factor: sp.Expr, exponent: sp.Rational) -> sp.Expr:
@@ -271,16 +271,18 @@ class Normaliser:
         return self.normal(whole / (first * second))
 
 
-_FUNCTION_RULES: dict[type, Callable[..., sp.Expr | None]] = {
-    sp.exp: Normaliser._exp,
-    sp.Abs: Normaliser._abs,
-    sp.sign: Normaliser._sign,
-    sp.Max: Normaliser._largest,
-    sp.Min: Normaliser._smallest,
-    sp.gamma: Normaliser._gamma,
-    sp.loggamma: Normaliser._log_gamma,
-    sp.binomial: Normaliser._binomial,
-}
+_FUNCTION_RULES: dict[type, Callable[..., sp.Expr | None]] = with_nodes(
+    {
+        sp.exp: Normaliser._exp,
+        sp.Abs: Normaliser._abs,
+        sp.sign: Normaliser._sign,
+        sp.Max: Normaliser._largest,
+        sp.Min: Normaliser._smallest,
+        sp.gamma: Normaliser._gamma,
+        sp.loggamma: Normaliser._log_gamma,
+        sp.binomial: Normaliser._binomial,
+    }
+)
 
 
 def _prime_powers(number: sp.Rational) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from symbolic.asymptotics.cases import Case, NoValue
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.primitives import divergence, integral_divergence
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Integral, Sum
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,7 @@ class Total:
     def node(self) -> sp.Expr:
         if self.body == 0:
             return sp.S.Zero
-        return (sp.Sum if self.discrete else sp.Integral)(
-            self.body, (self.index, self.low, self.high)
-        )
+        return (Sum if self.discrete else Integral)(self.body, (self.index, self.low, self.high))
 
     def term(self, value: sp.Expr) -> sp.Expr:
         return self.body.xreplace({self.index: value})

@@ -6,40 +6,58 @@ from dataclasses import replace
 import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueSum
+from symbolic.core.evident import BINDERS, evident_signs, masked, may_be_infinite
 from symbolic.core.nodes import Floor, Max, Min
+from symbolic.core.relations import SIGNS_ALLOWED, relation
 from symbolic.core.statements import Obligation
 
 
 def is_whole(value: sp.Expr) -> sp.Basic:
-    return sp.true if value.is_integer else sp.Eq(Floor(value), value)
+    return sp.true if masked(value).is_integer else relation(Floor(value), "==", value)
+
+
+def _is(value: sp.Expr, operator: str) -> sp.Basic:
+    """The value compared with zero. Whether a total in it converges is another question."""
+    if evident_signs(value) <= SIGNS_ALLOWED[operator] and not _may_vanish_at_infinity(value):
+        return sp.true
+    return relation(value, operator, 0)
+
+
+def _may_vanish_at_infinity(value: sp.Expr) -> bool:
+    return any(may_be_infinite(part) for part in value.atoms(sp.Pow, sp.exp) if part.has(*BINDERS))
 
 
 def of_power(base: sp.Expr, exponent: sp.Expr) -> Obligation:
-    if exponent.is_integer:
-        return Obligation(condition=sp.Ne(base, 0) | (exponent >= 0), reason="a division by zero")
-    if exponent.is_number and exponent.is_integer is False:
-        if exponent.is_positive:
-            return Obligation(condition=base >= 0, reason="a root of a negative number")
-        return Obligation(condition=base > 0, reason="a negative power of zero or less")
-    condition = (base > 0) | (sp.Eq(base, 0) & (exponent >= 0)) | ((base < 0) & is_whole(exponent))
+    whole = is_whole(exponent)
+    if whole is sp.true:
+        natural = _is(exponent, ">=")
+        condition = natural if natural is sp.true else _is(base, "!=") | natural
+        return Obligation(condition=condition, reason="a division by zero")
+    if exponent.is_number and whole is sp.false:
+        if evident_signs(exponent) == {1}:
+            return Obligation(condition=_is(base, ">="), reason="a root of a negative number")
+        return Obligation(condition=_is(base, ">"), reason="a negative power of zero or less")
+    condition = _is(base, ">") | (_is(base, "==") & _is(exponent, ">=")) | (_is(base, "<") & whole)
     return Obligation(condition=condition, reason="a power that has no real value")
 
 
 def of_function(function: type, arguments: tuple[sp.Expr, ...]) -> Obligation | None:
     x = arguments[0]
     if function is sp.log:
-        return Obligation(condition=x > 0, reason="a logarithm of zero or less")
+        return Obligation(condition=_is(x, ">"), reason="a logarithm of zero or less")
     if function in (sp.asin, sp.acos):
-        return Obligation(condition=(x >= -1) & (x <= 1), reason="an arc of a value beyond 1")
+        within = relation(x, ">=", -1) & relation(x, "<=", 1)
+        return Obligation(condition=within, reason="an arc of a value beyond 1")
     if function is sp.tan:
-        return Obligation(condition=sp.Ne(sp.cos(x), 0), reason="a pole of tan")
+        return Obligation(condition=_is(sp.cos(x), "!="), reason="a pole of tan")
     if function is sp.zeta:
-        shift = arguments[1] > 0 if len(arguments) > 1 else sp.true
-        return Obligation(condition=sp.Ne(x, 1) & shift, reason="a pole of zeta")
-    if function in (sp.gamma, sp.factorial, sp.binomial, sp.polygamma):
+        shift = _is(arguments[1], ">") if len(arguments) > 1 else sp.true
+        return Obligation(condition=relation(x, "!=", 1) & shift, reason="a pole of zeta")
+    if issubclass(function, sp.gamma | sp.factorial | sp.binomial | sp.polygamma):
         x = arguments[1] if function is sp.polygamma else x if function is sp.gamma else x + 1
-        polynomial = is_whole(arguments[1]) if function is sp.binomial else sp.false
-        return Obligation(condition=(x > 0) | ~is_whole(x) | polynomial, reason="a pole of gamma")
+        polynomial = is_whole(arguments[1]) if issubclass(function, sp.binomial) else sp.false
+        condition = _is(x, ">") | ~is_whole(x) | polynomial
+        return Obligation(condition=condition, reason="a pole of gamma")
     return None
 
 
@@ -47,13 +65,13 @@ def over_range(obligation: Obligation, binder: sp.Expr) -> Obligation:
     """An obligation of the body of a sum, product or integral, seen from outside."""
     variable, low, high = binder.limits[0]
     if isinstance(binder, sp.Integral):
-        inside = (variable > Min(low, high), variable < Max(low, high))
-        if low.is_infinite or high.is_infinite or (high - low).is_nonnegative:
+        inside = (relation(variable, ">", Min(low, high)), relation(variable, "<", Max(low, high)))
+        if low.is_infinite or high.is_infinite or -1 not in evident_signs(high - low):
             low, high = (high, low) if low is sp.oo or high is -sp.oo else (low, high)
-            inside = (variable > low, variable < high)
+            inside = (relation(variable, ">", low), relation(variable, "<", high))
         obligation = replace(obligation, almost_everywhere=True)
     else:
-        inside = (variable >= low, variable <= high)
+        inside = (relation(variable, ">=", low), relation(variable, "<=", high))
     given = (*(side for side in inside if side is not sp.true), *obligation.given)
     return replace(obligation, given=given, bound=(variable, *obligation.bound))
 
@@ -130,13 +148,13 @@ def kinks_of(expression: sp.Expr, variable: sp.Symbol) -> Iterator[Obligation]:
 
 def _smoothness(node: sp.Expr) -> Iterator[sp.Basic]:
     if isinstance(node, sp.Abs | sp.sign):
-        yield sp.Ne(node.args[0], 0)
+        yield _is(node.args[0], "!=")
     elif isinstance(node, sp.floor | sp.ceiling):
         yield ~is_whole(node.args[0])
     elif isinstance(node, sp.Min | sp.Max):
-        yield from (sp.Ne(a, b) for i, a in enumerate(node.args) for b in node.args[:i])
+        yield from (relation(a, "!=", b) for i, a in enumerate(node.args) for b in node.args[:i])
     elif isinstance(node, sp.Piecewise):
         for _, condition in node.args:
-            yield from (sp.Ne(*r.args) for r in condition.atoms(sp.core.relational.Relational))
+            yield from (relation(r.lhs, "!=", r.rhs) for r in condition.atoms(sp.Rel))
     elif node.is_Pow and node.is_commutative and not node.exp.is_integer:
-        yield sp.Ne(node.base, 0) | (node.exp > 1)
+        yield _is(node.base, "!=") | relation(node.exp, ">", 1)

@@ -10,7 +10,8 @@ import sympy as sp
 
 from symbolic.core import definedness
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Limit
+from symbolic.core.evident import evident_signs
+from symbolic.core.nodes import Integral, Limit, Product, Sum
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.meaning.derivatives import derivative
@@ -59,7 +60,7 @@ def approaching(reader: "Reader", name: str, point: sp.Expr) -> sp.Symbol:
             f"The integer {name} cannot approach {point}.",
             f"Let it tend to oo, or do not declare {name} an integer.",
         )
-    return sp.Dummy(name, **facts, **({"positive": True} if point.is_extended_nonnegative else {}))
+    return sp.Dummy(name, **facts, **({"positive": True} if -1 not in evident_signs(point) else {}))
 
 
 def _limit(reader: "Reader", body: Node, name: str, point: sp.Expr) -> sp.Expr:
@@ -75,7 +76,7 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.E
     if not (order.is_Integer and 0 <= order <= _MAX_ORDER):
         raise InputError(f"The order of a derivative is a whole number up to {_MAX_ORDER}.")
     at = reader.scalar(Name(name))
-    variable = sp.Dummy(name, real=True, **({"positive": True} if at.is_positive else {}))
+    variable = sp.Dummy(name, real=True, **({"positive": True} if evident_signs(at) == {1} else {}))
     inner = reader.binding({name: variable})
     value, obligations = derivative(inner.scalar(body), variable, int(order))
     for obligation in (*inner.obligations, *obligations):
@@ -89,11 +90,11 @@ def _over_range(
     reader: "Reader", body: Node, name: str, function: str, low: sp.Expr, high: sp.Expr
 ) -> sp.Expr:
     facts = {"real": True} if function == "integrate" else {"integer": True}
-    if low.is_positive and (function != "integrate" or high.is_extended_positive):
+    if evident_signs(low) == {1} and (function != "integrate" or evident_signs(high) == {1}):
         facts["positive"] = True
     variable = sp.Dummy(name, **facts)
     inner = reader.binding({name: variable})
-    kind = {"sum": sp.Sum, "product": sp.Product, "integrate": sp.Integral}[function]
+    kind = {"sum": Sum, "product": Product, "integrate": Integral}[function]
     value = inner.scalar(body)
     outline = kind(sp.Dummy(), (variable, low, high))
     for obligation in inner.obligations:

@@ -13,7 +13,7 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import TOTALS, keeping_cancelled, may_diverge
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Limit, Sign
+from symbolic.core.nodes import Limit, Sign, own
 from symbolic.core.statements import Obligation
 
 _JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
@@ -114,4 +114,4 @@ def _termwise(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
         raise InputError(
             "Cannot differentiate this soundly.", "Remove abs, sign or floor by stating the case."
         )
-    return result
+    return own(result)

@@ -39,6 +39,6 @@ def guard_function(function: type, arguments: tuple[sp.Expr, ...]) -> None:
         written_out = arguments if arguments[0].is_Integer else arguments[:1]
         for size in (abs(argument) for argument in written_out if argument.is_Rational):
             _refuse_beyond(size * _bits(size), f"value of {function.__name__}")
-    elif function is sp.binomial and all(argument.is_Rational for argument in arguments):
+    elif issubclass(function, sp.binomial) and all(argument.is_Rational for argument in arguments):
         top, bottom = arguments
         _refuse_beyond(min(abs(bottom), abs(top - bottom)) * _bits(top), "binomial")

@@ -9,7 +9,9 @@ from symbolic.core import definedness
 from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Cases
+from symbolic.core.evident import misjudged
+from symbolic.core.nodes import Abs, Binomial, Cases, Ceiling, Floor, Max, Min, Sign, Sum, own
+from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import (
     BINDERS,
@@ -43,14 +45,17 @@ from symbolic.meaning.values import (
 from symbolic.modelling.model import Model, Parameter, Quantity
 from symbolic.printing.text import to_text
 
-_SPELLED_ALIKE = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc"
+_SPELLED_ALIKE = "exp log sin cos tan asin acos atan sinh cosh tanh erf erfc"
 _SCALAR_FUNCTIONS: dict[str, type] = {
     **{name: getattr(sp, name) for name in _SPELLED_ALIKE.split()},
-    **{name: getattr(sp, name) for name in ("gamma", "factorial", "binomial", "zeta")},
-    "abs": sp.Abs,
-    "ceil": sp.ceiling,
-    "min": sp.Min,
-    "max": sp.Max,
+    **{name: getattr(sp, name) for name in ("gamma", "factorial", "zeta")},
+    "binomial": Binomial,
+    "sign": Sign,
+    "floor": Floor,
+    "abs": Abs,
+    "ceil": Ceiling,
+    "min": Min,
+    "max": Max,
 }
 _QUOTED_LENGTH = 60
 
@@ -102,7 +107,7 @@ class Reader:
         if not isinstance(node, Chain) or "~" in node.operators:
             raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
         sides = [self.scalar(operand) for operand in node.operands]
-        return sp.And(*map(sp.Rel, sides, sides[1:], node.operators))
+        return sp.And(*map(relation, sides, node.operators, sides[1:]))
 
     def _alternatives(self, operands: tuple[Node, ...]) -> sp.Basic:
         """In `x == 0 or 1/x > 1`, the second need not be defined where the first holds."""
@@ -229,7 +234,8 @@ class Reader:
             raise InputError("This has no value.", "Use limit(f, x, a) for a limit.")
         if base.expression is not sp.oo and not exponent.is_infinite:
             self.require(definedness.of_power(base.expression, exponent))
-        return Value(keeping_cancelled(base.expression**exponent, (base.expression, exponent)))
+        power = own(_shielded(base.expression) ** _shielded(exponent))
+        return Value(keeping_cancelled(power, (base.expression, exponent)))
 
     def _require_of_eigenvalues(
         self, matrix: Value, obligation: Callable[[sp.Expr], Obligation | None]
@@ -257,7 +263,7 @@ class Reader:
         function = _SCALAR_FUNCTIONS[name]
         if first.shape is not None and len(node.arguments) == 1:
             self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
-            if function is sp.sign:
+            if function is Sign:
                 raise InputError("sign is not defined for a matrix.", "Write A*abs(A)^-1.")
             # Evaluated, abs would vanish: the symbol for an eigenvalue is positive.
             return matrix_function(function(EIGENVALUE, evaluate=False), first)
@@ -265,7 +271,9 @@ class Reader:
         arguments = (first.expression, *map(self.scalar, rest))
         guard_function(function, arguments)
         self.require(definedness.of_function(function, arguments))
-        return Value(keeping_cancelled(function(*arguments), arguments))
+        if not hasattr(function, "possible_signs"):
+            arguments = tuple(map(_shielded, arguments))
+        return Value(keeping_cancelled(own(function(*arguments)), arguments))
 
     def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
         branches, earlier = [], sp.S.true
@@ -281,6 +289,11 @@ class Reader:
             earlier &= ~condition
         self.require(Obligation(condition=~earlier, reason="a point that no case covers"))
         return Cases(*branches[:-1], (branches[-1][0], True))
+
+
+def _shielded(value: sp.Expr) -> sp.Expr:
+    """A constant whose sign sympy gets wrong, as a sum of one term, which it leaves alone."""
+    return Sum(value, (sp.Dummy("k", integer=True), 1, 1)) if misjudged(value) else value
 
 
 def _negated(value: Value) -> Value:

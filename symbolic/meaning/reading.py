@@ -6,8 +6,8 @@ from functools import cached_property
 
 import sympy as sp
 
+from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError, located, nearest
-from symbolic.core.nodes import Floor
 from symbolic.core.statements import Obligation, Problem, Rate
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
@@ -123,7 +123,7 @@ class Context:
                 conditions += (c for s in stated for c in sp.And.make_args(s.xreplace(signed)))
         for name in sorted(self.scope.integers & set(self.scope.definitions)):
             value = Reader(self.scope).scalar(self.scope.definitions[name])
-            conditions.append(sp.true if value.is_integer else sp.Eq(Floor(value), value))
+            conditions.append(is_whole(value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
             conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
         if sp.false in conditions:

@@ -9,7 +9,7 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Max, Sign
+from symbolic.core.nodes import Abs, Max, Sign
 from symbolic.core.statements import (
     SIZE,
     Comparison,
@@ -199,7 +199,7 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
     reader.obligations += inner.obligations
     rest = right.xreplace(dict.fromkeys(slots.values(), sp.S.Zero))
     excess = keeping_cancelled(left - rest, (left, rest))
-    scale = sp.Add(*map(sp.Abs, scales)) if scales[1:] else scales[0]
+    scale = sp.Add(*map(Abs, scales)) if scales[1:] else scales[0]
     signs = {-1 if weight.as_coeff_Mul()[0] < 0 else 1 for weight in weights}
     (operator,) = relation.operators
     if operator == "==" and (kind in "Oo" or signs == {1}):

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import with_nodes
 from symbolic.language.notation import is_name
 from symbolic.language.tree import (
     Chain,
@@ -41,17 +42,19 @@ from symbolic.printing.rewriting import in_known_functions
 from symbolic.printing.text import to_text
 
 _SAME_NAME = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh erf erfc gamma zeta"
-_FUNCTIONS = {
-    **{getattr(sp, name): name for name in _SAME_NAME.split()},
-    sp.Abs: "abs",
-    sp.ceiling: "ceil",
-    sp.Min: "min",
-    sp.Max: "max",
-    sp.factorial: "factorial",
-    sp.binomial: "binomial",
-    Mean: "mean",
-    OperatorNorm: "opnorm",
-}
+_FUNCTIONS = with_nodes(
+    {
+        **{getattr(sp, name): name for name in _SAME_NAME.split()},
+        sp.Abs: "abs",
+        sp.ceiling: "ceil",
+        sp.Min: "min",
+        sp.Max: "max",
+        sp.factorial: "factorial",
+        sp.binomial: "binomial",
+        Mean: "mean",
+        OperatorNorm: "opnorm",
+    }
+)
 _CONSTANTS: dict[sp.Basic, Node] = {
     sp.pi: Name("pi"),
     sp.oo: Name("oo"),
@@ -60,7 +63,7 @@ _CONSTANTS: dict[sp.Basic, Node] = {
     sp.true: Chain((whole(0), whole(0)), ("==",)),
     sp.false: Chain((whole(0), whole(1)), ("==",)),
 }
-_RANGES = {sp.Sum: "sum", sp.Product: "product", sp.Integral: "integrate"}
+_RANGES = with_nodes({sp.Sum: "sum", sp.Product: "product", sp.Integral: "integrate"})
 _NO_NAMES: Mapping[sp.Basic, str] = MappingProxyType({})
 
 

@@ -203,11 +203,11 @@ class Eliminator:
         count = total.high - total.low + 1
         if count.is_Integer and count <= UNROLLED_TERMS:
             terms = (self.finite(total.term(total.low + k), case) for k in range(count))
-            return (sp.Add if kind is sp.Sum else sp.Mul)(*terms)
+            return (sp.Add if issubclass(kind, sp.Sum) else sp.Mul)(*terms)
         if not count.is_infinite and not case.holds(count >= 0):
-            return sp.S.Zero if kind is sp.Sum else sp.S.One
+            return sp.S.Zero if issubclass(kind, sp.Sum) else sp.S.One
         total = replace(total, body=self.finite(total.body, total.inside(case)))
-        if kind is sp.Product:
+        if issubclass(kind, sp.Product):
             if count.is_infinite:
                 raise OutOfReach("an infinite product")
             whole = Product(total.body, (total.index, total.low, total.high))

@@ -10,6 +10,7 @@ import sympy as sp
 from symbolic.asymptotics.cases import Case, tidy
 from symbolic.asymptotics.convergence import Total
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import for_sympy, own
 from symbolic.totals.breakpoints import breakpoints, real_roots, switches
 from symbolic.totals.integral_tables import (
     arcsine_integral,
@@ -140,7 +141,7 @@ def with_known_signs(expression: sp.Expr, case: Case) -> tuple[sp.Expr, dict[sp.
 def _by_antiderivative(total: Total, case: Case) -> sp.Expr | None:
     inside = total.inside(case)
     (body, x), back = with_known_signs(sp.Tuple(total.body, total.index), inside)
-    guess = suggestion(lambda: sp.integrate(body, x, meijerg=False), case)
+    guess = suggestion(lambda: own(sp.integrate(for_sympy(body), x, meijerg=False)), case)
     if guess is None or guess.has(sp.Integral, sp.I, sp.RootSum):
         return None
     primitive = one_branch(guess.xreplace(back), inside).replace(sp.asinh, _asinh)

@@ -12,7 +12,7 @@ from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.alarm import attempt
-from symbolic.core.nodes import Binomial, Ceiling
+from symbolic.core.nodes import Binomial, Ceiling, for_sympy, own
 
 T = TypeVar("T")
 
@@ -135,7 +135,7 @@ def _antidifference(term: sp.Expr, k: sp.Symbol) -> sp.Expr | None:
     q = ratio if ratio.is_Rational else sp.Dummy("q", positive=True)
     if q == 1 and rest.is_polynomial(k):
         count = sp.Dummy(integer=True)
-        partial = sp.summation(rest, (k, 0, count - 1)).xreplace({count: k})
+        partial = own(sp.summation(for_sympy(rest), (k, 0, count - 1))).xreplace({count: k})
     elif (multiple := gosper_term(q**k * rest, k)) is not None:
         partial = sp.factor(multiple * rest)
     else:

@@ -7,6 +7,7 @@ from proofs_checks.models.isotropic.theory import isotropic
 from proofs_checks.models.ridge.theory import ridge
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import for_sympy
 from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import SpectralTrace, TargetForm
 from symbolic.meaning.reading import read_expression, read_problem, read_question
@@ -62,7 +63,7 @@ def test_a_let_of_zero_is_not_taken_for_positive():
 
 def test_a_bound_parameter_is_not_taken_for_positive():
     integral = read_expression("integrate(abs(lam), lam, -1, 1)", model=isotropic())
-    assert integral.doit() == 1
+    assert for_sympy(integral).doit() == 1
 
 
 def test_the_bound_of_a_sum_is_an_integer():

@@ -12,9 +12,9 @@ from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from proofs_checks.methods.comparisons.goals import Goal
 from symbolic.algebra.constraints import by_name
 from symbolic.algebra.domain import BITS, signs_within
-from symbolic.algebra.intervals import LINE, Interval, interval_of
 from symbolic.algebra.regularity import regularity
 from symbolic.core.budget import Budget
+from symbolic.core.intervals import LINE, Interval, interval_of
 from symbolic.core.proofs import Rule, Step
 
 Box = dict[sp.Symbol, Interval]

@@ -12,10 +12,10 @@ from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, Constra
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.encodings import ENCODINGS
 from symbolic.algebra.exact import Algebra, prove_exactly
-from symbolic.algebra.intervals import Interval, interval_of
 from symbolic.algebra.polynomials import Intractable, is_zero
 from symbolic.algebra.signs import SignFinder
 from symbolic.core.budget import Budget
+from symbolic.core.intervals import Interval, interval_of
 from symbolic.meaning.reading import read_expression, read_problem
 
 x, y = sp.symbols("x y", real=True)

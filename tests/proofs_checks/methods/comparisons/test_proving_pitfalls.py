@@ -6,9 +6,9 @@ from flint import arb
 
 from proofs_checks.kernel.checks import Layer, Verdict
 from proofs_checks.methods.comparisons.ladder import decide, proves
-from symbolic.algebra.intervals import Interval, interval_of
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
+from symbolic.core.intervals import Interval, interval_of
 from symbolic.meaning.reading import read_problem
 
 x = sp.Symbol("x", real=True)

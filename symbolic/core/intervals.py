@@ -16,6 +16,7 @@ from flint import arb, fmpq
 INFINITY, ZERO, ONE = arb("inf"), arb(0), arb(1)
 MINUS_INFINITY = arb("-inf")
 _LARGEST_EXPONENT = arb(2**50)
+_HIGHEST_ROOT = 2**20
 # The gamma function has its minimum between these points, and it is above the third number.
 _GAMMA_FALLS_UNTIL, _GAMMA_RISES_FROM, _GAMMA_FLOOR = arb(1.4616), arb(1.4617), arb(0.8856)
 
@@ -121,8 +122,9 @@ def _evaluate(node: sp.Expr, visit: Callable[[sp.Expr], Interval]) -> Interval:
         return _power(visit(node.base), node.exp, visit)
     if node in _CONSTANTS:
         return Interval.of(_CONSTANTS[node]())
-    if node.func in _FUNCTIONS and len(node.args) == 1:
-        return _FUNCTIONS[node.func](visit(node.args[0]))
+    for kind in (node.func, *node.func.__bases__) if len(node.args) == 1 else ():
+        if kind in _FUNCTIONS:
+            return _FUNCTIONS[kind](visit(node.args[0]))
     if isinstance(node, sp.Min | sp.Max):
         choose = min if isinstance(node, sp.Min) else max
         parts = [visit(part) for part in node.args]
@@ -151,9 +153,14 @@ def _power(base: Interval, exponent: sp.Expr, visit: Callable[[sp.Expr], Interva
         return base.rising(lambda x: x**exponent.p, LINE)
     if exponent.is_Integer:
         return abs(base).rising(lambda x: x**exponent.p, NONNEGATIVE)
-    if exponent.is_Rational:
+    if exponent.is_Rational and exponent.q <= _HIGHEST_ROOT:
         return base.within(NONNEGATIVE).rising(
             lambda x: ZERO if x == 0 else x.root(exponent.q) ** exponent.p, NONNEGATIVE
+        )
+    if exponent.is_Rational:
+        power = arb(fmpq(exponent.p, exponent.q))
+        return base.within(NONNEGATIVE).rising(
+            lambda x: x if x == 0 or x == 1 else x**power, NONNEGATIVE
         )
     size = _exp(visit(exponent) * _log(abs(base)))
     return size if base.low >= 0 else size.hull(-size)
