@@ -18,14 +18,17 @@ from scipy.stats import binom
 
 from numeric.simulation.designs import DESIGNS
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from proofs_checks.kernel.checks import Check, Verdict
-from proofs_checks.methods.simulation.layer import judge
+from proofs_checks.kernel.evidence import Evidence, Exclusion, Support
+from proofs_checks.methods.simulation.judging import judge
 from proofs_checks.models.registry import model_kit
 from symbolic.core.budget import Budget, Effort
 from symbolic.meaning.reading import read_question
 
 ABBREVIATIONS = {"S": "X.T*X", "G": "(X.T*X + lam)^-1", "g": "(Sigma + kappa)^-1"}
 PARTS = ("R", "N", "B_R", "V_R", "B_N", "V_N")
+
+
+VERDICTS = {Exclusion: "refuted", Support: "supported"}
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ def run(
     effort: Effort = Effort.NORMAL,
     hard: bool = False,
     draws: int = 0,
-) -> Check | None:
+) -> Evidence | None:
     """Judge the claim in the settings of `seed`; `draws` changes the draws but not the settings."""
     subject, rng = model_kit(family.model), np.random.default_rng(seed)
     model = subject.theory
@@ -127,10 +130,10 @@ def run(
     return judge(question, subject.experiment, settings, budget)
 
 
-def at_stated_resolution(family: Family, seed: int, sign: int) -> Check | None:
+def at_stated_resolution(family: Family, seed: int, sign: int) -> Evidence | None:
     """Plant the very error that a supported run says it would have refuted, and draw afresh."""
     first = run(family, seed)
-    if first is None or first.verdict is not Verdict.SUPPORTED:
+    if not isinstance(first, Support):
         return None
     resolution = min(measurement.resolution for measurement in first.measurements)
     return run(family, seed, error=sign * resolution, draws=10**6)
@@ -154,7 +157,7 @@ class Trial:
             check = at_stated_resolution(family, seed, sign)
         else:
             check = run(family, seed, error=sign * self.planted, effort=self.effort, hard=self.hard)
-        verdict = "not run" if check is None else str(check.verdict)
+        verdict = "not run" if check is None else VERDICTS.get(type(check), "undecided")
         story = f"seed {seed}, {family.model}, {family.claim.format(1)}: "
         return (
             verdict,

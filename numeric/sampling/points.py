@@ -13,7 +13,7 @@ from symbolic.algebra.constraints import NONZERO, ZERO, Constraint
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.lemmas import lemmas, transcendental_atoms
 from symbolic.core.budget import Budget
-from symbolic.core.statements import Point
+from symbolic.core.statements import Point, Problem
 
 Wishes = Mapping[sp.Symbol, Sequence[sp.Expr]]
 
@@ -22,6 +22,7 @@ _DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 40, 100, 320)
 _SOLVER_SECONDS = 0.3
 # After this many misses in a row, chance has had its turn and Z3 is asked.
 _PATIENCE = 25
+_EDGE_PROBES = 18
 _MOST_MISSES = 600
 
 
@@ -197,3 +198,11 @@ def feasible_points(
     symbols = list(symbols)
     region = Region(Domain.of(assumptions, symbols), symbols, list(sizes))
     return points_of(region, budget, wildness=0, prefer=prefer)
+
+
+def edge_points(problem: Problem, budget: Budget) -> Iterator[Point]:
+    """A few points of a problem's domain: its closed ends, 0, 1 and other simple values."""
+    domain = Domain.of(problem.assumptions, problem.symbols)
+    region = Region(domain, problem.symbols, problem.sizes, hasty=True)
+    tried = islice(probes(region, budget.seed, wildness=0), _EDGE_PROBES if region.symbols else 1)
+    return (point for point in tried if point is not None)

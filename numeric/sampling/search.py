@@ -7,16 +7,22 @@ from random import Random
 import sympy as sp
 from flint import arb
 
-from numeric.balls.digits import truth
-from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.sampling.landmarks import landmarks
 from numeric.sampling.points import points_of, power_of_ten
 from numeric.sampling.region import Coordinates, Region
-from numeric.sampling.trial import BITS, BITS_WITH_BINDERS, Trial, Truth, has_binders, try_at
+from numeric.sampling.trial import (
+    BITS,
+    BITS_WITH_BINDERS,
+    Trial,
+    Truth,
+    defined_at,
+    has_binders,
+    try_at,
+)
 from symbolic.algebra.domain import Domain
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
-from symbolic.core.statements import Comparison, Obligation, Point, Problem
+from symbolic.core.statements import Comparison, Point, Problem
 
 Score = Callable[[Trial], arb]
 
@@ -51,7 +57,7 @@ class Search:
         self.undefined_at: Point | None = None
         self.inside: Point | None = None
         self.passed: list[Trial] = []
-        self._obligations = [o for o in problem.obligations if not (o.bound or o.near)]
+        self._obligations = problem.obligations
         self._costly = has_binders(self.comparison)
         self._points = points_of(self.region, budget, wildness=0.2 if self._costly else 0.5)
         self._rng = Random(budget.seed)
@@ -78,10 +84,10 @@ class Search:
                 self.visit(point)
         return self.witness
 
-    def accept_tie(self) -> None:
-        """Take as witness a point where the sides seemed equal: the claim is proved false there."""
+    def tie(self) -> Point | None:
+        """A point where the claim has a value and the sides seemed equal."""
         ties = (trial.point for trial in self.passed if trial.finding is Truth.TIE)
-        self.witness = next((p for p in ties if _defined_at(self._obligations, p)), None)
+        return next((p for p in ties if defined_at(self._obligations, p)), None)
 
     def count_up(self, count: int, budget: Budget) -> Point | None:
         """Try the smallest whole values one by one: among them a failure may stand alone."""
@@ -145,7 +151,7 @@ class Search:
         if key not in self._tried:
             trial = self._evaluate(point)
             if trial.finding is Truth.FAILS:
-                defined = _defined_at(self._obligations, point)
+                defined = defined_at(self._obligations, point)
                 if not defined:
                     finding = Truth.UNKNOWN if defined is None else Truth.UNDEFINED
                     trial = Trial(point=point, finding=finding)
@@ -261,17 +267,3 @@ def _rounded(value: sp.Rational, step: sp.Rational) -> sp.Rational:
 
 def _is_ordinary(value: sp.Expr) -> bool:
     return bool(value.is_Rational and value.q <= 10**5 and abs(value.p) <= 10**3 * value.q)
-
-
-def _defined_at(obligations: list[Obligation], point: Point) -> bool | None:
-    try:
-        for obligation in obligations:
-            if all(truth(given, point) is not False for given in obligation.given):
-                holds = truth(obligation.condition, point)
-                if not holds:
-                    return holds if all(truth(g, point) for g in obligation.given) else None
-    except Undefined:
-        return False
-    except Unsupported:
-        return None
-    return True

@@ -1,5 +1,6 @@
 """One comparison at one point: does it hold, and by what margin?"""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -9,9 +10,9 @@ import sympy as sp
 from flint import arb, ctx
 
 from numeric.balls.digits import truth
-from numeric.balls.enclosure import Encloser, Undefined, Unsupported
+from numeric.balls.enclosure import NO_RULES, Encloser, Rules, Undefined, Unsupported
 from symbolic.algebra.constraints import SIGNS_OF
-from symbolic.core.statements import Comparison, Point
+from symbolic.core.statements import Comparison, Obligation, Point, Problem
 
 # A tie at the last of these hides no gap above about 1e-380 of the sides.
 BITS = (128, 1280)
@@ -28,6 +29,7 @@ class Truth(Enum):
     TIE = auto()
     FAILS = auto()
     UNDEFINED = auto()
+    OUTSIDE = auto()
     UNKNOWN = auto()
 
 
@@ -44,13 +46,58 @@ class Trial:
     relative: arb = arb(0)  # noqa: RUF009
     digits: int = 0
     left_is_larger: bool = False
+    reason: str = ""
 
 
 def has_binders(comparison: Comparison) -> bool:
     return comparison.has(sp.Sum, sp.Product, sp.Integral)
 
 
-def try_at(comparison: Comparison, point: Point, precisions: tuple[int, ...] = BITS) -> Trial:
+def truth_at(problem: Problem, point: Point, rules: Rules = NO_RULES) -> Truth:
+    """Whether a point meets the assumptions, the text has a value there, and the claim is true."""
+    statement = problem.statement
+    try:
+        met = {truth(assumption, point, rules=rules) for assumption in problem.assumptions}
+    except Undefined:
+        return Truth.OUTSIDE
+    except Unsupported:
+        return Truth.UNKNOWN
+    if met - {True}:
+        return Truth.OUTSIDE if False in met else Truth.UNKNOWN
+    defined = defined_at(problem.obligations, point, rules)
+    if not (defined and isinstance(statement, Comparison)):
+        return Truth.UNDEFINED if defined is False else Truth.UNKNOWN
+    # Neighbouring large numbers differ only in their last digits.
+    longest = max((abs(v.p).bit_length() for v in point.values() if v.is_Rational), default=0)
+    usual = BITS_WITH_BINDERS if has_binders(statement) else BITS
+    precisions = usual if 4 * longest < usual[-1] else (*usual, 64 + 4 * longest)
+    return try_at(statement, point, precisions, rules).finding
+
+
+def defined_at(
+    obligations: Iterable[Obligation], point: Point, rules: Rules = NO_RULES
+) -> bool | None:
+    """Whether the obligations on free symbols hold. Evaluation itself meets the others."""
+    try:
+        for obligation in (o for o in obligations if not (o.bound or o.near)):
+            if all(truth(given, point, rules=rules) is not False for given in obligation.given):
+                holds = truth(obligation.condition, point, rules=rules)
+                if not holds:
+                    is_reached = all(truth(g, point, rules=rules) for g in obligation.given)
+                    return holds if is_reached else None
+    except Undefined:
+        return False
+    except Unsupported:
+        return None
+    return True
+
+
+def try_at(
+    comparison: Comparison,
+    point: Point,
+    precisions: tuple[int, ...] = BITS,
+    rules: Rules = NO_RULES,
+) -> Trial:
     """Raise the precision until the comparison is decided at the point, or the list ends.
 
     >>> x = sp.Symbol("x")
@@ -60,21 +107,20 @@ def try_at(comparison: Comparison, point: Point, precisions: tuple[int, ...] = B
     try:
         for bits in precisions:
             for form in _forms(comparison):
-                trial = _at_precision(form, point, bits, last=bits == precisions[-1])
+                trial = _at_precision(form, point, bits, rules, last=bits == precisions[-1])
                 if trial.finding in (Truth.HOLDS, Truth.FAILS):
                     return trial
-        if trial.finding is Truth.UNKNOWN and precisions == BITS:
-            trial = _at_precision(comparison, point, _BITS_WHEN_LOST, last=True)
+        if trial.finding is Truth.UNKNOWN and precisions[:2] == BITS:
+            trial = _at_precision(comparison, point, _BITS_WHEN_LOST, rules, last=True)
         strict = trial.finding is Truth.TIE and 0 not in SIGNS_OF[comparison.operator]
         at_a_jump = trial.finding is Truth.UNKNOWN and comparison.has(*_JUMPS)
         if strict or at_a_jump:
-            exact = truth(comparison, point, max_bits=precisions[-1])
+            exact = truth(comparison, point, rules=rules, max_bits=precisions[-1])
             finding = {True: Truth.HOLDS, False: Truth.FAILS, None: Truth.UNKNOWN}[exact]
             return Trial(point=point, finding=finding, digits=precisions[0] * 3 // 10)
-    except Undefined:
-        return Trial(point=point, finding=Truth.UNDEFINED)
-    except Unsupported:
-        return Trial(point=point, finding=Truth.UNKNOWN)
+    except (Undefined, Unsupported) as error:
+        finding = Truth.UNDEFINED if isinstance(error, Undefined) else Truth.UNKNOWN
+        return Trial(point=point, finding=finding, reason=str(error))
     return trial
 
 
@@ -89,10 +135,12 @@ def _forms(comparison: Comparison) -> tuple[Comparison, ...]:
     return (comparison, *(comparison.map(methodcaller("xreplace", values)) for values in tails))
 
 
-def _at_precision(comparison: Comparison, point: Point, bits: int, *, last: bool) -> Trial:
+def _at_precision(
+    comparison: Comparison, point: Point, bits: int, rules: Rules, *, last: bool
+) -> Trial:
     left, right, allowed = comparison.left, comparison.right, SIGNS_OF[comparison.operator]
     with ctx.workprec(bits):
-        at = Encloser(point, bits=bits)
+        at = Encloser(point, bits=bits, rules=rules)
         signs = at.signs(left, right)
         if signs is None:
             return Trial(point=point, finding=Truth.UNKNOWN)

@@ -65,6 +65,7 @@ class Run:
 
     `scheduler` is the address of a Dask cluster. `claims` is how many the run holds, over which
     simulation spreads its risk of a false alarm. `hints` asks for help with refuted claims.
+    Tests turn `searching` off, so that a false claim meets the provers.
     """
 
     seed: int = 0
@@ -74,6 +75,7 @@ class Run:
     scheduler: str | None = None
     claims: int = 1
     hints: bool = True
+    searching: bool = True
 
     @staticmethod
     def of(

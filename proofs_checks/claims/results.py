@@ -1,12 +1,12 @@
 """The outcome of checking claims."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from proofs_checks.claims.claim import EXPECTATIONS, Claim
-from proofs_checks.kernel.checks import Check, Verdict
+from proofs_checks.kernel.checks import Finding, Verdict
 from symbolic.core.budget import Effort
 from symbolic.language.tree import Node
 
@@ -25,47 +25,6 @@ class Condition:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.text}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Finding:
-    """The verdict on one relation, with one check for each layer that applies."""
-
-    read_as: str
-    verdict: Verdict
-    detail: str
-    checks: tuple[Check, ...] = ()
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("A result has more than two outcomes; compare its .verdict.")
-
-    @property
-    def refutation(self) -> Check | None:
-        """The check that refutes, an exact one before a statistical one."""
-        refuting = (check for check in self.checks if check.verdict is Verdict.REFUTED)
-        ranked = sorted(refuting, key=lambda c: (bool(c.measurements), c.witness is None))
-        return ranked[0] if ranked and self.verdict is Verdict.REFUTED else None
-
-    @property
-    def witness(self) -> Mapping[str, str] | None:
-        return None if self.refutation is None else self.refutation.witness
-
-    @property
-    def undefined_at(self) -> Mapping[str, str] | None:
-        return next((c.undefined_at for c in self.checks if c.undefined_at is not None), None)
-
-    def as_dict(self) -> dict[str, Any]:
-        refutation = self.refutation
-        return {
-            "verdict": self.verdict,
-            "read_as": self.read_as,
-            "detail": self.detail,
-            "witness": self.witness,
-            "left": None if refutation is None else refutation.left,
-            "right": None if refutation is None else refutation.right,
-            "undefined_at": self.undefined_at,
-            "checks": [asdict(check) for check in self.checks],
-        }
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

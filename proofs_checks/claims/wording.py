@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from proofs_checks.claims.results import Finding, Result, Results
-from proofs_checks.kernel.checks import Check, Verdict
+from proofs_checks.claims.results import Result, Results
+from proofs_checks.kernel.checks import Check, Finding, Verdict
 
 _LABEL_WIDTH = 11
 
@@ -73,6 +73,7 @@ def _evidence(check: Check, with_steps: bool) -> Iterator[str]:
     yield f"{check.verdict} ({check.method}). {check.detail}".rstrip()
     if with_steps:
         yield from (f"- {step}" for step in check.steps)
+        yield from (f"- It trusts {oracle}." for oracle in check.trusts)
         for m in check.measurements:
             yield (
                 f"- {m.setting}: gap {m.gap:.2g} ± {m.stderr:.2g}, resolution"

@@ -9,10 +9,9 @@ from typing import Any
 import sympy as sp
 
 from proofs_checks.claims.claim import Claim, Run
-from proofs_checks.claims.results import Finding
-from proofs_checks.engine.layers import guarded, scalar_checks
-from proofs_checks.engine.verdicts import finding_of, finding_of_steps, including
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.engine.deciding import checks_of
+from proofs_checks.kernel.checks import Check, Finding, Verdict
+from proofs_checks.kernel.verdicts import finding_of, finding_of_steps, including
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.core.budget import Budget, Effort
@@ -75,10 +74,11 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
         effort=run.effort,
         claims=run.claims * len(links),
     )
+    total = replace(total, searching=run.searching)
     for index, link in enumerate(links):
         fair_share = total.remaining / min(2, len(links) - index)
         checks: tuple[Check, ...] = ()
-        for check in _checks(link, study, total.at_most(min(_SECONDS[run.effort], fair_share))):
+        for check in checks_of(link, study, total.at_most(min(_SECONDS[run.effort], fair_share))):
             checks = including(checks, check)
             steps[index] = finding_of(to_text(link.tree), checks, is_limit_law=_is_limit_law(link))
             yield so_far()
@@ -89,8 +89,8 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     if failed and run.hints and claim.expect != "refuted":
         from proofs_checks.engine.hints import hints_for
 
-        # Help is a courtesy: a failure in it must not touch the verdict.
-        with suppress(Exception):
+        # A variant that cannot be read says nothing against the claim itself.
+        with suppress(InputError):
             for hint in hints_for(failed[0], study, total):
                 found.append(hint)
                 yield so_far()
@@ -127,14 +127,6 @@ def _continuing(before: Node, step: Node, number: int) -> Node:
         )
     last = before.operands[-1] if isinstance(before, Chain) else before
     return replace(step, operands=(last, *step.operands[1:]))
-
-
-def _checks(link: Link, study: Study, budget: Budget) -> Iterator[Check]:
-    if study.model is None:
-        return guarded(Layer.SYMBOLIC, scalar_checks(link.problem, budget))
-    from proofs_checks.engine.model_layers import model_checks
-
-    return model_checks(study.context.question(link.problem), study, budget)
 
 
 def _is_limit_law(link: Link) -> bool:

@@ -7,10 +7,15 @@ from itertools import islice
 
 import sympy as sp
 
-from proofs_checks.engine.layers import scalar_checks
+from proofs_checks.engine.deciding import theory_of
+from proofs_checks.engine.driver import solve
 from proofs_checks.engine.repairs import Repair, regions, repairs
-from proofs_checks.engine.verdicts import finding_of
-from proofs_checks.kernel.checks import Check, Verdict
+from proofs_checks.kernel.evidence import (
+    Proof,
+    decides,
+    strongest,
+)
+from proofs_checks.methods.totals.methods import true_values
 from proofs_checks.studies.study import Study
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget, Effort
@@ -22,7 +27,7 @@ from symbolic.meaning.slips import slips
 from symbolic.meaning.statements import Link
 from symbolic.modelling.model import is_random
 from symbolic.printing.text import to_text
-from symbolic.spectral.lowering import everything_in, in_formulas, in_radicals
+from symbolic.spectral.lowering import in_formulas, in_radicals
 
 _SECONDS = {Effort.QUICK: 0.5, Effort.NORMAL: 2.0, Effort.THOROUGH: 20.0}
 _SLIPS_IN_EACH_LET = 40
@@ -32,10 +37,12 @@ Candidate = tuple[str, Context, Problem]
 
 def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
     """Only what has itself been checked is offered. A random claim's layer names its own fix."""
-    if is_random(everything_in(link.problem)):
+    if is_random(link.problem.parts):
         return
     seconds = _SECONDS[budget.effort]
     plain = as_plain(study.context, link.problem)
+    if plain is not None and plain.statement.has(sp.Sum, sp.Product, sp.Integral):
+        yield from attempt(lambda: true_values(plain, budget.at_most(seconds)), seconds) or ()
     if plain is not None:
         share = budget.at_most(seconds)
         yield from attempt(lambda: regions(plain, share), 2 * seconds) or ()
@@ -51,7 +58,8 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
         usable = ((text, problem) for text, problem in lowered if problem is not None)
         found = attempt(lambda: repairs(plain, usable, share), 2 * seconds)
     for repair in found or ():
-        yield f"One change repairs it ({repair.verdict}): {repair.text}"
+        standing = "proved" if repair.is_proved else "supported"
+        yield f"One change repairs it ({standing}): {repair.text}"
 
 
 def as_plain(context: Context, problem: Problem) -> Problem | None:
@@ -85,16 +93,7 @@ def _candidates(link: Link, context: Context, budget: Budget) -> Iterator[Candid
 def _checked(candidates: Iterator[Candidate], study: Study, budget: Budget) -> Iterator[Repair]:
     for text, context, problem in candidates:
         with suppress(InputError):
-            checks = list(_theory_checks(problem, replace(study, context=context), budget))
-            if finding_of(text, checks).verdict is Verdict.PROVED:
-                yield Repair(text=text, verdict=Verdict.PROVED)
-
-
-def _theory_checks(problem: Problem, study: Study, budget: Budget) -> Iterator[Check]:
-    if study.model is None:
-        return scalar_checks(problem, budget)
-    from proofs_checks.engine.formula_layers import formula_checks
-    from proofs_checks.engine.model_layers import settings_of
-
-    question = study.context.question(problem)
-    return formula_checks(question, settings_of(question, study), budget)
+            theory = theory_of(problem, replace(study, context=context))
+            found = strongest(solve(problem, budget, theory))
+            if isinstance(found, Proof) and decides(found):
+                yield Repair(text, is_proved=True)

@@ -13,9 +13,15 @@ from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.sampling.points import points_of
 from numeric.sampling.search import Search
 from numeric.sampling.trial import Trial, Truth, try_at
-from proofs_checks.kernel.checks import Verdict
+from proofs_checks.engine.driver import solve
+from proofs_checks.kernel.evidence import (
+    Evidence,
+    Proof,
+    Stuck,
+    Support,
+    strongest,
+)
 from proofs_checks.methods.comparisons.goals import Goal
-from proofs_checks.methods.comparisons.ladder import decide
 from proofs_checks.methods.comparisons.scout import Scout
 from symbolic.algebra.constraints import ZERO, Constraint
 from symbolic.algebra.isolation import isolate
@@ -41,17 +47,15 @@ class Repair:
     """A variant of a refuted claim that was itself `proved` or `supported`."""
 
     text: str
-    verdict: Verdict
+    is_proved: bool
 
 
-def _verdict(problem: Problem, budget: Budget) -> Verdict:
+def _found(problem: Problem, budget: Budget) -> Evidence:
     share = replace(budget.at_most(_SECONDS_A_CHECK), effort=Effort.NORMAL)
     try:
-        found = {check.verdict for check in {c.layer: c for c in decide(problem, share)}.values()}
-    except InputError:
-        return Verdict.INVALID
-    order = (Verdict.REFUTED, Verdict.PROVED, Verdict.SUPPORTED)
-    return next((verdict for verdict in order if verdict in found), Verdict.UNDECIDED)
+        return strongest(solve(replace(problem, is_reduced=True), share))
+    except InputError as error:
+        return Stuck(detail=str(error))
 
 
 def _survey(problem: Problem, budget: Budget) -> tuple[Search, list[Trial]]:
@@ -83,7 +87,7 @@ def regions(problem: Problem, budget: Budget) -> tuple[str, ...]:
     ranked.sort(key=lambda entry: -entry[0])
     for covered, condition in ranked[:_MOST_REGIONS_CHECKED]:
         narrower = replace(problem, assumptions=(*problem.assumptions, condition))
-        if covered and not budget.spent and _verdict(narrower, budget) is Verdict.PROVED:
+        if covered and not budget.spent and isinstance(_found(narrower, budget), Proof):
             return (f"It is proved for {_condition_text(condition)}.",)
     return ()
 
@@ -174,10 +178,9 @@ def repairs(
     ):
         if len(found) == most or budget.spent:
             break
-        verdict = _verdict(candidate, budget)
-        if verdict in (Verdict.PROVED, Verdict.SUPPORTED):
-            found.append(Repair(text, verdict))
-    return tuple(sorted(found, key=lambda repair: repair.verdict is not Verdict.PROVED))
+        if isinstance(evidence := _found(candidate, budget), Proof | Support):
+            found.append(Repair(text, is_proved=isinstance(evidence, Proof)))
+    return tuple(sorted(found, key=lambda repair: not repair.is_proved))
 
 
 def _slack(candidate: Problem, points: list[Point], search: Search) -> float | None:

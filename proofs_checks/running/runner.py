@@ -1,5 +1,6 @@
 """Running claims under their time limit, side by side."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Result
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.running import pool
-from symbolic.core.errors import InputError
+from symbolic.core.errors import RAISE_FAULTS, InputError, fault_text
 
 _EXAMINE = "proofs_checks.engine.examination:examine"
 _DIED = "The worker process died, perhaps for want of memory."
@@ -43,7 +44,9 @@ def run_claim(claim: Claim, run: Run) -> Result:
         except InputError:
             raise
         except Exception as error:  # One claim that breaks a library must not stop a file.
-            trouble = f"A method failed ({type(error).__name__}: {error}). Try rewriting the claim."
+            if os.environ.get(RAISE_FAULTS):
+                raise
+            trouble = fault_text(error)
         break
     result = Result(
         claim=claim, seed=run.seed, effort=run.effort, seconds=time.monotonic() - started, **latest

@@ -11,10 +11,9 @@ import sympy as sp
 
 from numeric.sampling.points import feasible_points
 from proofs_checks.claims.setup import Setup
-from proofs_checks.engine.model_layers import settings_of
 from proofs_checks.formulas.values import Formula, certify
-from proofs_checks.kernel.findings import point_text
-from proofs_checks.methods.spectra.search import witness_of
+from proofs_checks.kernel.wording import point_text
+from proofs_checks.methods.spectra.theory import ModelTheory
 from proofs_checks.snapshots.storage import RecordedFormula, ReferenceValue
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
@@ -86,9 +85,10 @@ def _points(expression: sp.Expr, study: Study) -> Iterator[dict[str, str]]:
     needed = Formula.read(study.trees[0], study).expression
     free = {symbol.name for symbol in needed.xreplace(context.fixed).free_symbols}
     free |= {symbol.name for symbol in (study.spectrum.symbols if study.spectrum else ())}
-    for setting in settings_of(context.question(problem), study).mild(_POINTS, budget):
+    theory = ModelTheory.of(problem, study)
+    for setting in theory.settings.mild(_POINTS, budget):
         kept = (free - set(context.scope.definitions)) | set(study.open_parts)
-        yield {key: value for key, value in witness_of(setting).items() if key in kept}
+        yield {key: value for key, value in theory.sample(setting).described.items() if key in kept}
 
 
 def _reference(text: str, setup: Setup, point: dict[str, str]) -> ReferenceValue | None:

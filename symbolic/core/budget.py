@@ -11,6 +11,9 @@ class Effort(StrEnum):
     THOROUGH = "thorough"
 
 
+_SCALES = {Effort.QUICK: 0.3, Effort.NORMAL: 1.0, Effort.THOROUGH: 6.0}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Budget:
     """A seed, an effort and a soft deadline, which methods poll.
@@ -18,12 +21,14 @@ class Budget:
     The deadline is in processor time, so that a busy machine gives the same verdicts.
     The hard limit on the wall clock belongs to the worker that runs the claim.
     `claims` is the number of claims in the run, over which a statistical test spreads its risk.
+    Unless it is `searching`, no sample point stands between a false claim and the provers.
     """
 
     deadline: float
     seed: int = 0
     effort: Effort = Effort.NORMAL
     claims: int = 1
+    searching: bool = True
 
     @staticmethod
     def of(
@@ -31,6 +36,11 @@ class Budget:
     ) -> "Budget":
         deadline = time.process_time() + seconds
         return Budget(deadline=deadline, seed=seed, effort=effort, claims=claims)
+
+    @property
+    def scale(self) -> float:
+        """How much the effort multiplies the points tried and the seconds spent."""
+        return _SCALES[self.effort]
 
     @property
     def remaining(self) -> float:

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+# With this in the environment, as in the tests, a fault of phicurve's own is raised.
+RAISE_FAULTS = "PHICURVE_TRACEBACK"
+
 
 class InputError(ValueError):
     """Input that cannot be used: what rule it breaks, where, and how to fix it."""
@@ -26,6 +29,17 @@ class InputError(ValueError):
 
 class OutOfReach(Exception):
     """A method does not reach this problem. The message, if there is one, says which part."""
+
+
+def contradiction() -> InputError:
+    return InputError(
+        "The assumptions contradict each other or the lets: no point meets them all.",
+        "Correct or remove one of them.",
+    )
+
+
+def fault_text(error: Exception) -> str:
+    return f"A method failed ({type(error).__name__}: {error}). This is a fault; please report it."
 
 
 @contextmanager

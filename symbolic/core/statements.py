@@ -119,12 +119,14 @@ class Problem:
     """A statement, claimed wherever all `assumptions` (sympy Booleans) are defined and true.
 
     A proof may treat the `sizes` as real, but a witness gives them whole values.
+    Once `is_reduced`, the totals that are left count as plain terms.
     """
 
     statement: Statement
     assumptions: tuple[sp.Basic, ...] = ()
     obligations: tuple[Obligation, ...] = ()
     sizes: frozenset[sp.Symbol] = frozenset()
+    is_reduced: bool = False
 
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:
@@ -138,6 +140,12 @@ class Problem:
             local = {*obligation.bound, *(variable for variable, _ in obligation.near)}
             found |= sp.Tuple(obligation.condition, *obligation.given).free_symbols - local
         return tuple(sorted(found, key=sp.default_sort_key))
+
+    @property
+    def parts(self) -> sp.Tuple:
+        """Both sides, and every condition of the domain and the obligations."""
+        conditions = (part for o in self.obligations for part in (o.condition, *o.given))
+        return sp.Tuple(self.statement.left, self.statement.right, *self.assumptions, *conditions)
 
     def map(self, rewrite: Rewrite) -> "Problem":
         """The problem with `rewrite` applied to each of its expressions and conditions."""

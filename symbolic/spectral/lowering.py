@@ -98,18 +98,7 @@ def closed_form(root: EffectiveRidge) -> sp.Expr:
 def in_radicals(problem: Problem) -> Problem | None:
     """The problem with no spectral sum or fixed point left, if closed forms allow."""
     explicit = problem.map(lambda part: rewrite_nodes(part, EffectiveRidge, closed_form))
-    return (
-        None
-        if everything_in(explicit).has(EigenvalueBinder, MatrixTrace, OperatorNorm)
-        else explicit
-    )
-
-
-def everything_in(problem: Problem) -> sp.Tuple:
-    conditions = (part for o in problem.obligations for part in (o.condition, *o.given))
-    return sp.Tuple(
-        problem.statement.left, problem.statement.right, *problem.assumptions, *conditions
-    )
+    return None if explicit.parts.has(EigenvalueBinder, MatrixTrace, OperatorNorm) else explicit
 
 
 def on_flat_spectrum(

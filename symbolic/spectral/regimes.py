@@ -24,7 +24,6 @@ from symbolic.matrices.spectral import (
     SpectralTrace,
     TargetForm,
 )
-from symbolic.spectral.lowering import everything_in
 from symbolic.spectral.threshold import without_removable_poles
 
 _MOST_ROOTS = 4
@@ -57,7 +56,7 @@ class Regime:
 
 def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
     """Cases that cover the problem. With `has_zeros`, eigenvalues or the target may be 0."""
-    parts = everything_in(problem)
+    parts = problem.parts
     bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
     nodes = sp.Tuple(*parts.atoms(EigenvalueBinder))
     moves_inside = not nodes.free_symbols <= parts.free_symbols - bound
@@ -68,7 +67,7 @@ def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
 
 
 def _parts(regime: Regime) -> sp.Tuple:
-    return sp.Tuple(*everything_in(regime.problem), *(s for pair in regime.equations for s in pair))
+    return sp.Tuple(*regime.problem.parts, *(s for pair in regime.equations for s in pair))
 
 
 def _name_roots(regime: Regime, number: int, has_zeros: bool) -> Iterator[Regime]:

@@ -66,7 +66,9 @@ def settled_assumptions(conditions: Iterable[sp.Basic], case: Case) -> tuple[sp.
         if not condition.is_Relational:
             return condition.func(*map(settled, condition.args))
         record = Eliminator(confirm=None)
-        reduced = reduce_comparison(Comparison(*condition.args, condition.rel_op), case, record)
+        reduced = reduce_comparison(
+            Comparison(condition.lhs, condition.rhs, condition.rel_op), case, record
+        )
         if record.unsettled:
             raise OutOfReach(f"whether {brief(record.unsettled[0])} converges")
         return sp.And(*(sp.Rel(c.left, c.right, c.operator) for c in reduced.claims))

@@ -3,8 +3,8 @@
 import pytest
 
 from phicurve import InputError, Verdict, check
-from proofs_checks.engine.verdicts import finding_of, including
 from proofs_checks.kernel.checks import Check, Layer
+from proofs_checks.kernel.verdicts import finding_of, including
 
 P, S, R, U = Verdict.PROVED, Verdict.SUPPORTED, Verdict.REFUTED, Verdict.UNDECIDED
 

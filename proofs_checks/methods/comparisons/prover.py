@@ -104,7 +104,7 @@ class Prover:
 
     def _deepen(self, goal: Goal, budget: Budget) -> Step | None:
         proof = self._exactly(goal, budget, _QUICK_SECONDS)
-        if proof is not None or not self._scout.plausible(goal):
+        if proof is not None or (budget.searching and not self._scout.plausible(goal)):
             return proof
         plain = self._without_declared_signs(goal)
         for depth in _DEPTHS:

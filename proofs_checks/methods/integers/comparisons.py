@@ -8,28 +8,26 @@ from functools import partial, reduce
 import sympy as sp
 
 from numeric.balls.balls import sign_of
-from numeric.balls.digits import Uncertified, digits, truth
-from numeric.balls.enclosure import Undefined, Unsupported, enclose
+from numeric.balls.enclosure import Undefined, Unsupported
+from numeric.sampling.trial import Truth, truth_at
 from numeric.series.best_constant import best_constant
-from numeric.series.certificate import Certifier, Fails, Holds, bits_for
+from numeric.series.certificate import Certifier, Fails, Holds
 from numeric.series.extremes import End, monotone_ends, scaling_variable
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import meets
 from numeric.series.values import SERIES_RULES
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.checks import Layer
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Witness
 from proofs_checks.methods.integers import wording
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
-from symbolic.core.statements import Comparison, Point
+from symbolic.core.proofs import Rule, Step
+from symbolic.core.statements import Comparison, Point, Problem
 
-_CERTIFICATE = "enclosures and a tail expansion"
-_IDENTITY = Check(
-    layer=Layer.SYMBOLIC,
-    verdict=Verdict.PROVED,
-    method="series in closed form",
-    detail="Both sides reduce to the same closed form and the same remaining series.",
+_SAME_FORM = "Both sides reduce to the same closed form and the same remaining series."
+_IDENTITY = Proof(
+    Step(Rule.RING, None), layer=Layer.SYMBOLIC, method="series in closed form", detail=_SAME_FORM
 )
-_SHOWN_DIGITS = 15
 _WITNESS_LENGTHS = tuple(2**bits for bits in range(12))
 _SECONDS_FOR_A_HINT = 3
 _SECONDS_A_SAMPLE = 0.6
@@ -43,7 +41,7 @@ class Comparer:
     assumptions: Sequence[sp.Basic]
     budget: Budget
 
-    def checks(self) -> Iterator[Check]:
+    def evidence(self) -> Iterator[Evidence]:
         gap = self.claim.right - self.claim.left
         for series in sp.Tuple(self.claim.left, self.claim.right).atoms(sp.Sum) - gap.atoms(sp.Sum):
             if series.has(sp.oo):
@@ -65,11 +63,11 @@ class Comparer:
         own = [a for a in self.assumptions if a.free_symbols == {variable}]
         return Certifier(variable, own, self.budget)
 
-    def _constant(self, gap: sp.Expr) -> Iterator[Check]:
+    def _constant(self, gap: sp.Expr) -> Iterator[Evidence]:
         if "=" in self.claim.operator.removeprefix("!=") and vanishes(gap, self.assumptions):
             yield _IDENTITY
 
-    def _equality(self, gap: sp.Expr) -> Iterator[Check]:
+    def _equality(self, gap: sp.Expr) -> Iterator[Evidence]:
         certifier = self._certifier(gap)
         for number in certifier.samples():
             value = attempt(partial(certifier.value, gap, number), _SECONDS_A_SAMPLE)
@@ -81,13 +79,13 @@ class Comparer:
         if vanishes(gap, self.assumptions):
             yield _IDENTITY
 
-    def _difference(self, gap: sp.Expr) -> Iterator[Check]:
+    def _difference(self, gap: sp.Expr) -> Iterator[Evidence]:
         certifier = self._certifier(gap)
         gap = gap if certifier.value(gap, certifier.first) > 0 else -gap
         if isinstance(outcome := certifier.certify(gap, strict=True), Holds):
             yield self._proof(certifier, gap, outcome, ())
 
-    def _inequality(self, gap: sp.Expr, strict: bool, ends: tuple[End, ...]) -> Iterator[Check]:
+    def _inequality(self, gap: sp.Expr, strict: bool, ends: tuple[End, ...]) -> Iterator[Evidence]:
         if len(gap.free_symbols) > 1 and (end := scaling_variable(gap, self.assumptions)):
             yield from self._inequality(end.put_into(gap), strict, (*ends, end))
             return
@@ -102,8 +100,8 @@ class Comparer:
         certifier = self._certifier(gap)
         tied = certifier.value(gap, certifier.first).contains(0)
         if tied and not strict and vanishes(gap, self.assumptions):
-            steps = (*map(_end_text, ends), _IDENTITY.detail)
-            yield replace(_IDENTITY, detail="The least gap between the sides is zero.", steps=steps)
+            step = _at_ends(ends, Step(Rule.RING, None, _SAME_FORM))
+            yield replace(_IDENTITY, step=step, detail="The least gap between the sides is zero.")
             return
         outcome = certifier.certify(gap, strict=strict)
         if isinstance(outcome, Holds):
@@ -111,46 +109,36 @@ class Comparer:
                 self._proof(certifier, gap, outcome, ends), hints=self._hints(certifier, ends)
             )
         elif isinstance(outcome, Fails):
-            for check in self._refutation(certifier, outcome, ends):
-                yield replace(check, hints=self._hints(certifier, ends))
+            for found in self._refutation(certifier, outcome, ends):
+                yield replace(found, hints=self._hints(certifier, ends))
 
     def _proof(
         self, certifier: Certifier, gap: sp.Expr, outcome: Holds, ends: tuple[End, ...]
-    ) -> Check:
+    ) -> Proof:
         variable, first, last = certifier.variable, certifier.first, certifier.last
         span = f"{variable} >= {first}" if last is None else f"{first} <= {variable} <= {last}"
         everywhere = f"Certified for every whole number {span} of the domain."
-        return Check(
-            layer=Layer.PRECISION,
-            verdict=Verdict.PROVED,
-            method=_CERTIFICATE,
+        return Proof(
+            _at_ends(ends, wording.certificate_step(certifier, gap, outcome)),
             detail=f"Certified at {variable} = {first}." if first == last else everywhere,
-            steps=(*map(_end_text, ends), *wording.certificate_steps(certifier, gap, outcome)),
         )
 
     def _refutation(
         self, certifier: Certifier, failure: Fails, ends: tuple[End, ...]
-    ) -> Iterator[Check]:
+    ) -> Iterator[Evidence]:
         """The refutation, if the claim itself is seen to fail at a point of the domain."""
-        variable, bits = certifier.variable, bits_for(failure.value)
+        variable, problem = certifier.variable, Problem(statement=self.claim)
         for length in _WITNESS_LENGTHS if any(e.value is sp.oo for e in ends) else (1,):
             point = {e.variable: e.value if e.value.is_finite else sp.S(length) for e in ends}
             point[variable] = sp.Integer(failure.value)
-            if self._fails_at(point, bits):
+            if (
+                meets(point, self.assumptions)
+                and truth_at(problem, point, SERIES_RULES) is Truth.FAILS
+            ):
                 first = f"It holds for every smaller {variable} of the domain."
                 is_first = failure.is_first and failure.value > certifier.first
-                yield refutation(self.claim, point, first if is_first else "")
+                yield witness(point, first if is_first else "")
                 return
-
-    def _fails_at(self, point: Point, bits: int) -> bool:
-        if not meets(point, self.assumptions):
-            return False
-        holds = truth(self.claim, point, rules=SERIES_RULES)
-        if holds is None:  # neighbouring large numbers may need more digits than `truth` spends
-            gap = enclose(self.claim.left - self.claim.right, point, bits=bits, rules=SERIES_RULES)
-            sign = 1 if gap > 0 else -1 if gap < 0 else None
-            return sign is not None and not sp.Rel(sign, 0, self.claim.operator)
-        return not holds
 
     def _hints(self, certifier: Certifier, ends: tuple[End, ...]) -> tuple[str, ...]:
         """The best constant, if one side has a series and the other is a bound on it."""
@@ -167,28 +155,16 @@ class Comparer:
         return ()
 
 
-def refutation(claim: Comparison, point: Point, detail: str) -> Check:
-    """A refutation, with enough digits of the two sides to show that they differ."""
-    left = right = None
-    with suppress(Uncertified):
-        for count in (_SHOWN_DIGITS, 3 * _SHOWN_DIGITS, 9 * _SHOWN_DIGITS):
-            left, right = (_side_text(side, point, count) for side in (claim.left, claim.right))
-            if left != right:
-                break
-    return Check(
-        layer=Layer.PRECISION,
-        verdict=Verdict.REFUTED,
-        method="Arb enclosure at the witness",
-        detail=detail,
-        witness={symbol.name: str(value) for symbol, value in point.items()} or None,
-        left=left,
-        right=right,
+def witness(point: Point, detail: str = "") -> Witness:
+    return Witness(
+        Sample(point, rules=SERIES_RULES), method="enclosure at a witness", detail=detail
     )
 
 
-def _side_text(side: sp.Expr, point: Point, count: int) -> str:
-    text = digits(side, point, count, rules=SERIES_RULES)
-    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+def _at_ends(ends: tuple[End, ...], step: Step) -> Step:
+    for end in reversed(ends):
+        step = Step(Rule.SIGNS if end.only_scales else Rule.MONOTONE, None, _end_text(end), (step,))
+    return step
 
 
 def _end_text(end: End) -> str:

@@ -28,9 +28,8 @@ def require_defined(
         with suppress(Unsupported):
             if _holds(obligation.condition, facts, floors, budget):
                 continue
-        from proofs_checks.methods.comparisons.ladder import (
-            proves,  # slow to import, and seldom needed
-        )
+
+        from proofs_checks.methods.comparisons.side_conditions import proves  # slow to import
 
         if not proves(obligation.condition, facts, budget.at_most(_SECONDS_FOR_THE_PROVER)):
             raise Unsupported(f"cannot rule out {obligation.reason}")

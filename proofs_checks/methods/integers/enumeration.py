@@ -10,9 +10,10 @@ from numeric.balls.digits import truth
 from numeric.balls.enclosure import Unsupported
 from numeric.series.ranges import range_of
 from numeric.series.values import SERIES_RULES
-from proofs_checks.kernel.checks import Check, Layer, Verdict
-from proofs_checks.methods.integers.comparisons import refutation
+from proofs_checks.kernel.evidence import Evidence, Proof
+from proofs_checks.methods.integers.comparisons import witness
 from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Point
 
 _MOST_CASES = 5000
@@ -31,7 +32,7 @@ def cases_of(claim: Comparison, assumptions: Sequence[sp.Basic]) -> list[Point] 
 
 def decide_cases(
     claim: Comparison, assumptions: Sequence[sp.Basic], cases: Sequence[Point], budget: Budget
-) -> Check:
+) -> Evidence:
     count = 0
     for point in cases:
         met = [truth(a, point) for a in assumptions if a.free_symbols & claim.free_symbols]
@@ -39,13 +40,9 @@ def decide_cases(
             continue
         holds = truth(claim, point, rules=SERIES_RULES)
         if holds is False and all(met):
-            return refutation(claim, point, "")
+            return witness(point)
         if not holds or budget.spent:
             raise Unsupported("a case could not be decided")
         count += 1
-    return Check(
-        layer=Layer.PRECISION,
-        verdict=Verdict.PROVED,
-        method="enclosures of every case",
-        detail=f"It holds in each of the {count} cases.",
-    )
+    detail = f"It holds in each of the {count} cases."
+    return Proof(Step(Rule.ENUMERATE, None), method="enclosures of every case", detail=detail)

@@ -1,6 +1,5 @@
 """The sentences in which a certificate is reported."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 
 import sympy as sp
@@ -11,6 +10,7 @@ from numeric.series.best_constant import DIGITS, BestConstant
 from numeric.series.certificate import Certifier, Holds, Stretch
 from numeric.series.coefficients import exact_value
 from numeric.series.expansions import Expansion, growth_formula
+from symbolic.core.proofs import Rule, Step
 from symbolic.printing.from_sympy import expression_text
 
 _SHOWN_TERMS = 2
@@ -33,15 +33,18 @@ def leading_terms(expansion: Expansion, variable: sp.Symbol, count: int = _SHOWN
     return " + ".join(texts).replace("+ -", "- ") or "0"
 
 
-def certificate_steps(certifier: Certifier, gap: sp.Expr, outcome: Holds) -> Iterator[str]:
+def certificate_step(certifier: Certifier, gap: sp.Expr, outcome: Holds) -> Step:
     beyond_points = any(stretch.intervals or stretch.expansion for stretch in outcome.stretches)
-    if beyond_points and any(series.free_symbols for series in gap.atoms(sp.Sum)):
-        yield (
-            "Each series lies between two closed forms: its first terms are kept, and the rest is "
-            "bounded term by term and summed as geometric and zeta series."
-        )
-    for stretch in outcome.stretches:
-        yield _stretch_text(stretch, certifier.variable)
+    has_series = beyond_points and any(series.free_symbols for series in gap.atoms(sp.Sum))
+    envelopes = (
+        "Each series lies between two closed forms: its first terms are kept, and the rest is "
+        "bounded term by term and summed as geometric and zeta series."
+    )
+    parts = (
+        Step(Rule.RAY if s.expansion else Rule.BOXES, None, _stretch_text(s, certifier.variable))
+        for s in outcome.stretches
+    )
+    return Step(Rule.SPLIT, None, envelopes if has_series else "", tuple(parts))
 
 
 def _stretch_text(stretch: Stretch, variable: sp.Symbol) -> str:

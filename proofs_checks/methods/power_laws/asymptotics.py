@@ -8,7 +8,7 @@ from numeric.balls.digits import truth
 from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
-from proofs_checks.methods.comparisons.ladder import proves
+from proofs_checks.methods.comparisons.side_conditions import proves
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import DRAWN, Skeleton
 from numeric.simulation.trials import fits_in_memory
 from numeric.spectra.spectrum import Array
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.evidence import Evidence, Exclusion, Hole, Stuck, Support
 from proofs_checks.methods.simulation.subject import Simulated
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.nodes import Cases
@@ -61,7 +61,7 @@ class _DrawnSides:
 
 def judge_every_draw(
     statement: Comparison, given: Sequence[sp.Basic], subjects: Sequence[Simulated], budget: Budget
-) -> Check:
+) -> Evidence:
     """Test a comparison on the draws that meet the random conditions `given`."""
     seconds = _SEARCH_SECONDS[budget.effort] / len(subjects)
     draws, trials, obstacles = 0, [], []
@@ -77,33 +77,29 @@ def judge_every_draw(
             draws += search.count
         except Unmeasurable as error:
             obstacles.append((subject, error))
-    check = Check(layer=Layer.SIMULATION, verdict=Verdict.UNDECIDED, method=METHOD)
     for subject, obstacle in obstacles:
         if isinstance(obstacle, UndefinedOnDraw):
-            return replace(check, detail=str(obstacle), undefined_at=subject.setting.describe())
+            return Hole(subject.setting.describe(), method=METHOD, detail=str(obstacle))
     if not trials:
         reason = str(obstacles[0][1]) if obstacles else "No draw met the assumptions."
-        return replace(check, detail=reason)
+        return Stuck(method=METHOD, detail=reason)
     digits = min((trial.digits for trial in trials if trial.holds is None), default=None)
     if digits is not None and (statement.operator in ("<", ">", "!=") or digits < 4):
         detail = f"On some draws the two sides cannot be told apart; they agree to {digits} digits."
-        return replace(check, detail=detail)
+        return Stuck(method=METHOD, detail=detail)
     detail = f"Held on {draws} draws; the {len(trials)} closest were rechecked"
     detail += "." if digits is None else f", and there the sides agree to {digits} digits."
-    return replace(check, verdict=Verdict.SUPPORTED, detail=detail, points=draws, digits=digits)
+    return Support(method=METHOD, detail=detail, points=draws, digits=digits)
 
 
-def _refutation(trial: _DrawnSides, subject: Simulated) -> Check:
+def _refutation(trial: _DrawnSides, subject: Simulated) -> Evidence:
     digits = min(70, trial.digits + 6)
-    return Check(
-        layer=Layer.SIMULATION,
-        verdict=Verdict.REFUTED,
+    return Exclusion(
+        subject.witness,
+        (trial.left.str(digits, radius=False), trial.right.str(digits, radius=False)),
         method=METHOD,
         detail=f"Fails on {trial.draw} with seed {subject.seed}, beyond any rounding error. "
         "With a random matrix, a comparison is a claim about every draw.",
-        witness=subject.witness,
-        left=trial.left.str(digits, radius=False),
-        right=trial.right.str(digits, radius=False),
     )
 
 

@@ -145,7 +145,7 @@ class Campaign:
 
 
 def investigate(
-    inquiries: Sequence[Campaign], targets: Sequence[float], weakest: float, budget: Budget
+    campaigns: Sequence[Campaign], targets: Sequence[float], weakest: float, budget: Budget
 ) -> Campaign | None:
     """Look until one setting refutes the claim, which is returned, or more would not help.
 
@@ -153,17 +153,17 @@ def investigate(
     short of `weakest`, the least that supports a claim, is worth a long stage.
     """
     pace = _PACES[budget.effort]
-    if inquiries[0].subject.opaque:  # its nominal cost is a cautious guess
+    if campaigns[0].subject.opaque:  # its nominal cost is a cautious guess
         pace = replace(pace, longest_to_sharpen=2 * pace.longest_to_sharpen)
-    longest, first = pace.longest_to_settle, pace.first_look / len(inquiries)
+    longest, first = pace.longest_to_settle, pace.first_look / len(campaigns)
     if min(targets) < _FINE:  # only an experiment with very cheap draws aims so high
         first /= _STEP
     stages = 1 + math.floor(math.log(longest / first, _STEP))
-    risk = FALSE_ALARM / (max(1, budget.claims) * len(inquiries) * stages)
-    for inquiry in inquiries:
-        inquiry.seconds = first
+    risk = FALSE_ALARM / (max(1, budget.claims) * len(campaigns) * stages)
+    for campaign in campaigns:
+        campaign.seconds = first
     while chosen := _next(
-        inquiries, [pace.sharpness * target for target in targets], weakest, pace
+        campaigns, [pace.sharpness * target for target in targets], weakest, pace
     ):
         chosen.look(longest, risk, budget)
         if chosen.refutes(longest):
@@ -172,13 +172,13 @@ def investigate(
 
 
 def _next(
-    inquiries: Sequence[Campaign], targets: Sequence[float], weakest: float, pace: _Pace
+    campaigns: Sequence[Campaign], targets: Sequence[float], weakest: float, pace: _Pace
 ) -> Campaign | None:
-    open_ones = [i for i in inquiries if not i.closed and i.seconds <= pace.longest_to_settle]
-    unsettled = [inquiry for inquiry in open_ones if not inquiry.agrees]
+    open_ones = [i for i in campaigns if not i.closed and i.seconds <= pace.longest_to_settle]
+    unsettled = [campaign for campaign in open_ones if not campaign.agrees]
     # Long stages are for a gap that may be real, and only until one setting has had them in vain.
-    in_vain = any(i.finding and not i.agrees and i not in open_ones for i in inquiries)
-    some_agree = any(inquiry.agrees for inquiry in inquiries)
+    in_vain = any(i.finding and not i.agrees and i not in open_ones for i in campaigns)
+    some_agree = any(campaign.agrees for campaign in campaigns)
     worthwhile = [
         i
         for i in unsettled
@@ -187,10 +187,10 @@ def _next(
     ]
     if worthwhile:
         return min(worthwhile, key=_urgency)
-    best = min(inquiries, key=lambda inquiry: inquiry.blur)
+    best = min(campaigns, key=lambda campaign: campaign.blur)
     # A resolution ten times finer than the present one would cost a hundred times as much.
     target = min((t for t in targets if best.blur < 10 * t), default=max(targets))
-    affordable = [inquiry for inquiry in open_ones if inquiry.seconds <= pace.longest_to_sharpen]
+    affordable = [campaign for campaign in open_ones if campaign.seconds <= pace.longest_to_sharpen]
     nearly_enough = weakest < best.blur < 3 * weakest and best in open_ones
     if nearly_enough or (best.blur > target and best in affordable):
         return best
@@ -199,9 +199,9 @@ def _next(
     return next(lagging, None)
 
 
-def _urgency(inquiry: Campaign) -> tuple[bool, int, float]:
+def _urgency(campaign: Campaign) -> tuple[bool, int, float]:
     """First every setting once, then the one closest to a refutation."""
-    if inquiry.finding is None:
-        return inquiry.looks > 0, 0, 0.0
-    measured = inquiry.finding.measurement
-    return True, -inquiry.finding.outcome, -abs(measured.gap) / (measured.stderr or math.inf)
+    if campaign.finding is None:
+        return campaign.looks > 0, 0, 0.0
+    measured = campaign.finding.measurement
+    return True, -campaign.finding.outcome, -abs(measured.gap) / (measured.stderr or math.inf)

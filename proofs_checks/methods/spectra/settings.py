@@ -25,7 +25,7 @@ from symbolic.algebra.domain import Domain
 from symbolic.algebra.exact import prove_exactly
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
-from symbolic.core.errors import InputError
+from symbolic.core.errors import InputError, contradiction
 from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
@@ -69,13 +69,6 @@ _CORNERS = (
 _MOST_MISSES = 60
 _MOST_LISTED = 5000
 _SECONDS_FOR_CONTRADICTION = 0.5
-
-
-def contradiction() -> InputError:
-    return InputError(
-        "The assumptions contradict each other or the lets: no point meets them all.",
-        "Correct or remove one of them.",
-    )
 
 
 def is_plain(condition: sp.Basic) -> bool:

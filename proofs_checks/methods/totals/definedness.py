@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import sympy as sp
 
-from proofs_checks.methods.comparisons.ladder import proves
 from proofs_checks.methods.comparisons.obligations import first_gap
 from proofs_checks.methods.comparisons.prover import Prover
+from proofs_checks.methods.comparisons.side_conditions import proves
 from proofs_checks.methods.totals.confirmation import points_in
 from symbolic.algebra.domain import Domain
 from symbolic.asymptotics.cases import Case

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import sympy as sp
 
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Undefined, Unsupported
-from proofs_checks.kernel.checks import Verdict
-from proofs_checks.methods.comparisons import ladder as prover
+from numeric.sampling.trial import Truth, truth_at
+from proofs_checks.kernel.evidence import Evidence, Proof, Support, Witness, strongest
+from proofs_checks.methods.inquiry import Solve
 from proofs_checks.methods.totals.bounding import by_integrals, term_by_term
 from proofs_checks.methods.totals.confirmation import library_agrees, points_in, record_agrees
 from proofs_checks.methods.totals.definedness import open_gap
@@ -22,7 +24,6 @@ from symbolic.core.errors import InputError, OutOfReach
 from symbolic.core.nodes import Sum
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Obligation, OpenObligation, Point, Problem, Rate
-from symbolic.meaning.reading import read_expression
 from symbolic.totals.elimination import Eliminator
 from symbolic.totals.reduction import Reduced, reduce_comparison, reduce_rate
 
@@ -30,6 +31,13 @@ _CONFIRMING_POINTS = 2
 _TREND_POINTS = 16
 _RECHECK_SECONDS = 2.0
 _TACTIC_SECONDS = 3.0
+
+
+class Standing(Enum):
+    HOLDS = auto()
+    SEEMS_TO_HOLD = auto()
+    FAILS = auto()
+    OPEN = auto()
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class CaseResult:
     """
 
     case: Case
-    verdict: Verdict
+    standing: Standing
     analysis: Analysis | None = None
     proofs: tuple[Step, ...] = ()
     witness: Point | None = None
@@ -74,36 +82,39 @@ def analyse(problem: Problem, case: Case) -> Analysis | None:
     return Analysis(reduced, record, open_gap(problem, case, Eliminator(library_agrees)))
 
 
-def judge(problem: Problem, case: Case, analysis: Analysis) -> CaseResult | None:
+def judge(problem: Problem, case: Case, analysis: Analysis, solve: Solve) -> CaseResult | None:
     """None if the case turns out to have no point."""
-    outcome = CaseResult(case=case, verdict=Verdict.PROVED, analysis=analysis, gap=analysis.gap)
+    outcome = CaseResult(case=case, standing=Standing.HOLDS, analysis=analysis, gap=analysis.gap)
     for claim in analysis.reduced.claims:
         try:
-            verdict, proof, witness = _decide(claim, problem, case)
+            found = _decide(claim, problem, case, solve)
         except InputError:
             return None
-        if witness is not None:
-            return _refutation(problem, replace(outcome, witness=witness), analysis)
-        if proof is not None:
-            outcome = replace(outcome, proofs=(*outcome.proofs, proof))
-        elif outcome.verdict is not Verdict.UNDECIDED:
-            reason = f"No proof was found of {Constraint.of(claim)}."
+        if isinstance(found, Witness):
+            point = {x: found.sample.point.get(x, sp.S.One) for x in case.parameters}
+            return _refutation(problem, replace(outcome, witness=point), analysis)
+        if isinstance(found, Proof):
+            outcome = replace(outcome, proofs=(*outcome.proofs, found.step))
+        elif outcome.standing is not Standing.OPEN:
+            is_open = not isinstance(found, Support)
             outcome = replace(
                 outcome,
-                verdict=verdict,
-                reason=reason,
-                doubtful=verdict is Verdict.UNDECIDED and bool(case.splits),
+                standing=Standing.OPEN if is_open else Standing.SEEMS_TO_HOLD,
+                reason=f"No proof was found of {Constraint.of(claim)}.",
+                doubtful=is_open and bool(case.splits),
             )
     costly = case.splits or problem.statement.has(*TOTALS)
     points = points_in(case, 1 if costly else _CONFIRMING_POINTS, problem.sizes)
-    answers = [record_agrees(analysis.record, point, case) for point in points]
+    answers = [
+        record_agrees(analysis.record, point, case) for point in points if case.budget.searching
+    ]
     outcome = replace(outcome, points=answers.count(True))
     if False in answers:
         reason = "Enclosures did not bear out the expansion or the closed form, so it is not used."
-        return replace(outcome, verdict=Verdict.UNDECIDED, reason=reason)
-    if outcome.verdict is Verdict.PROVED and not all(map(_finite, analysis.record.unsettled)):
+        return replace(outcome, standing=Standing.OPEN, reason=reason)
+    if outcome.standing is Standing.HOLDS and not all(map(_finite, analysis.record.unsettled)):
         reason = f"It was not shown that {brief(analysis.record.unsettled[0])} converges."
-        return replace(outcome, verdict=Verdict.UNDECIDED, reason=reason)
+        return replace(outcome, standing=Standing.OPEN, reason=reason)
     return outcome
 
 
@@ -114,35 +125,25 @@ def _finite(total: sp.Expr) -> bool:
     return False
 
 
-def _decide(
-    claim: Comparison, problem: Problem, case: Case
-) -> tuple[Verdict, Step | None, Point | None]:
+def _decide(claim: Comparison, problem: Problem, case: Case, solve: Solve) -> Evidence:
     goal = Constraint.of(claim)
     proof = _by_signs(goal, case) or _by_argument(goal, case)
     if proof is None and claim.has(sp.zeta):
         proof = _by_argument(Constraint(_zeta_as_sum(goal.expr, case), goal.signs), case)
     if proof is not None:
-        return Verdict.PROVED, proof, None
+        return Proof(proof)
     plain = (o for o in problem.obligations if not (o.near or o.bound or o.condition.has(sp.Limit)))
     reduced = replace(
-        problem, statement=claim, assumptions=case.conditions, obligations=tuple(plain)
+        problem,
+        statement=claim,
+        assumptions=case.conditions,
+        obligations=tuple(plain),
+        is_reduced=True,
     )
     share = case.budget.at_most(case.budget.remaining / 2)
-    # With totals left the prover can do little but search, and the ladder searches again.
+    # With totals left the prover can do little but search, and a later method searches again.
     share = share.at_most(_TACTIC_SECONDS) if claim.has(*TOTALS) else share
-    checks = {check.layer: check for check in prover.decide(reduced, share)}.values()
-    verdicts = {check.verdict: check for check in checks}
-    if (refuted := verdicts.get(Verdict.REFUTED)) is not None:
-        values = refuted.witness or {}
-        point = {x: read_expression(values.get(x.name, "1")) for x in case.parameters}
-        return Verdict.REFUTED, None, point
-    if (proved := verdicts.get(Verdict.PROVED)) is not None:
-        return (
-            Verdict.PROVED,
-            Step(Rule.SIGNS, None, "; ".join(proved.steps), method=proved.method),
-            None,
-        )
-    return (Verdict.SUPPORTED if Verdict.SUPPORTED in verdicts else Verdict.UNDECIDED), None, None
+    return strongest(solve(reduced, share))
 
 
 def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
@@ -183,18 +184,14 @@ def _by_argument(goal: Constraint, case: Case) -> Step | None:
 
 def _refutation(problem: Problem, outcome: CaseResult, analysis: Analysis) -> CaseResult:
     """A witness against the reduced claim counts once enclosures agree about the original."""
-    statement, witness = problem.statement, outcome.witness or {}
-    holds = None
-    if isinstance(statement, Comparison) and not statement.has(sp.Limit):
-        with suppress(Undefined, Unsupported):
-            holds = attempt(lambda: truth(statement, witness), _RECHECK_SECONDS)
-    if holds is None and not analysis.record.borrowed and analysis.gap is None:
-        holds = False if record_agrees(analysis.record, witness, outcome.case) else None
-    if holds is False:
-        return replace(outcome, verdict=Verdict.REFUTED, points=1)
+    witness, record = outcome.witness or {}, analysis.record
+    direct = attempt(lambda: truth_at(problem, witness), _RECHECK_SECONDS) or Truth.UNKNOWN
+    is_argued = direct is Truth.UNKNOWN and not record.borrowed and analysis.gap is None
+    if direct is Truth.FAILS or (is_argued and record_agrees(record, witness, outcome.case)):
+        return replace(outcome, standing=Standing.FAILS, points=1)
     found = "; ".join(analysis.reduced.facts)
     reason = f"It seems false ({found}), but enclosures could not confirm that."
-    return replace(outcome, verdict=Verdict.UNDECIDED, witness=None, reason=reason, doubtful=True)
+    return replace(outcome, standing=Standing.OPEN, witness=None, reason=reason, doubtful=True)
 
 
 def from_trends(problem: Problem, case: Case, obstacle: OutOfReach) -> CaseResult:
@@ -202,20 +199,20 @@ def from_trends(problem: Problem, case: Case, obstacle: OutOfReach) -> CaseResul
     reason = f"No expansion or closed form was found for {obstacle}."
     statement = problem.statement
     if not isinstance(statement, Comparison | Rate):
-        return CaseResult(case=case, verdict=Verdict.UNDECIDED, reason=reason)
+        return CaseResult(case=case, standing=Standing.OPEN, reason=reason)
     undefined = isinstance(obstacle, NoValue)
     points = points_in(case, 1 if undefined else _TREND_POINTS, problem.sizes, wild=not undefined)
     answers = [seems_to_hold(statement, point, case.budget) for point in points]
     if undefined and answers == [None]:
         gap = OpenObligation(Obligation(condition=sp.false, reason=str(obstacle)), points[0])
-        return CaseResult(case=case, verdict=Verdict.UNDECIDED, reason=reason, gap=gap)
+        return CaseResult(case=case, standing=Standing.OPEN, reason=reason, gap=gap)
     if False in answers:
         reason += " Values far along suggest that the claim is false, which is no proof."
     agree = not undefined and False not in answers and answers.count(True) > len(points) / 2
-    verdict = Verdict.SUPPORTED if agree else Verdict.UNDECIDED
+    standing = Standing.SEEMS_TO_HOLD if agree else Standing.OPEN
     return CaseResult(
         case=case,
-        verdict=verdict,
+        standing=standing,
         points=answers.count(True),
         reason=reason,
         doubtful=not agree,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import sympy as sp
 
 from numeric.sampling.search import Search
-from proofs_checks.methods.comparisons.ladder import proves
+from proofs_checks.methods.comparisons.side_conditions import proves
 from symbolic.algebra.constraints import OPERATOR_OF, Constraint
 from symbolic.asymptotics.cases import TOTALS
 from symbolic.core.budget import Budget

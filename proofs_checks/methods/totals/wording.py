@@ -1,4 +1,4 @@
-"""Put the outcomes of all cases into the words of a `Check`."""
+"""The results of all cases, as evidence."""
 
 from dataclasses import replace
 
@@ -6,9 +6,10 @@ import sympy as sp
 
 from numeric.balls.digits import digits
 from numeric.balls.enclosure import Undefined, Unsupported
-from proofs_checks.kernel import findings
-from proofs_checks.kernel.checks import Check, Layer, Verdict
-from proofs_checks.methods.totals.outcomes import Analysis, CaseResult
+from proofs_checks.kernel.checks import Layer
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, Support, Witness
+from proofs_checks.kernel.wording import place_text
+from proofs_checks.methods.totals.outcomes import Analysis, CaseResult, Standing
 from proofs_checks.methods.totals.trends import DIGITS
 from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import Case
@@ -37,7 +38,7 @@ def hints(outcomes: list[CaseResult]) -> tuple[str, ...]:
     """What is really the case where the claim fails, and where it does hold."""
     found = []
     for outcome in outcomes:
-        if outcome.verdict is Verdict.PROVED and outcome.case.splits and outcome.gap is None:
+        if outcome.standing is Standing.HOLDS and outcome.case.splits and outcome.gap is None:
             found.append(f"It holds for {region_text(outcome.case)}.")
         elif outcome.analysis and outcome.analysis.reduced.facts and outcome.points:
             found.append(facts_text(outcome.case, outcome.analysis))
@@ -53,22 +54,20 @@ def method(outcomes: list[CaseResult]) -> str:
     return ", ".join(dict.fromkeys(used)) or "convergence test"
 
 
-def refuted(outcome: CaseResult, analysis: Analysis, outcomes: list[CaseResult]) -> list[Check]:
-    witness = outcome.witness or {}
-    left, right = (_side_text(side, witness) for side in analysis.reduced.sides)
-    symbolic = Check(
-        layer=Layer.SYMBOLIC,
-        verdict=Verdict.REFUTED,
+def refuted(outcome: CaseResult, analysis: Analysis, outcomes: list[CaseResult]) -> list[Evidence]:
+    point = outcome.witness or {}
+    left, right = (_side_text(side, point) for side in analysis.reduced.sides)
+    argued = Witness(
+        Sample(point),
+        Step(Rule.SUBSTITUTE, None, "", analysis.record.steps),
+        (left, right),
         method=method([outcome]),
-        detail=f"It fails{findings.place_text(witness)}. {facts_text(outcome.case, analysis)}",
-        witness=findings.point_text(witness),
-        left=left,
-        right=right,
+        detail=f"It fails{place_text(point)}. {facts_text(outcome.case, analysis)}",
         hints=hints([other for other in outcomes if other is not outcome]),
     )
     how = FAR_ALONG if analysis.record.asymptotes else "enclosure at a witness"
-    detail = f"Enclosures of the original expressions confirm this{findings.place_text(witness)}."
-    return [symbolic, replace(symbolic, layer=Layer.PRECISION, method=how, detail=detail, hints=())]
+    detail = f"Enclosures of the original expressions confirm this{place_text(point)}."
+    return [argued, replace(argued, layer=Layer.PRECISION, method=how, detail=detail, hints=())]
 
 
 def _side_text(side: sp.Expr | None, witness: Point) -> str | None:
@@ -83,49 +82,31 @@ def _side_text(side: sp.Expr | None, witness: Point) -> str | None:
     return text and (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text)
 
 
-def proved(outcomes: list[CaseResult]) -> Check:
-    steps: list[str] = []
-    borrowed: list[sp.Expr] = []
-    for outcome in outcomes:
-        if outcome.case.splits:
-            steps.append(f"Case {region_text(outcome.case)}:")
-        if outcome.analysis:
-            indent = "  " if outcome.case.splits else ""
-            lines = (
-                *outcome.analysis.reduced.facts,
-                *(s for p in outcome.proofs for s in p.sentences()),
-            )
-            steps += (indent + line for line in lines)
-            borrowed += outcome.analysis.record.borrowed
-    relies_on = tuple(
-        f"sympy's value of {brief(node)}, which enclosures confirmed at sample points."
-        for node in dict.fromkeys(borrowed)
-    )
-    check = findings.proved(
-        Step(Rule.SPLIT, None, "\n".join(steps), method=method(outcomes)), Layer.SYMBOLIC
-    )
-    return replace(check, relies_on=relies_on)
+def proved(outcomes: list[CaseResult]) -> Proof:
+    def in_case(outcome: CaseResult) -> Step:
+        reduction = outcome.analysis.record.steps if outcome.analysis else ()
+        title = f"Case {region_text(outcome.case)}:" if outcome.case.splits else ""
+        return Step(Rule.SUBSTITUTE, None, title, (*reduction, *outcome.proofs))
+
+    step = Step(Rule.SPLIT, None, "", tuple(map(in_case, outcomes)), method(outcomes))
+    return Proof(step, method=step.method)
 
 
-def unproved(outcomes: list[CaseResult]) -> Check:
-    stuck = next(o for o in outcomes if o.verdict is not Verdict.PROVED)
+def unproved(outcomes: list[CaseResult]) -> Stuck:
+    stuck = next(o for o in outcomes if o.standing is not Standing.HOLDS)
     region = region_text(stuck.case)
     detail = f"Where {region}: {stuck.reason}" if region else stuck.reason
-    return replace(
-        findings.undecided(Layer.SYMBOLIC, "expansions and closed forms", detail),
-        hints=hints(outcomes),
-    )
+    return Stuck(detail=detail, hints=hints(outcomes))
 
 
-def far_along(outcomes: list[CaseResult]) -> Check:
+def far_along(outcomes: list[CaseResult]) -> Evidence:
     """The precision layer's finding on a limit or a rate."""
     points = sum(outcome.points for outcome in outcomes)
-    if not points or any(outcome.verdict is Verdict.UNDECIDED for outcome in outcomes):
+    if not points or any(outcome.standing is Standing.OPEN for outcome in outcomes):
         detail = "Values far along the limit did not settle the claim."
-        return findings.undecided(Layer.PRECISION, FAR_ALONG, detail)
-    return Check(
+        return Stuck(layer=Layer.PRECISION, method=FAR_ALONG, detail=detail)
+    return Support(
         layer=Layer.PRECISION,
-        verdict=Verdict.SUPPORTED,
         method=FAR_ALONG,
         detail=f"Values far along agree with it at {points} point{'s' * (points > 1)}.",
         points=points,

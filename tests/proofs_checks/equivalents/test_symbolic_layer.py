@@ -1,13 +1,14 @@
 import pytest
 
-from proofs_checks.kernel.checks import Verdict
-from proofs_checks.methods.equivalents.layer import check_equivalence, proves_for_every_draw
+from proofs_checks.kernel.checks import Layer, Verdict
+from proofs_checks.methods.equivalents.methods import check_equivalence, proves_for_every_draw
 from proofs_checks.methods.spectra.settings import SettingSource
 from proofs_checks.models.isotropic.theory import isotropic
 from proofs_checks.models.ridge.theory import ridge
 from proofs_checks.studies.extensions import declare
 from symbolic.core.budget import Budget
 from symbolic.meaning.reading import read_question
+from tests.deciding import as_check
 
 LET = {"S": "X.T*X", "G": "(S + lam)^-1", "H": "(S + mu)^-1", "K": "(X*X.T + lam)^-1"}
 
@@ -22,7 +23,7 @@ def check(claim, model=None, assume=(), **let):
     asked, budget = question(claim, model or ridge(), let, assume), Budget.of(20)
     open_parts = ("spectrum", "target") if asked.model.has_spectrum else ()
     settings = SettingSource(question=asked, open_parts=open_parts).mild(3, budget)
-    return check_equivalence(asked, budget, settings)
+    return as_check(check_equivalence(asked, budget, settings), Layer.SYMBOLIC)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import pytest
 
 from proofs_checks.engine.repairs import Repair, regions, repairs
-from proofs_checks.kernel.checks import Verdict
 from symbolic.core.budget import Budget
 from symbolic.language.parser import parse
 from symbolic.meaning.reading import read_problem
@@ -42,7 +41,7 @@ def repaired(text, *assume):
     ],
 )
 def test_a_single_slip_is_repaired(wrong, right):
-    assert repaired(wrong, "a > 0", "b > 0") == (Repair(right, Verdict.PROVED),)
+    assert repaired(wrong, "a > 0", "b > 0") == (Repair(right, is_proved=True),)
 
 
 def test_no_repair_is_offered_when_none_is_true():

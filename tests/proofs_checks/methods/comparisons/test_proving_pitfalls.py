@@ -5,19 +5,17 @@ import sympy as sp
 from flint import arb
 
 from proofs_checks.kernel.checks import Layer, Verdict
-from proofs_checks.methods.comparisons.ladder import decide, proves
+from proofs_checks.methods.comparisons.side_conditions import proves
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.intervals import Interval, interval_of
-from symbolic.meaning.reading import read_problem
+from tests.deciding import by_layer, decided
 
 x = sp.Symbol("x", real=True)
 
 
 def checks(text, *assume):
-    return {
-        check.layer: check for check in decide(read_problem(text, assume=assume), Budget.of(20))
-    }
+    return by_layer(text, assume=assume)
 
 
 def test_an_assumption_that_equals_and_ask_would_ignore_is_used():
@@ -36,11 +34,8 @@ def test_an_assumption_that_equals_and_ask_would_ignore_is_used():
     ],
 )
 def test_an_identity_that_simplification_misses_is_never_refuted(identity):
-    found = {
-        c.layer: c.verdict for c in decide(read_problem(identity, assume=["x > 1"]), Budget.of(1))
-    }
-    assert found[Layer.PRECISION] is Verdict.SUPPORTED
-    assert found[Layer.SYMBOLIC] is not Verdict.REFUTED
+    found = decided(identity, assume=["x > 1"], seconds=1)
+    assert found.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
 
 
 def test_the_root_that_solve_drops_refutes():
@@ -59,9 +54,9 @@ def test_contradictory_assumptions_prove_nothing(assume):
     [("0*(1/x) == 0", lambda v: v == 0), ("sqrt(x)^2 == x", lambda v: v < 0)],
 )
 def test_a_division_or_a_root_is_not_taken_for_granted(claim, outside):
-    for check in checks(claim).values():
-        assert check.verdict is Verdict.UNDECIDED
-        assert outside(sp.Rational(check.undefined_at["x"]))
+    found = decided(claim)
+    assert found.verdict is Verdict.UNDECIDED
+    assert outside(sp.Rational(found.undefined_at["x"]))
     assert checks(claim, "x > 0")[Layer.SYMBOLIC].verdict is Verdict.PROVED
 
 

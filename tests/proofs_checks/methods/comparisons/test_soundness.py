@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.methods.comparisons.goals import Goal
-from proofs_checks.methods.comparisons.ladder import decide
 from proofs_checks.methods.comparisons.prover import Prover
 from proofs_checks.methods.comparisons.scout import Scout
 from symbolic.algebra.constraints import Constraint
 from symbolic.algebra.domain import Domain
 from symbolic.core.budget import Budget
+from symbolic.core.errors import InputError
 from symbolic.language.parser import parse
 from symbolic.meaning.reading import read_expression, read_problem
 from symbolic.meaning.slips import slips
 from symbolic.printing.text import to_text
+from tests.deciding import decided
 
 # True whenever A and B are positive.
 LAWS = (
@@ -67,7 +68,7 @@ def holds_on_grid(problem):
 
 def verdicts(text):
     problem = read_problem(text, assume=["x > 0", "y > 0"])
-    return problem, list({c.layer: c for c in decide(problem, Budget.of(0.7))}.values())
+    return problem, decided(text, assume=["x > 0", "y > 0"], seconds=0.7).checks
 
 
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)
@@ -85,7 +86,7 @@ def test_no_verdict_on_a_slip_is_unsound(text, choice):
     variants = [slip for slip in slips(parse(text)) if slip.kind != "relation"]
     try:
         problem, checks = verdicts(to_text(variants[choice % len(variants)].tree))
-    except ValueError:
+    except InputError:
         return  # the slip left text with no value, such as log(0)
     for check in checks:
         if check.verdict is Verdict.PROVED:

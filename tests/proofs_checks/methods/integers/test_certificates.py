@@ -1,24 +1,27 @@
 import pytest
 
+from proofs_checks.engine.driver import solve
 from proofs_checks.kernel.checks import Verdict
-from proofs_checks.methods.integers import ladder
-from proofs_checks.models.entropy.theory import entropy
+from proofs_checks.kernel.evidence import Proof
+from proofs_checks.methods.inquiry import Inquiry
+from proofs_checks.methods.integers.methods import certificates
 from symbolic.core.budget import Budget
-from symbolic.meaning.reading import read_problem, read_question
-
-
-def last_check(problem):
-    checks = list(ladder.decide(problem, Budget.of(60)))
-    return checks[-1] if checks else None
+from symbolic.meaning.reading import read_problem
+from tests.deciding import decided
 
 
 def about_entropy(text, *assume):
-    question = read_question(text, entropy(), assume=assume)
-    return last_check(question.problem.map(question.theory))
+    return decided(text, model="entropy", assume=assume, seconds=60)
 
 
 def about_n(text, *assume):
-    return last_check(read_problem(text, assume=assume, integers=["n"]))
+    return decided(text, assume=assume, integers=["n"])
+
+
+def by_certificates(text, *assume):
+    """What this method alone finds."""
+    problem, budget = read_problem(text, assume=assume, integers=["n"]), Budget.of(30)
+    return list(certificates(Inquiry(problem=problem, budget=budget, solve=solve), budget))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,7 @@ def test_true_claims_are_proved(claim):
 )
 def test_near_misses_are_refuted_at_their_first_failure(claim, witness):
     check = about_entropy(*claim)
-    assert (check.verdict, check.witness) == (Verdict.REFUTED, witness)
+    assert (check.verdict, check.witness or None) == (Verdict.REFUTED, witness)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,7 @@ def test_near_misses_are_refuted_at_their_first_failure(claim, witness):
     ],
 )
 def test_the_best_constant_is_reported(claim, best):
-    (hint,) = about_entropy(claim).hints
+    (hint,) = {hint for check in about_entropy(claim).checks for hint in check.hints}
     assert best in hint
 
 
@@ -109,28 +112,22 @@ def test_series_outside_the_model(true, false):
     ids=lambda claim: claim[0],
 )
 def test_no_proof_where_none_exists(claim):
-    check = about_n(*claim)
-    assert check is None or check.verdict is Verdict.REFUTED
+    assert not any(isinstance(found, Proof) for found in by_certificates(*claim))
 
 
 def test_a_small_box_is_decided_case_by_case():
     def on_box(text):
         assume = ["1 <= n <= 8", "0 <= m <= 8", "m <= n"]
-        return last_check(read_problem(text, assume=assume, integers=["n", "m"]))
+        return decided(text, assume=assume, integers=["n", "m"])
 
     assert on_box("sum(binomial(n, j), j, 0, m) <= 2^n").verdict is Verdict.PROVED
     assert on_box("sum(binomial(n, j), j, 0, m) < 2^n").witness == {"m": "1", "n": "1"}
 
 
 def test_a_witness_is_never_an_excluded_end():
-    assert about_entropy("C_B <= c*d", "c > 0") is None
-
-
-def test_only_series_and_whole_exponents_are_handled():
-    assert ladder.handles(read_problem("2^n > n", integers=["n"]))
-    assert not ladder.handles(read_problem("2^x > x"))
+    assert about_entropy("C_B <= c*d", "c > 0").witness["c"] != "0"
 
 
 def test_a_double_sum_too_long_to_enclose_is_left_to_other_methods():
     claim = "sum(sum(min(i, j), i, 1, n), j, 1, n) == n*(n + 1)*(2*n + 1)/6"
-    assert about_n(claim, "n >= 0") is None
+    assert by_certificates(claim, "n >= 0") == []

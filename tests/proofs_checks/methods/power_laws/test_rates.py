@@ -5,22 +5,26 @@ import sympy as sp
 
 from proofs_checks.claims.setup import Setup
 from proofs_checks.kernel.checks import Layer, Verdict
-from proofs_checks.methods.power_laws import rates
+from proofs_checks.methods.power_laws import methods as rates
 from proofs_checks.methods.power_laws.asymptotics import expansion_of, sums_of
 from proofs_checks.methods.power_laws.slopes import DECADES, Trend, trends
 from proofs_checks.studies.opening import open_study
 from symbolic.core.budget import Budget
 from symbolic.modelling.parameters import n
 from symbolic.spectral.power_laws.cases import Case
+from tests.deciding import by_layer, decided
 
 SOURCE = {"spectrum": "k^-alpha", "target": "k^((alpha - 1)/2 - alpha*r)"}
 DOMAIN = ["alpha > 1", "r > 0"]
 
 
-def ask(text, *, model="ridge", let=None, assume=(), **options):
-    options = options or SOURCE
-    setup = {"let": {"d": "oo", **(let or {"lam": "0"})}, "assume": [*DOMAIN, *assume], **options}
-    study = open_study([text], Setup.of({"model": model, **setup}))
+def setup_of(*, model="ridge", let=None, assume=(), **options):
+    let = {"d": "oo", **(let or {"lam": "0"})}
+    return {"model": model, "let": let, "assume": [*DOMAIN, *assume], **(options or SOURCE)}
+
+
+def ask(text, **options):
+    study = open_study([text], Setup.of(setup_of(**options)))
     (link,) = study.context.links(study.trees[0])
     return study.context.question(link.problem), study.spectrum
 
@@ -28,7 +32,7 @@ def ask(text, *, model="ridge", let=None, assume=(), **options):
 def by_exponents(text, **options):
     question, spectrum = ask(text, **options)
     assert rates.handles(question, spectrum)
-    return next(rates.decide(question, spectrum, Budget.of(30)))
+    return decided(text, **setup_of(**options))
 
 
 SCHEDULE = {"let": {"lam": "n^(1 - c)"}, "assume": ["c > 0"]}
@@ -91,8 +95,7 @@ def test_other_limits_are_left_to_other_methods():
 def test_slopes_support_but_never_refute():
     for exponent, verdict in {"-1/2": Verdict.SUPPORTED, "-0.5001": Verdict.UNDECIDED}.items():
         text = f"tr(Sigma*(Sigma + t)^-1) == Theta(t^({exponent})) as t -> 0"
-        *_, check = rates.decide(*ask(text, spectrum="k^-2"), Budget.of(30))
-        assert (check.layer, check.verdict) == (Layer.PRECISION, verdict)
+        assert by_layer(text, **setup_of(spectrum="k^-2"))[Layer.PRECISION].verdict is verdict
 
 
 @pytest.mark.parametrize("summand", ["(Sigma + 1/n)^-2", "(n*Sigma + 1)^-1", "(Sigma + n)^-1"])

@@ -8,35 +8,29 @@ import sympy as sp
 
 from proofs_checks.kernel.checks import Layer, Verdict
 from proofs_checks.methods.totals.closed_forms import closed_form
-from proofs_checks.methods.totals.ladder import decide, handles
 from symbolic.asymptotics import series
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
-from symbolic.meaning.reading import read_problem
 from symbolic.totals import elimination
+from tests.deciding import by_layer, decided
 
 CLAIMS = tomllib.loads((Path(__file__).parents[3] / "cases/analysis.toml").read_text())["claim"]
 
 
 def checks_of(claim, assume=(), integers=()):
-    problem = read_problem(claim, assume=assume, integers=integers)
-    assert handles(problem)
-    return {check.layer: check for check in decide(problem, Budget.of(30))}
+    return by_layer(claim, assume=assume, integers=integers)
 
 
-def verdicts_of(*arguments):
-    return {check.verdict for check in checks_of(*arguments).values()}
+def verdict_of(claim, assume=(), integers=()):
+    return decided(claim, assume=assume, integers=integers).verdict
 
 
 @pytest.mark.parametrize("case", CLAIMS, ids=lambda case: case["claim"][:60])
 def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
     domain = case.get("assume", ()), case.get("integers", ())
-    true = verdicts_of(case["claim"], *domain)
-    assert Verdict.PROVED in true
-    assert Verdict.REFUTED not in true
-    false = verdicts_of(case["slip"][1].join(case["claim"].rsplit(case["slip"][0], 1)), *domain)
-    assert Verdict.REFUTED in false
-    assert Verdict.PROVED not in false
+    assert verdict_of(case["claim"], *domain) is Verdict.PROVED
+    false = case["slip"][1].join(case["claim"].rsplit(case["slip"][0], 1))
+    assert verdict_of(false, *domain) is Verdict.REFUTED
 
 
 @pytest.mark.parametrize(
@@ -59,7 +53,7 @@ def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
     ],
 )
 def test_a_formal_manipulation_that_fails_is_refuted(claim, assume):
-    assert Verdict.REFUTED in verdicts_of(claim, assume)
+    assert verdict_of(claim, assume) is Verdict.REFUTED
 
 
 @pytest.mark.parametrize(
@@ -90,16 +84,13 @@ def test_contradictory_assumptions_are_bad_input():
 
 
 def test_assumptions_that_fail_near_the_limit_prove_nothing():
-    assert verdicts_of("n == O(1) as n -> oo", ["n < 10"]) == {Verdict.UNDECIDED}
+    assert verdict_of("n == O(1) as n -> oo", ["n < 10"]) is Verdict.UNDECIDED
 
 
 def test_values_alone_support_but_never_prove_or_refute():
     total = "sum(k^-2*(1 - k^-2)^t, k, 2, oo)"
-    assert verdicts_of(f"{total} ~ sqrt(pi/t)/2 as t -> oo") == {
-        Verdict.UNDECIDED,
-        Verdict.SUPPORTED,
-    }
-    assert verdicts_of(f"{total} ~ sqrt(pi/t) as t -> oo") == {Verdict.UNDECIDED}
+    assert verdict_of(f"{total} ~ sqrt(pi/t)/2 as t -> oo") is Verdict.SUPPORTED
+    assert verdict_of(f"{total} ~ sqrt(pi/t) as t -> oo") is Verdict.UNDECIDED
 
 
 @pytest.mark.parametrize(
@@ -113,24 +104,24 @@ def test_values_alone_support_but_never_prove_or_refute():
     ],
 )
 def test_values_that_miss_the_spikes_of_an_oscillation_support_nothing(claim):
-    assert verdicts_of(claim) <= {Verdict.UNDECIDED, Verdict.REFUTED}
+    assert verdict_of(claim) in {Verdict.UNDECIDED, Verdict.REFUTED}
 
 
 def test_a_total_typed_twice_is_one_quantity():
     total = "sum(1/(k^a + 1), k, 1, oo)"
-    assert Verdict.PROVED in verdicts_of(f"{total}^2 + 1 >= 2*{total}", ["a > 1"])
+    assert verdict_of(f"{total}^2 + 1 >= 2*{total}", ["a > 1"]) is Verdict.PROVED
 
 
 def test_a_wrong_expansion_is_caught_by_the_enclosures(monkeypatch):
     exp = series.SeriesAlgebra.exp
     monkeypatch.setattr(series.SeriesAlgebra, "exp", lambda *args: exp(*args).times(sp.S(2)))
-    assert verdicts_of("limit((1 + 1/n)^n, n, oo) == 2*exp(1)") == {Verdict.UNDECIDED}
-    assert verdicts_of("limit((1 + 1/n)^n, n, oo) == exp(1)") == {Verdict.UNDECIDED}
+    assert verdict_of("limit((1 + 1/n)^n, n, oo) == 2*exp(1)") is Verdict.UNDECIDED
+    assert verdict_of("limit((1 + 1/n)^n, n, oo) == exp(1)") is Verdict.UNDECIDED
 
 
 def test_a_wrong_closed_form_refutes_nothing(monkeypatch):
     monkeypatch.setattr(elimination, "closed_integral", lambda *_: sp.S(7))
-    assert verdicts_of("integrate(exp(-x), x, 0, oo) == 1") == {Verdict.UNDECIDED}
+    assert verdict_of("integrate(exp(-x), x, 0, oo) == 1") is Verdict.UNDECIDED
 
 
 def test_a_closed_form_covers_every_case():

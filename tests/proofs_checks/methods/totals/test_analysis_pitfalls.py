@@ -6,10 +6,9 @@ from flint import arb
 
 from numeric.balls.digits import digits, truth
 from numeric.balls.enclosure import enclose
-from proofs_checks.kernel.checks import Layer, Verdict
-from proofs_checks.methods.totals.ladder import decide
-from symbolic.core.budget import Budget
-from symbolic.meaning.reading import read_expression, read_problem
+from proofs_checks.kernel.checks import Verdict
+from symbolic.meaning.reading import read_expression
+from tests.deciding import decided
 
 x = sp.Symbol("x", real=True)
 TWO_MODES = "limit((a*exp(-a*x) + b*exp(-b*x))*exp(b*x), x, oo)"
@@ -36,9 +35,7 @@ ROOTS = "integrate(sqrt(2 - x)*sqrt(1/(2 - x)), x, 0, 1)"
     ],
 )
 def test_limits_integrals_and_rates(claim, assume, expected):
-    checks = decide(read_problem(claim, assume=assume), Budget.of(30))
-    last = {check.layer: check.verdict for check in checks}
-    assert last[Layer.SYMBOLIC if expected is Verdict.PROVED else Layer.PRECISION] is expected
+    assert decided(claim, assume=assume).verdict is expected
 
 
 def test_a_sum_that_looks_constant_at_first():

@@ -17,7 +17,8 @@ from numeric.simulation.skeleton import (
     with_observables_measured,
 )
 from numeric.spectra.spectrum import Setting
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.evidence import Evidence, Exclusion, Stuck
+from proofs_checks.methods.simulation.conclusions import Yardstick, conclude
 from proofs_checks.methods.simulation.equivalence import EquivalenceProbe
 from proofs_checks.methods.simulation.every_draw import judge_every_draw
 from proofs_checks.methods.simulation.paths import parameter_path
@@ -29,7 +30,6 @@ from proofs_checks.methods.simulation.relations import (
 )
 from proofs_checks.methods.simulation.stages import Campaign, HeavyTails, Probe, investigate
 from proofs_checks.methods.simulation.subject import Simulated
-from proofs_checks.methods.simulation.verdicts import Yardstick, conclude
 from symbolic.core.budget import Budget
 from symbolic.core.statements import SIZE, Comparison, Rate, Statement
 from symbolic.matrices.nodes import MatrixAtom, Mean
@@ -46,7 +46,7 @@ _LONGEST_PER_SIZE = 20
 
 def judge(
     question: Question, experiment: Experiment | None, settings: Sequence[Setting], budget: Budget
-) -> Check | None:
+) -> Evidence | None:
     """Simulate the claim in each setting. None if it mentions nothing that can be measured."""
     model, statement = question.model, question.problem.statement.map(unrolled)
     if not settings:
@@ -54,11 +54,11 @@ def judge(
     if needs_draws(sp.Tuple(statement.left, statement.right)):
         subjects = [_subject(model, experiment, s, budget.seed, math.inf) for s in settings]
         try:
-            check = _judge_draws(question, statement, subjects, budget)
+            found = _judge_draws(question, statement, subjects, budget)
         except Unmeasurable as error:
             return _undecided("none", str(error))
         truncated = any(subject.truncated for subject in subjects)
-        return _spare_closed_forms(check, statement) if truncated else check
+        return _spare_closed_forms(found, statement) if truncated else found
     statement = statement.map(
         lambda side: with_observables_measured(with_limits_taken(side), model)
     )
@@ -79,8 +79,8 @@ def _subject(
     return Simulated(model=model, experiment=experiment, stated=setting, setting=drawn, seed=seed)
 
 
-def _undecided(method: str, detail: str) -> Check:
-    return Check(layer=Layer.SIMULATION, verdict=Verdict.UNDECIDED, method=method, detail=detail)
+def _undecided(method: str, detail: str) -> Evidence:
+    return Stuck(method=method, detail=detail)
 
 
 def _judge_observables(
@@ -88,24 +88,24 @@ def _judge_observables(
     experiment: Experiment,
     subjects: Sequence[Simulated],
     budget: Budget,
-) -> Check | None:
+) -> Evidence | None:
     """A claim about named quantities, which the other layers decide even if this one cannot."""
     grows = any(parameter.growth for parameter in subjects[0].model.parameters)
     method = _aiming(_LADDER, experiment) if grows else _MEANS
     try:
-        inquiries = [Campaign(subject=s, probe=quantities_probe(statement, s)) for s in subjects]
+        campaigns = [Campaign(subject=s, probe=quantities_probe(statement, s)) for s in subjects]
     except Unmeasurable:
         return None
-    check = conclude(
-        inquiries, investigate(inquiries, method.targets, method.weakest, budget), method
+    found = conclude(
+        campaigns, investigate(campaigns, method.targets, method.weakest, budget), method
     )
-    tried = any(i.findings or isinstance(i.obstacle, HeavyTails) for i in inquiries)
-    return check if tried else None
+    tried = any(i.findings or isinstance(i.obstacle, HeavyTails) for i in campaigns)
+    return found if tried else None
 
 
 def _judge_draws(
     question: Question, statement: Statement, subjects: Sequence[Simulated], budget: Budget
-) -> Check:
+) -> Evidence:
     given = [condition for condition in question.problem.assumptions if needs_draws(condition)]
     both = sp.Tuple(statement.left, statement.right)
     if isinstance(statement, Comparison) and not both.has(Mean):
@@ -122,9 +122,9 @@ def _judge_draws(
         method = _MEANS
     elif isinstance(statement, Rate) and statement.kind != "~":
         method = _SLOPE
-    inquiries = [Campaign(subject=s, probe=_probe(question, statement, s)) for s in subjects]
+    campaigns = [Campaign(subject=s, probe=_probe(question, statement, s)) for s in subjects]
     return conclude(
-        inquiries, investigate(inquiries, method.targets, method.weakest, budget), method
+        campaigns, investigate(campaigns, method.targets, method.weakest, budget), method
     )
 
 
@@ -148,11 +148,11 @@ def _aiming(method: Yardstick, experiment: Experiment | None) -> Yardstick:
     return replace(method, targets=(*finer, *method.targets))
 
 
-def _spare_closed_forms(check: Check, statement: Statement) -> Check:
+def _spare_closed_forms(found: Evidence, statement: Statement) -> Evidence:
     """A side that ignores d cannot be truncated with the other, so their gap says nothing."""
     is_order = isinstance(statement, Rate) and statement.kind != "~"
     both_follow = all(s == 0 or s.has(d, *DRAWN) for s in (statement.left, statement.right))
-    if is_order or both_follow or not (check.measurements or check.verdict is Verdict.REFUTED):
-        return check
+    if is_order or both_follow or not (found.measurements or isinstance(found, Exclusion)):
+        return found
     detail = "A simulation must truncate d = oo, but only one side depends on d. Try a finite d."
-    return _undecided(check.method, detail)
+    return _undecided(found.method, detail)

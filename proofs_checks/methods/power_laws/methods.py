@@ -7,22 +7,26 @@ import sympy as sp
 
 from numeric.sampling.points import feasible_points
 from numeric.spectra.spectrum import Spectrum
-from proofs_checks.kernel.checks import Check, Layer, Verdict
-from proofs_checks.kernel.findings import point_text, undecided
+from proofs_checks.kernel.checks import Layer
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, Support, Witness
+from proofs_checks.kernel.wording import point_text
+from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.power_laws.asymptotics import LeadingSides, PowerLawProblem
 from proofs_checks.methods.power_laws.slopes import DECADES, DIGITS, trends
+from proofs_checks.methods.spectra.theory import model_theory
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import OutOfReach
+from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Point, Rate
 from symbolic.matrices.nodes import MatrixAtom
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
+from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
 from symbolic.modelling.model import Measured
 from symbolic.modelling.question import Question
 from symbolic.printing.from_sympy import expression_text
 from symbolic.spectral.power_laws.cases import Case, in_every_case
 from symbolic.spectral.power_laws.power_laws import RELIES_ON
 
-EXPONENTS, SLOPES = "power-law exponents", "high-precision slopes"
+SLOPES = "high-precision slopes"
 
 _WITNESSES_A_CASE = 3
 _SECONDS_FOR_POINTS = 1.0
@@ -64,8 +68,14 @@ def _degenerates(expression: sp.Basic, variable: sp.Symbol, point: sp.Expr) -> b
     )
 
 
-def decide(question: Question, spectrum: Spectrum, budget: Budget) -> Iterator[Check]:
-    """The symbolic layer's check, by exponents, and for a rate the precision layer's, by slopes."""
+def by_exponents(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
+    """A proof or a witness by exponents, and for a rate a check of either by slopes."""
+    theory = model_theory(inquiry)
+    question, spectrum = theory.question, theory.settings.spectrum
+    needed = {"spectrum", *(["target"] if theory.problem.parts.has(TargetForm) else [])}
+    is_given = spectrum is not None and needed.isdisjoint(theory.settings.open_parts)
+    if not (spectrum and is_given and handles(question, spectrum)):
+        return
     claim = PowerLawProblem(question.problem.map(question.theory), spectrum)
     share = budget.at_most(0.7 * budget.remaining)
     whole = Case(assumptions=claim.standing_assumptions, budget=share)
@@ -73,7 +83,7 @@ def decide(question: Question, spectrum: Spectrum, budget: Budget) -> Iterator[C
     points = list(islice(_points(claim, whole), _SLOPE_POINTS[budget.effort]))
     if not points:
         detail = "No point that meets the assumptions near the limit was found. Check them."
-        yield undecided(Layer.SYMBOLIC, EXPONENTS, detail)
+        yield Stuck(detail=detail)
         return
     doubtful = [(case, found) for case, found in outcomes if not _holds(found)]
     if outcomes and not doubtful:
@@ -83,7 +93,7 @@ def decide(question: Question, spectrum: Spectrum, budget: Budget) -> Iterator[C
         yield _refutation(*refutation)
         points = [refutation[0]]
     else:
-        yield undecided(Layer.SYMBOLIC, EXPONENTS, _obstacle(doubtful))
+        yield Stuck(detail=_obstacle(doubtful))
         points = [p for case, _ in doubtful for p in islice(_points(claim, case), 1)] + points
     if isinstance(claim.problem.statement, Rate):
         yield _by_slopes(claim, points, budget)
@@ -125,29 +135,27 @@ def _where(case: Case) -> str:
     return f"Where {conditions}: " if conditions else ""
 
 
-def _proof(outcomes: _Outcomes) -> Check:
-    return Check(
-        layer=Layer.SYMBOLIC,
-        verdict=Verdict.PROVED,
-        method=EXPONENTS,
-        steps=tuple(
+def _by_leading_terms(text: str = "") -> Step:
+    return Step(Rule.ORACLE, None, text, oracle="the leading terms of sums over a power law")
+
+
+def _proof(outcomes: _Outcomes) -> Proof:
+    cases = (
+        _by_leading_terms(
             f"{_where(case)}the left side is {found.left} and the right side {found.right}"
-            for case, found in outcomes
-            if isinstance(found, LeadingSides)
-        ),
-        relies_on=(RELIES_ON,),
+        )
+        for case, found in outcomes
+        if isinstance(found, LeadingSides)
     )
+    return Proof(Step(Rule.SPLIT, None, "", tuple(cases)), relies_on=(RELIES_ON,))
 
 
-def _refutation(point: Point, found: LeadingSides) -> Check:
-    return Check(
-        layer=Layer.SYMBOLIC,
-        verdict=Verdict.REFUTED,
-        method=EXPONENTS,
+def _refutation(point: Point, found: LeadingSides) -> Witness:
+    return Witness(
+        Sample(point),
+        _by_leading_terms(),
+        (found.left, found.right),
         detail=f"In the limit the left side is {found.left} and the right side {found.right}.",
-        witness=point_text(point),
-        left=found.left,
-        right=found.right,
         relies_on=(RELIES_ON,),
     )
 
@@ -160,7 +168,7 @@ def _obstacle(doubtful: _Outcomes) -> str:
     return f"{where}the claim would fail, but no point of that case was found."
 
 
-def _by_slopes(claim: PowerLawProblem, points: Sequence[Point], budget: Budget) -> Check:
+def _by_slopes(claim: PowerLawProblem, points: Sequence[Point], budget: Budget) -> Evidence:
     steps = []
     for point in points:
         instance = claim.at(point)
@@ -171,7 +179,7 @@ def _by_slopes(claim: PowerLawProblem, points: Sequence[Point], budget: Budget) 
             sides = (rate.left, rate.right)
             left, right = trends(sides, instance.spectrum, rate.variable, rate.point, budget)
         except OutOfReach as reason:
-            return undecided(Layer.PRECISION, SLOPES, str(reason))
+            return Stuck(layer=Layer.PRECISION, method=SLOPES, detail=str(reason))
         values = ", ".join(f"{name} = {value}" for name, value in point_text(point).items())
         steps.append(
             f"From {DECADES[-2]} to {DECADES[-1]} decades out the sides' slopes are "
@@ -179,12 +187,11 @@ def _by_slopes(claim: PowerLawProblem, points: Sequence[Point], budget: Budget) 
         )
         if not (left / right).suggests(rate.kind):
             detail = f"{steps[-1]}, and their ratio does not behave as claimed so far."
-            return undecided(Layer.PRECISION, SLOPES, detail)
-    return Check(
+            return Stuck(layer=Layer.PRECISION, method=SLOPES, detail=detail)
+    return Support(
         layer=Layer.PRECISION,
-        verdict=Verdict.SUPPORTED,
         method=SLOPES,
-        steps=tuple(steps),
+        lines=tuple(steps),
         points=len(steps) * len(DECADES),
         digits=DIGITS,
     )

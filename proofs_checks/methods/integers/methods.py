@@ -1,7 +1,6 @@
 """Claims about all whole numbers of a range, and about series with a parameter.
 
-This ladder runs before the general ones. It yields a check only once it has decided; otherwise
-it yields nothing, and they take over.
+It runs before the general methods, and yields nothing unless it has decided.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,43 +17,32 @@ from numeric.series.extremes import End, monotone_ends
 from numeric.series.identities import closed_forms, vanishes
 from numeric.series.ranges import floors_of, is_lower_bound, meets, range_of
 from numeric.series.signs import evident_sign
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.checks import Layer
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Witness, restated
+from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.integers import wording
-from proofs_checks.methods.integers.comparisons import Comparer, refutation
+from proofs_checks.methods.integers.comparisons import Comparer
 from proofs_checks.methods.integers.definedness import require_defined
 from proofs_checks.methods.integers.enumeration import cases_of, decide_cases
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Problem, Rate
 from symbolic.printing.from_sympy import expression_text
 
 _EXPANSION = "expansion at infinity with a bounded remainder"
 _POINTS_TO_MEET_ASSUMPTIONS = 200
-# With half the budget as a further cap, this leaves the general ladders their share.
-_MOST_SECONDS = 12
 _GRACE = 1.3
 
 
-def handles(problem: Problem) -> bool:
-    """Whether there is a series with a parameter, or a whole number in an exponent."""
-    statement = problem.statement
-    if not isinstance(statement, Comparison | Rate) or statement.has(sp.Product, sp.Integral):
-        return False
-    sides = sp.Tuple(statement.left, statement.right)
-    exponents = sp.Tuple(*(power.exp for power in sides.atoms(sp.Pow)))
-    return any(series.free_symbols for series in sides.atoms(sp.Sum)) or any(
-        symbol.is_integer for symbol in exponents.free_symbols & statement.free_symbols
+def certificates(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
+    # The methods stop by themselves; the alarm is for one enclosure that takes too long.
+    yield from (
+        attempt(lambda: list(_evidence(inquiry.problem, budget)), budget.remaining * _GRACE) or ()
     )
 
 
-def decide(problem: Problem, budget: Budget) -> Iterator[Check]:
-    """A proof or a refutation, if these methods find one."""
-    budget = budget.at_most(min(budget.remaining / 2, _MOST_SECONDS))
-    # The methods stop by themselves; the alarm is for one enclosure that takes too long.
-    yield from attempt(lambda: list(_checks(problem, budget)), budget.remaining * _GRACE) or ()
-
-
-def _checks(problem: Problem, budget: Budget) -> Iterator[Check]:
+def _evidence(problem: Problem, budget: Budget) -> Iterator[Evidence]:
     statement, assumptions = problem.statement, problem.assumptions
     with suppress(Unsupported, Undefined):
         _require_a_point(assumptions)
@@ -66,7 +54,7 @@ def _checks(problem: Problem, budget: Budget) -> Iterator[Check]:
         elif isinstance(statement, Comparison) and (cases := cases_of(statement, assumptions)):
             yield decide_cases(statement, assumptions, cases, budget)
         elif isinstance(statement, Comparison):
-            yield from Comparer(statement, assumptions, budget).checks()
+            yield from Comparer(statement, assumptions, budget).evidence()
 
 
 def _require_a_point(assumptions: Sequence[sp.Basic]) -> None:
@@ -82,25 +70,31 @@ def _require_a_point(assumptions: Sequence[sp.Basic]) -> None:
 
 def _with_limits(
     claim: Comparison, assumptions: Sequence[sp.Basic], budget: Budget
-) -> Iterator[Check]:
+) -> Iterator[Evidence]:
     limits = sorted(sp.Tuple(claim.left, claim.right).atoms(sp.Limit), key=sp.default_sort_key)
     values = {limit: _limit(limit, assumptions) for limit in limits}
     if not all(limit in (claim.left, claim.right) for limit, v in values.items() if v.is_infinite):
         raise Unsupported("an infinite limit is part of a larger expression")
     plain = claim.map(lambda side: side.xreplace(values))
     if plain.free_symbols:
-        step = "A limit of partial sums is their series, which converges."
-        for check in Comparer(plain, assumptions, budget).checks():
-            yield replace(check, steps=(step, *check.steps))
+        step = Step(
+            Rule.SUBSTITUTE, None, "A limit of partial sums is their series, which converges."
+        )
+        yield from (restated(e, step) for e in Comparer(plain, assumptions, budget).evidence())
         return
     found = " ".join(f"The limit is {wording.value_text(value)}." for value in values.values())
     infinite = plain.has(sp.oo, -sp.oo) and not plain.has(sp.Sum)
     same = plain.left == plain.right if infinite else vanishes(plain.left - plain.right, ())
     holds = plain.operator in ("==", "<=", ">=") if same else truth(plain, {})
-    if holds:
-        yield Check(layer=Layer.SYMBOLIC, verdict=Verdict.PROVED, method=_EXPANSION, detail=found)
-    elif holds is False:
-        yield replace(refutation(plain, {}, found), layer=Layer.SYMBOLIC, method=_EXPANSION)
+    if holds is not None:
+        left, right = map(wording.value_text, (plain.left, plain.right))
+        yield _by_expansion(holds, found, (left, right))
+
+
+def _by_expansion(holds: bool, detail: str, sides: tuple[str, str] | None = None) -> Evidence:
+    step = Step(Rule.RAY, None)
+    found = Proof(step) if holds else Witness(Sample({}), step, sides or (None, None))
+    return replace(found, layer=Layer.SYMBOLIC, method=_EXPANSION, detail=detail)
 
 
 def _limit(limit: sp.Limit, assumptions: Sequence[sp.Basic]) -> sp.Expr:
@@ -119,7 +113,7 @@ def _limit(limit: sp.Limit, assumptions: Sequence[sp.Basic]) -> sp.Expr:
     return series
 
 
-def _rate(rate: Rate, assumptions: Sequence[sp.Basic]) -> Check:
+def _rate(rate: Rate, assumptions: Sequence[sp.Basic]) -> Evidence:
     variable = rate.variable
     own = (a for a in assumptions if variable in a.free_symbols)
     if rate.point is not sp.oo or not all(is_lower_bound(a, variable) for a in own):
@@ -133,17 +127,18 @@ def _rate(rate: Rate, assumptions: Sequence[sp.Basic]) -> Check:
     ends = sorted(monotone_ends(rate.left, assumptions, keeping=variable), key=lambda e: e.value)
     steps = []
     for end in ends:
-        check = _single_rate(rate.map(end.put_into))
-        steps.append(f"At {end.variable} = {end.value}: {check.detail}")
-        if check.verdict is Verdict.REFUTED:
+        found = _single_rate(rate.map(end.put_into))
+        steps.append(Step(Rule.RAY, None, f"At {end.variable} = {end.value}: {found.detail}"))
+        if isinstance(found, Witness):
             if not (end.value.is_finite and meets({end.variable: end.value}, assumptions)):
                 raise Unsupported("the rate fails only outside the domain")
-            return replace(check, witness={end.variable.name: str(end.value)})
+            return replace(found, sample=Sample({end.variable: end.value}))
     detail = f"The left side is monotone in {ends[0].variable}, and has this rate at both ends."
-    return replace(check, detail=detail, steps=tuple(steps))
+    step = Step(Rule.MONOTONE, None, "", tuple(steps))
+    return Proof(step, layer=Layer.SYMBOLIC, method=_EXPANSION, detail=detail)
 
 
-def _single_rate(rate: Rate) -> Check:
+def _single_rate(rate: Rate) -> Evidence:
     variable = rate.variable
     left, right = (far_expansion(side, variable) for side in (rate.left, rate.right))
     if not abs(right.lead.coefficient) > 0:
@@ -152,9 +147,4 @@ def _single_rate(rate: Rate) -> Check:
     if holds is None:
         raise Unsupported("the leading term is not known well enough")
     terms = wording.leading_terms(left, variable)
-    return Check(
-        layer=Layer.SYMBOLIC,
-        verdict=Verdict.PROVED if holds else Verdict.REFUTED,
-        method=_EXPANSION,
-        detail=f"As {expression_text(variable)} -> oo, the left side is {terms}.",
-    )
+    return _by_expansion(holds, f"As {expression_text(variable)} -> oo, the left side is {terms}.")

@@ -1,10 +1,9 @@
-"""What checks add up to. This is the only place where a claim's verdict is made."""
+"""What the checks of a relation, and the relations of a claim, add up to."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from proofs_checks.claims.results import Finding
-from proofs_checks.kernel.checks import Check, Layer, Verdict
+from proofs_checks.kernel.checks import Check, Finding, Layer, Verdict
 
 _STRONGEST_FIRST = (Verdict.REFUTED, Verdict.PROVED, Verdict.SUPPORTED, Verdict.UNDECIDED)
 _WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.SUPPORTED, Verdict.PROVED)
@@ -91,5 +90,6 @@ def _weakest_check(steps: Sequence[Finding], layer: Layer) -> Check | None:
         detail = f"It proves {len(own)} of the {len(steps)} steps."
         return replace(check, verdict=Verdict.UNDECIDED, detail=detail, steps=())
     methods = ", ".join(dict.fromkeys(c.method for _, c in own))
+    trusts = tuple(dict.fromkeys(name for _, c in own for name in c.trusts))
     lines = tuple(f"Step {i}: {line}" for i, c in own for line in c.steps)
-    return replace(check, method=methods, detail="", steps=lines)
+    return replace(check, method=methods, detail="", steps=lines, trusts=trusts)

@@ -1,6 +1,6 @@
 """The symbolic layer for claims about random matrices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -13,16 +13,18 @@ from numeric.equivalents.enclosures import equivalent_rules
 from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
 from numeric.fast.certified import without_infinities
 from numeric.spectra.spectrum import Setting
-from proofs_checks.kernel.checks import Check, Layer, Verdict
-from proofs_checks.kernel.findings import undecided
-from proofs_checks.methods.comparisons.ladder import proves
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, Witness
+from proofs_checks.methods.comparisons.side_conditions import proves
+from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.spectra.proof import prove_in_regimes
+from proofs_checks.methods.spectra.theory import mild_settings, model_theory
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError
 from symbolic.core.nodes import Abs
-from symbolic.core.statements import Comparison, Problem
+from symbolic.core.proofs import Rule, Step
+from symbolic.core.statements import Comparison, Equivalence, Problem
 from symbolic.equivalents.accuracy import ErrorOrder
 from symbolic.equivalents.equivalent import EquivalentFinder
 from symbolic.equivalents.growth import Growth, GrowthTerm, NoLeadingTerm
@@ -37,26 +39,34 @@ from symbolic.modelling.question import Question
 from symbolic.printing.from_sympy import expression_text
 from symbolic.spectral.fixed_points import join_chains
 
-METHOD = "calculus of equivalents"
 FIRST_ORDER = "the first-order equivalent of a sample covariance's resolvent"
 
+_BY_CALCULUS = Step(Rule.ORACLE, None, oracle=FIRST_ORDER)
 _MOST_BITS = 512
 _DIGITS = 8
 _SECONDS_FOR_CONDITIONS = 5.0
 
 
-def check_equivalence(question: Question, budget: Budget, settings: Sequence[Setting]) -> Check:
+def by_calculus(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
+    question = model_theory(inquiry).question
+    if not (question.model.covariances and (settings := inquiry.shared(mild_settings))):
+        return
+    if isinstance(question.problem.statement, Equivalence):
+        yield check_equivalence(question, budget, settings)
+    elif proves_for_every_draw(question):
+        yield Proof(Step(Rule.RING, None), method="resolvent algebra")
+
+
+def check_equivalence(question: Question, budget: Budget, settings: Sequence[Setting]) -> Evidence:
     """Derive the equivalents of both sides of `random ~ formula` and compare their leading terms.
 
     `settings` meet the assumptions. They supply a witness, and show that a term is not 0.
     """
     try:
-        check = attempt(_EquivalenceCheck(question, budget, settings).check, budget.remaining)
+        found = attempt(_EquivalenceCheck(question, budget, settings).check, budget.remaining)
     except OutsideCalculus as error:
-        return undecided(Layer.SYMBOLIC, METHOD, error.rule)
-    if check is None:
-        return undecided(Layer.SYMBOLIC, METHOD, "The derivation ran out of time.")
-    return check
+        return Stuck(detail=error.rule)
+    return found or Stuck(detail="The derivation ran out of time.")
 
 
 def proves_for_every_draw(question: Question, budget: Budget | None = None) -> bool:
@@ -95,7 +105,7 @@ class _EquivalenceCheck:
         self._growth = Growth(question.model, self._cancels)
         self._rules = cache(equivalent_rules)
 
-    def check(self) -> Check:
+    def check(self) -> Evidence:
         statement = self._question.problem.statement
         sides = (statement.left, statement.right)
         formulas = [self._formula(side) for side in sides]
@@ -114,7 +124,7 @@ class _EquivalenceCheck:
     def _formula(self, side: sp.Expr) -> sp.Expr:
         return join_chains(self._derivation.formula(side))
 
-    def _refutation(self, left: GrowthTerm, right: GrowthTerm) -> Check | None:
+    def _refutation(self, left: GrowthTerm, right: GrowthTerm) -> Evidence | None:
         differ = (
             sp.Ne(left.coefficient, right.coefficient) if left.order == right.order else sp.true
         )
@@ -126,7 +136,7 @@ class _EquivalenceCheck:
                 return self._refuted(left, right, setting)
         return None
 
-    def _refuted(self, left: GrowthTerm, right: GrowthTerm, setting: Setting) -> Check:
+    def _refuted(self, left: GrowthTerm, right: GrowthTerm, setting: Setting) -> Evidence:
         orders = ["0" if t.order is -sp.oo else f"m^{t.order}" for t in (left, right)]
         detail = "The leading terms of the two sides differ."
         if left.order != right.order:
@@ -135,19 +145,17 @@ class _EquivalenceCheck:
             digits(formula, setting.values, _DIGITS, rules=self._rules(setting))
             for formula in (without_infinities(t.coefficient, setting) for t in (left, right))
         ]
-        return Check(
-            layer=Layer.SYMBOLIC,
-            verdict=Verdict.REFUTED,
-            method=METHOD,
+        texts = {name: expression_text(formula) for name, formula in self._samples.items()}
+        return Witness(
+            Sample(setting.values, (setting.spectrum.texts if setting.spectrum else {}) | texts),
+            _BY_CALCULUS,
+            (values[0], values[1]),
             detail=detail,
-            witness=setting.describe() | {k: expression_text(v) for k, v in self._samples.items()},
-            left=values[0],
-            right=values[1],
             hints=self._derived(),
             relies_on=(FIRST_ORDER,),
         )
 
-    def _proof(self, left: GrowthTerm, right: GrowthTerm) -> Check:
+    def _proof(self, left: GrowthTerm, right: GrowthTerm) -> Evidence:
         conditions = self._derivation.conditions
         if not _follow(conditions, self._question, self._budget):
             needs = described(sp.And(*conditions), self._question.model)
@@ -157,23 +165,16 @@ class _EquivalenceCheck:
             return self._undecided("The leading term is not known to be finite and other than 0.")
         if left.order != right.order or not self._is_zero(left.coefficient - right.coefficient):
             return self._undecided("Algebra did not show that the leading terms are equal.")
-        return Check(
-            layer=Layer.SYMBOLIC,
-            verdict=Verdict.PROVED,
-            method=METHOD,
+        how = f"Both sides grow like m^{left.order}, with equal terms."
+        return Proof(
+            Step(Rule.RING, None, how, (_BY_CALCULUS,)),
             detail="The sides have the same leading term, wherever it is finite and not 0.",
-            steps=(*self._derived(), f"Both sides grow like m^{left.order}, with equal terms."),
+            lines=self._derived(),
             relies_on=(FIRST_ORDER,),
         )
 
-    def _undecided(self, detail: str) -> Check:
-        return Check(
-            layer=Layer.SYMBOLIC,
-            verdict=Verdict.UNDECIDED,
-            method=METHOD,
-            detail=detail,
-            hints=self._derived(),
-        )
+    def _undecided(self, detail: str) -> Stuck:
+        return Stuck(detail=detail, hints=self._derived())
 
     def _derived(self) -> tuple[str, ...]:
         statement, model = self._question.problem.statement, self._question.model
@@ -203,8 +204,7 @@ class _EquivalenceCheck:
         has_zeros = any(map(_has_zeros, self._settings))
         return (
             not at_lets.has(MatrixTrace, FixedPoint, sp.nan, sp.zoo)
-            and prove_in_regimes(problem, self._budget, has_zeros=has_zeros).verdict
-            is Verdict.PROVED
+            and prove_in_regimes(problem, self._budget, has_zeros=has_zeros) is not None
         )
 
     def _holds(self, condition: sp.Basic, setting: Setting) -> bool:

@@ -7,11 +7,13 @@ import sympy as sp
 
 from numeric.balls.digits import truth
 from numeric.sampling.points import feasible_points
+from proofs_checks.engine.driver import solve
 from proofs_checks.kernel.checks import Layer, Verdict
-from proofs_checks.methods.comparisons.ladder import decide
+from proofs_checks.kernel.evidence import strongest
 from symbolic.core.budget import Budget
 from symbolic.core.statements import Comparison, Problem
 from symbolic.meaning.reading import read_expression, read_problem
+from tests.deciding import by_layer, decided
 
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 STIRLING = "sqrt(2*pi*n)*(n/exp(1))^n"
@@ -61,19 +63,18 @@ PAIRS = {
 }
 
 
-def checks(problem):
-    return {check.layer: check for check in decide(problem, Budget.of(30))}
-
-
 def filled(name, text):
     claim, assume, *_ = (part.replace("@", text) for part in PAIRS[name])
     integers = ["n", "k"] if "n >=" in assume or name == "halves" else []
-    return read_problem(claim, assume=[a for a in assume.split(";") if a], integers=integers)
+    return claim, {"assume": [a for a in assume.split(";") if a], "integers": integers}
 
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_true_form_is_proved(name):
-    found = checks(filled(name, PAIRS[name][2]))
+    claim, domain = filled(name, PAIRS[name][2])
+    finding = decided(claim, **domain)
+    found = {check.layer: check for check in finding.checks}
+    assert finding.verdict is Verdict.PROVED
     assert found[Layer.SYMBOLIC].verdict is Verdict.PROVED
     assert found[Layer.SYMBOLIC].steps
     assert found[Layer.PRECISION].points > 0
@@ -81,10 +82,10 @@ def test_the_true_form_is_proved(name):
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_near_miss_fails_at_the_printed_witness(name):
-    problem = filled(name, PAIRS[name][3])
-    found = checks(problem)
-    assert found[Layer.SYMBOLIC].verdict is not Verdict.PROVED
-    point = {x: read_expression(found[Layer.PRECISION].witness[x.name]) for x in problem.symbols}
+    claim, domain = filled(name, PAIRS[name][3])
+    problem, finding = read_problem(claim, **domain), decided(claim, **domain)
+    assert finding.verdict is Verdict.REFUTED
+    point = {x: read_expression(finding.witness[x.name]) for x in problem.symbols}
     assert all(truth(assumption, point) for assumption in problem.assumptions)
     assert all(point[x].is_Integer for x in point if x.is_integer)
     assert truth(problem.statement, point) is False
@@ -97,19 +98,19 @@ def test_a_witness_gives_sizes_whole_values():
         assumptions=(d > n,),
         sizes=frozenset({n, d}),
     )
-    witness = checks(problem)[Layer.PRECISION].witness
-    assert all(read_expression(value).is_Integer for value in witness.values())
+    witness = strongest(solve(problem, Budget.of(30))).sample.point
+    assert witness[n].is_Integer and witness[d].is_Integer
 
 
 def test_shrinking_writes_no_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    found = checks(read_problem("(x - 1.23457)^2 + (y - x^2)^2 > 1/10^10"))
+    found = by_layer("(x - 1.23457)^2 + (y - x^2)^2 > 1/10^10")
     assert found[Layer.PRECISION].verdict is Verdict.REFUTED
     assert not list(tmp_path.iterdir())
 
 
 def test_a_domain_without_a_known_point_is_not_proved():
-    found = checks(read_problem("x < 1", assume=["x^5 + x == 1"]))
+    found = by_layer("x < 1", assume=["x^5 + x == 1"])
     assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
 
 
@@ -130,15 +131,15 @@ def test_feasible_points_are_distinct_and_meet_equations():
     ],
 )
 def test_a_failure_beyond_ordinary_precision_or_scale_refutes(claim, assume):
-    found = checks(read_problem(claim, assume=[assume])).values()
+    found = by_layer(claim, assume=[assume]).values()
     assert any(check.verdict is Verdict.REFUTED and check.witness for check in found)
 
 
 @pytest.mark.parametrize("claim", ["exp(x) != 3*x", "log(log(log(x^2 + 20))) <= 100"])
 def test_a_false_claim_without_a_witness_is_not_supported(claim):
-    found = checks(read_problem(claim))
+    found = by_layer(claim)
     assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
 
 
 def test_a_pole_at_a_right_angle_is_named():
-    assert checks(read_problem("tan(y)*cos(y) == sin(y)"))[Layer.SYMBOLIC].undefined_at
+    assert decided("tan(y)*cos(y) == sin(y)").undefined_at

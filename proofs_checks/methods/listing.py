@@ -1,0 +1,133 @@
+"""The one list of methods, in the order in which they run, with their shares of time."""
+
+from collections.abc import Callable
+
+import sympy as sp
+
+from proofs_checks.kernel.checks import Layer
+from proofs_checks.methods.inquiry import Cost, Inquiry, Method
+from proofs_checks.studies.study import Study
+from symbolic.core.statements import Comparison, Problem, Rate
+from symbolic.modelling.model import is_random
+
+# Which problems each theory takes, and the path of its maker. It loads only when it is used.
+THEORIES: tuple[tuple[Callable[[Problem, Study], bool], str], ...] = (
+    (
+        lambda _, study: study.model is not None,
+        "proofs_checks.methods.spectra.theory:ModelTheory.of",
+    ),
+)
+
+_BINDERS = (sp.Limit, sp.Sum, sp.Product, sp.Integral)
+_SYMBOLIC, _PRECISION, _SIMULATION = Layer
+
+
+def _is_unreduced(inquiry: Inquiry) -> bool:
+    return inquiry.theory is None and not inquiry.problem.is_reduced
+
+
+def _assumes_totals(inquiry: Inquiry) -> bool:
+    return _is_unreduced(inquiry) and sp.Tuple(*inquiry.problem.assumptions).has(*_BINDERS)
+
+
+def _has_totals(inquiry: Inquiry) -> bool:
+    statement = inquiry.problem.statement
+    return _is_unreduced(inquiry) and (isinstance(statement, Rate) or statement.has(*_BINDERS))
+
+
+def _has_totals_but_no_limit(inquiry: Inquiry) -> bool:
+    statement = inquiry.problem.statement
+    is_finite = isinstance(statement, Comparison) and not statement.has(sp.Limit)
+    return is_finite and _has_totals(inquiry)
+
+
+def _is_plain(inquiry: Inquiry) -> bool:
+    return inquiry.theory is None and not _has_totals(inquiry)
+
+
+def _counts(inquiry: Inquiry) -> bool:
+    """Whether there is a series with a parameter, or a whole number in an exponent."""
+    statement = inquiry.problem.statement
+    if not _is_unreduced(inquiry) or statement.has(sp.Product, sp.Integral):
+        return False
+    sides = sp.Tuple(statement.left, statement.right)
+    exponents = sp.Tuple(*(power.exp for power in sides.atoms(sp.Pow)))
+    return any(series.free_symbols for series in sides.atoms(sp.Sum)) or any(
+        symbol.is_integer for symbol in exponents.free_symbols & statement.free_symbols
+    )
+
+
+def _has_model(inquiry: Inquiry) -> bool:
+    return hasattr(inquiry.theory, "question")
+
+
+def _is_about_draws(inquiry: Inquiry) -> bool:
+    return _has_model(inquiry) and is_random(inquiry.problem.parts)
+
+
+def _is_about_formulas(inquiry: Inquiry) -> bool:
+    return _has_model(inquiry) and not _is_about_draws(inquiry)
+
+
+_SEARCH = "counterexample search"
+_PROVER = "algebra, Z3, calculus and enclosures"
+_SETTINGS = "enclosures in many settings"
+_FIXED_POINT = "algebra in the fixed point"
+
+# fmt: off
+METHODS = (
+    # Real numbers.
+    Method("convergence test", _SYMBOLIC, Cost(0.9), _assumes_totals,
+           "totals.assumptions:restate"),
+    Method("enclosures and a tail expansion", _PRECISION, Cost(0.5, 12), _counts,
+           "integers.methods:certificates"),
+    Method(_SEARCH, _PRECISION, Cost(0.25, 0.4), _has_totals_but_no_limit,
+           "totals.methods:first_points", searches=True),
+    Method("expansions and closed forms", _SYMBOLIC, Cost(1), _has_totals,
+           "totals.methods:by_cases"),
+    Method(_SEARCH, _PRECISION, Cost(1, 2.4), _has_totals_but_no_limit,
+           "totals.methods:further_points", searches=True),
+    Method(_SEARCH, _PRECISION, Cost(0.25, 1.5), _is_plain,
+           "comparisons.methods:first_points", searches=True),
+    Method("exact algebra", _SYMBOLIC, Cost(0.65, 5), _is_plain,
+           "comparisons.methods:by_algebra"),
+    Method(_SEARCH, _PRECISION, Cost(0.4, 0.3), _is_plain,
+           "comparisons.methods:further_points", searches=True),
+    Method(_PROVER, _SYMBOLIC, Cost(0.65, 1.5), _is_plain,
+           "comparisons.methods:by_tactics"),
+    Method(_SEARCH, _PRECISION, Cost(0.4, 1.5), _is_plain,
+           "comparisons.methods:further_points", searches=True),
+    Method(_PROVER, _SYMBOLIC, Cost(0.65, 5), _is_plain,
+           "comparisons.methods:by_tactics"),
+    Method(_SEARCH, _PRECISION, Cost(0.4, 1), _is_plain,
+           "comparisons.methods:further_points", searches=True),
+    Method("proof of the opposite", _SYMBOLIC, Cost(0.5, 1.5), _is_plain,
+           "comparisons.methods:the_opposite", searches=True),
+    Method("definedness", _PRECISION, Cost(1), _is_plain,
+           "comparisons.methods:doubts", searches=True),
+    # A model's formulas.
+    Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
+           "spectra.methods:without_a_spectrum"),
+    Method("power-law exponents", _SYMBOLIC, Cost(0.5), _is_about_formulas,
+           "power_laws.methods:by_exponents"),
+    Method(_SETTINGS, _PRECISION, Cost(0.5), _is_about_formulas,
+           "spectra.methods:first_settings", searches=True),
+    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _is_about_formulas,
+           "spectra.methods:by_algebra"),
+    Method(_SETTINGS, _PRECISION, Cost(0.5), _is_about_formulas,
+           "spectra.methods:further_settings", searches=True),
+    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _is_about_formulas,
+           "spectra.methods:by_algebra_at_length"),
+    Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
+           "spectra.methods:in_closed_form", cross_check=True),
+    Method("equal eigenvalues", _PRECISION, Cost(0.5, 2), _is_about_formulas,
+           "spectra.methods:on_equal_eigenvalues", searches=True),
+    # A model's random matrices.
+    Method("definedness", _SYMBOLIC, Cost(0.25), _is_about_draws,
+           "spectra.methods:undefined_points"),
+    Method("calculus of equivalents", _SYMBOLIC, Cost(0.5), _is_about_draws,
+           "equivalents.methods:by_calculus"),
+    Method("simulation", _SIMULATION, Cost(1), _has_model,
+           "simulation.methods:by_simulation", searches=True, cross_check=True),
+)
+# fmt: on
