@@ -1,11 +1,15 @@
 """Signs and monotonicity that follow from the shape of an expression alone."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import sympy as sp
 
 from numeric.balls.balls import sign_of
 from numeric.balls.enclosure import enclose
+from symbolic.algebra.constraints import NEGATIVE, NONNEGATIVE, POSITIVE, Constraint, by_name
+from symbolic.algebra.domain import Domain
+from symbolic.algebra.signs import SignFinder
 
 # The least value of each symbol that has one.
 Floors = Mapping[sp.Symbol, sp.Expr]
@@ -19,16 +23,20 @@ def evident_sign(expression: sp.Expr, floors: Floors) -> int | None:
     -1
     """
     opaque = {node: _stand_in(node, floors) for node in expression.atoms(sp.Sum, sp.Subs)}
-    shifts = {symbol: floor + sp.Dummy(nonnegative=True) for symbol, floor in floors.items()}
-    shifted = expression.xreplace(opaque).xreplace(shifts)
-    for form in (shifted, sp.expand_mul(shifted)):
-        if form.is_positive or form.is_negative:
-            return 1 if form.is_positive else -1
-    return None
+    plain = expression.xreplace(opaque)
+    bounds = tuple((s, floors.get(s)) for s in by_name(plain.free_symbols))
+    signs = _finder(bounds).signs(plain)
+    return min(signs) if signs in (POSITIVE, NEGATIVE) else None
+
+
+@lru_cache(maxsize=256)
+def _finder(bounds: tuple[tuple[sp.Symbol, sp.Expr | None], ...]) -> SignFinder:
+    above = (Constraint(symbol - low, NONNEGATIVE) for symbol, low in bounds if low is not None)
+    return SignFinder(Domain.of((), dict(bounds)).where(*above))
 
 
 def _stand_in(node: sp.Expr, floors: Floors) -> sp.Dummy:
-    """A symbol with the sign of a node whose sign sympy would not find."""
+    """A symbol with the sign of a node whose sign plain algebra would not find."""
     if isinstance(node, sp.Sum) and has_positive_terms(node, floors):
         return sp.Dummy(nonnegative=True)
     sign = None if node.free_symbols else sign_of(enclose(node, {}, bits=64))

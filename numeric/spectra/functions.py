@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb, arb_series
 
-from numeric.balls.enclosure import Encloser
+from numeric.balls.enclosure import Encloser, Unsupported
 from numeric.spectra.envelopes import Envelope
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.nodes import with_nodes
@@ -19,7 +19,7 @@ from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 BallFunction = Callable[[Any], Any]
 
 
-class NotAnalytic(Exception):
+class NotAnalytic(Unsupported):
     """The formula cannot be continued off the real axis here; it can still be tabulated."""
 
 

@@ -12,14 +12,14 @@ from math import prod
 
 import sympy as sp
 
-from symbolic.algebra.polynomials import Intractable, Ring, factorise
-from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.algebra.polynomials import Intractable
 from symbolic.equivalents.traces import plain_form, plain_trace
-from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows, split_constant
+from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixTrace, Role, transpose
 from symbolic.matrices.spectral import ROOTS, SpectralSum, TargetForm
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import d
+from symbolic.spectral.basis import over_one_denominator
 
 TRACES = (SpectralSum, MatrixTrace)
 
@@ -100,9 +100,7 @@ def framed(node: sp.Expr) -> tuple[Frame, tuple[sp.Expr, ...]]:
 def in_basis(expression: sp.Expr, nodes: Iterable[sp.Expr], atoms: Atoms) -> sp.Expr:
     """The expression with these traces written in one basis. Raises `Intractable` if too large."""
     frames = {node: framed(node) for node in nodes}
-    functions = {f for _, gaps in frames.values() for f in gaps}
-    denominator = _common_denominator(functions)
-    parts = {function: _coordinates(function, denominator) for function in functions}
+    parts = over_one_denominator({f for _, gaps in frames.values() for f in gaps})
     values = {}
     for node, (frame, gaps) in frames.items():
         if prod(len(parts[gap]) for gap in gaps) > _MOST_ELEMENTS:
@@ -114,30 +112,3 @@ def in_basis(expression: sp.Expr, nodes: Iterable[sp.Expr], atoms: Atoms) -> sp.
             )
         )
     return substitute(expression, values)
-
-
-def _common_denominator(functions: Iterable[sp.Expr]) -> sp.Expr:
-    orders: dict[sp.Expr, int] = {}
-    for function in functions:
-        for factor, power in _factors(function):
-            if power < 0 and EIGENVALUE in factor.free_symbols:
-                orders[factor] = max(orders.get(factor, 0), -power)
-    return sp.Mul(*(factor**order for factor, order in orders.items()))
-
-
-@lru_cache(maxsize=4096)
-def _factors(function: sp.Expr) -> list[tuple[sp.Expr, int]]:
-    return factorise(function)[1]
-
-
-@lru_cache(maxsize=4096)
-def _coordinates(function: sp.Expr, denominator: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
-    """Pairs of a scalar and a monomial over `denominator`, whose products add up to `function`."""
-    ring = Ring(function, denominator)
-    top, bottom = map(ring.expression, ring.quotient(function * denominator))
-    scale, below = split_constant(bottom)
-    terms = sp.sift(map(split_constant, sp.Add.make_args(top)), lambda term: term[1])
-    return [
-        (sp.Add(*(c for c, _ in like)) / scale, monomial / (below * denominator))
-        for monomial, like in terms.items()
-    ]

@@ -12,6 +12,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbolic.algebra.polynomials import Intractable, Ring
 from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.core.errors import OutOfReach
 from symbolic.equivalents.basis import substitute
 from symbolic.equivalents.simplifying import operands
 from symbolic.equivalents.words import Word, Words, is_vector
@@ -22,7 +23,7 @@ from symbolic.modelling.model import Model
 Rates = Mapping[sp.Symbol, sp.Expr]
 
 
-class NoLeadingTerm(Exception):
+class NoLeadingTerm(OutOfReach):
     """The part, its only argument, is not known to grow like a power of m."""
 
 

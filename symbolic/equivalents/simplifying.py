@@ -11,11 +11,11 @@ import sympy as sp
 from symbolic.algebra.polynomials import Intractable, Ring, factorise
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import TRACES, Atoms, Frame, framed, in_basis, outermost, substitute
-from symbolic.equivalents.words import split_constant
 from symbolic.matrices.nodes import has_random_matrix
 from symbolic.matrices.spectral import ROOTS, SpectralTrace
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import n
+from symbolic.spectral.basis import split_constant
 
 # A formula past these sizes stays as it was derived: no rewriting would make it readable.
 _MOST_TERMS = 60

@@ -21,6 +21,7 @@ from symbolic.matrices.nodes import (
     transpose,
 )
 from symbolic.matrices.spectral import at_eigenvalue
+from symbolic.spectral.basis import split_constant
 
 Word = tuple[sp.Expr, ...]
 
@@ -162,13 +163,6 @@ def function_of(function: sp.Expr, matrix: MatrixAtom) -> Words:
 
 
 @lru_cache(maxsize=4096)
-def split_constant(function: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """The factors that are free of the eigenvalue, and the others."""
-    factors = sp.Mul.make_args(function)
-    varying, constant = sp.sift(factors, lambda f: EIGENVALUE in f.free_symbols, binary=True)
-    return sp.Mul(*constant), sp.Mul(*varying)
-
-
 def _join(first: Word, second: Word, coefficient: sp.Expr) -> tuple[Word, sp.Expr]:
     if len(first) + len(second) > MOST_LETTERS:
         raise OutsideCalculus.because(

@@ -15,8 +15,8 @@ from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Comparison, Problem
-from symbolic.matrices.basis import in_common_basis
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace
+from symbolic.spectral.basis import in_common_basis
 
 
 @dataclass(frozen=True, kw_only=True)

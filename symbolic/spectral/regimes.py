@@ -13,10 +13,10 @@ from itertools import product
 
 import sympy as sp
 
+from symbolic.algebra.polynomials import Intractable
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Comparison, Problem
-from symbolic.matrices.basis import in_common_basis
 from symbolic.matrices.spectral import (
     EffectiveRidge,
     FixedPoint,
@@ -24,6 +24,7 @@ from symbolic.matrices.spectral import (
     SpectralTrace,
     TargetForm,
 )
+from symbolic.spectral.basis import in_common_basis
 from symbolic.spectral.threshold import without_removable_poles
 
 _MOST_ROOTS = 4
@@ -129,7 +130,10 @@ def _name_sums(regime: Regime, has_zeros: bool) -> Regime:
     lengths = {node.dimension for node in sums if isinstance(node, SpectralTrace)} - {sp.oo}
     plain = _parts(regime).xreplace({node: sp.Dummy() for node in sums})
     counts = {SpectralTrace(1, d): d for d in lengths if plain.has(d) or d.is_number}
-    combinations = in_common_basis(sums | set(counts))
+    try:
+        combinations = in_common_basis(sums | set(counts))
+    except Intractable:
+        raise OutOfReach from None
     basis = sorted(sp.Tuple(*combinations.values()).atoms(SpectralSum), key=sp.default_sort_key)
     letters = {node: _letter(node, index, has_zeros) for index, node in enumerate(basis, 1)}
     regime = replace(

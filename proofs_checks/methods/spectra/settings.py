@@ -4,6 +4,7 @@ A claim that leaves the spectrum open is tried on several unlike ones, because a
 power of Sigma is invisible at Sigma = I.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from numeric.balls.enclosure import Rules
 from numeric.balls.errors import Undefined, Unsupported
 from numeric.sampling.points import points_of
 from numeric.sampling.region import Region
+from numeric.series.ranges import range_of
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from numeric.spectra.validation import validate
@@ -26,7 +28,6 @@ from symbolic.algebra.exact import prove_exactly
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, contradiction
-from symbolic.core.nodes import Ceiling, Floor
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import EffectiveRidge, TargetForm
@@ -202,15 +203,9 @@ class SettingSource:
     def _range(self, symbol: sp.Symbol) -> range | None:
         if not (symbol.is_integer or symbol in self.question.integers):
             return None
-        low, high = (sp.S.One if symbol.is_positive else -sp.oo), sp.oo
-        for condition in map(self.question.theory, self.question.problem.assumptions):
-            if condition.is_Relational and (own := condition.canonical).lhs == symbol:
-                if own.rhs.is_Rational and own.rel_op in (">", ">=", "=="):
-                    low = max(low, Floor(own.rhs))
-                if own.rhs.is_Rational and own.rel_op in ("<", "<=", "=="):
-                    high = min(high, Ceiling(own.rhs))
-        bounded = low.is_finite and high.is_finite and high - low <= _MOST_LISTED
-        return range(int(low), int(high) + 1) if bounded else None
+        span = range_of(symbol, self.plain_conditions())
+        low, high = max(span.low, 1) if symbol.is_positive else span.low, span.high
+        return range(math.ceil(low), math.floor(high) + 1) if high - low <= _MOST_LISTED else None
 
     def _is_domain(self, condition: sp.Basic) -> bool:
         return any(condition == p.admits(p.symbol) for p in self.question.model.parameters)

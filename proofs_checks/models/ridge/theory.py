@@ -11,11 +11,11 @@ from functools import cache
 import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
-from symbolic.matrices.basis import in_common_basis
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
 from symbolic.modelling.model import DerivationStep, Model
 from symbolic.modelling.parameters import NOISE, RIDGE, SAMPLES, SPECTRUM_LENGTH, d, lam, n, s2
+from symbolic.spectral.basis import in_common_basis
 
 OBSERVABLES = ("R", "N", "B_R", "V_R", "B_N", "V_N")
 KAPPA = sp.Symbol("kappa", positive=True)
