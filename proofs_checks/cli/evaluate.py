@@ -25,7 +25,9 @@ def command(
     with progress_bar("Evaluating"):
         found = evaluate(*typed, digits=digits, seed=seed, timeout=timeout, **shared.setup)
     if shared.as_json:
-        print_json({"values": found.values, "digits": digits, "notes": found.notes})
+        print_json(
+            {"values": found.values, "digits": digits, "notes": found.notes, "routes": found.routes}
+        )
         return
     for text, value in found.values.items():
         print(f"{printable(text)} = {value}")

@@ -1,4 +1,4 @@
-"""Expressions as formulas of the theory, and their certified digits."""
+"""Expressions as formulas of the theory, and their digits by two routes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
 from numeric.spectra.validation import threshold_error
 from proofs_checks.claims.setup import Setup
+from proofs_checks.formulas.direct_route import DirectRoute
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.core.errors import InputError, located
@@ -19,6 +20,8 @@ from symbolic.core.rewriting import rewrite_nodes
 from symbolic.language.tree import Node
 from symbolic.modelling.model import Measured, Quantity, is_random
 from symbolic.printing.from_sympy import expression_text
+
+_BROKEN = "they break"
 
 
 def open_expressions(
@@ -48,6 +51,10 @@ def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
     return equivalent(expression, study.model).guarded
 
 
+class NoValue(InputError):
+    """Arb finds that the expression itself has no value, whatever is assumed."""
+
+
 @dataclass(frozen=True)
 class Formula:
     """An expression ready to evaluate, with each condition on its values and what breaks it."""
@@ -65,7 +72,7 @@ class Formula:
 
             expression = derive_closed_form(expression, study, guarded=True)[0]
         conditions = [
-            (condition, f"they break {expression_text(condition, model=study.model)}")
+            (condition, f"{_BROKEN} {expression_text(condition, model=study.model)}")
             for condition in study.context.conditions()
         ]
         conditions += [(o.outright, o.reason) for o in obligations]
@@ -83,7 +90,8 @@ class Formula:
             exact = with_exact_freedom(self.expression.xreplace(infinite), point, rules)
             return digits(exact, point, count, rules=rules)
         except Undefined as error:
-            general = InputError(f"There is no value at these values: {error}.", "Change a let.")
+            kind = InputError if str(error).startswith(_BROKEN) else NoValue
+            general = kind(f"There is no value at these values: {error}.", "Change a let.")
             raise threshold_error(self.expression, setting) or general from None
         except Unsupported as error:
             fix = "Try `phicurve derive` for a closed form."
@@ -92,16 +100,22 @@ class Formula:
 
 def certify(
     texts: Sequence[str], setup: Setup, count: int, seed: int
-) -> Iterator[tuple[dict[str, str], tuple[str, ...]]]:
-    """The task behind `evaluate`: it yields the values and the notes."""
+) -> Iterator[tuple[dict[str, str], dict[str, tuple[str, ...]], tuple[str, ...]]]:
+    """The task behind `evaluate`: it yields the values, the routes to each, and the notes."""
     asked, study = open_expressions(texts, setup, seed=seed)
-    formulas = {
-        text: Formula.read(tree, study) for text, tree in zip(asked, study.trees, strict=True)
-    }
+    trees = dict(zip(asked, study.trees, strict=True))
+    formulas = {text: Formula.read(tree, study) for text, tree in trees.items()}
     notes = (*study.notes, *study.idle_lets())
     setting = study.setting([formula.expression for formula in formulas.values()])
-    rules, values = study.rules(setting), {}
-    for text, formula in formulas.items():
+    rules, direct = study.rules(setting), DirectRoute(study, setting, count)
+    values, routes = {}, {}
+    for (text, formula), tree in zip(formulas.items(), trees.values(), strict=True):
         with located(text):
-            values[text] = formula.digits(setting, count, rules)
-    yield values, notes
+            try:
+                values[text] = formula.digits(setting, count, rules)
+            except NoValue:
+                direct.confirms(tree, formula.expression, None)
+                raise
+            is_confirmed = direct.confirms(tree, formula.expression, values[text])
+            routes[text] = ("mpmath", "arb") if is_confirmed else ("arb",)
+    yield values, routes, notes

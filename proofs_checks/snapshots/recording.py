@@ -106,5 +106,5 @@ def value_at(text: str, setup: Setup, point: Mapping[str, str]) -> Iterator[str]
     unset: dict[str, Any] = {
         key: value for key, value in parts.items() if getattr(setup, key) is None
     }
-    values, _ = next(certify([text], replace(setup, let={**lets, **setup.let}, **unset), DIGITS, 0))
+    values = next(certify([text], replace(setup, let={**lets, **setup.let}, **unset), DIGITS, 0))[0]
     yield values[text]

@@ -41,6 +41,7 @@ def test_eval_meets_the_reference_values(run, row):
     options = [f"--{key}={row[key]}" for key in ("model", "spectrum", "target")]
     options += [f"--let={name}={value}" for name, value in row["let"].items()]
     _, out, _ = run("eval", *row["values"], *options, "--digits", "50", "--json")
+    assert json.loads(out)["routes"] == {name: ["mpmath", "arb"] for name in row["values"]}
     for name, text in json.loads(out)["values"].items():
         expected = Decimal(row["values"][name])
         assert abs(Decimal(text) - expected) <= abs(expected) * Decimal("1e-45"), name
