@@ -27,7 +27,7 @@ from symbolic.core.errors import OutOfReach
 
 ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 EXACT_BITS = 20_000  # a longer fraction is rounded
-_STEPS_A_SECOND = 100_000  # work is counted and not timed, so that every run gives one answer
+_STEPS_A_SECOND = 150_000  # work is counted and not timed, so that every run gives one answer
 
 
 class Valueless(ArithmeticError):

@@ -183,7 +183,7 @@ class _Spectrum:
             coefficient = self._entry("target", index)
             return of.multiply(value, coefficient * coefficient)
 
-        direct = self._given.length or 6 * of.goal
+        direct = self._given.length or 12 * of.goal
         found = total(of, term, ONE, self._count, direct)
         return found if is_weighted else of.multiply(found, Fraction(self._given.copies))
 

@@ -108,7 +108,7 @@ def certify(
     notes = (*study.notes, *study.idle_lets())
     setting = study.setting([formula.expression for formula in formulas.values()])
     rules, direct = study.rules(setting), DirectRoute(study, setting, count)
-    values, routes = {}, {}
+    values, routes = {}, dict[str, tuple[str, ...]]()
     for (text, formula), tree in zip(formulas.items(), trees.values(), strict=True):
         with located(text):
             try:
