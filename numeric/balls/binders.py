@@ -68,6 +68,8 @@ def _product(factor: sp.Expr, index: sp.Symbol, first: int, last: int | None, of
     try:
         return head * balls.exp(_sum(sp.log(factor), index, stop, last, of))
     except Divergent as error:
+        if error.total is not None:
+            raise
         if error.sign < 0 or head.is_zero():
             return arb(0) if head.is_finite() and error.sign else UNKNOWN
         if sign := balls.sign_of(head):

@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq, fmpz
 from numeric.balls.enclosure import NO_RULES, Encloser, Rules, Values
 from numeric.balls.zeros import rewrites_to_zero, separated_to_zero
 from symbolic.core.errors import InputError
+from symbolic.core.evident import may_be_infinite
 from symbolic.core.statements import Comparison
 
 MAX_DIGITS = 100_000
@@ -93,13 +94,13 @@ def digits(expression: sp.Expr, point: Values, count: int, *, rules: Rules = NO_
     """
     if not 1 <= count <= MAX_DIGITS:
         raise InputError(f"{count} digits were asked for.", f"Ask for 1 to {MAX_DIGITS:,}.")
-    if expression in (sp.oo, -sp.oo):
-        return str(expression)
     needed = count * 10 // 3 + _GUARD_BITS
     spare = _MAX_LOST_BITS_IN_BINDERS if _has_binders(expression) else _MAX_LOST_BITS
     for bits in _precisions(needed, needed + spare):
         with ctx.workprec(bits):
             of = _TieBreaker(point, bits=bits, rules=rules)
+            if may_be_infinite(expression) and (sign := of.infinite_sign(expression)):
+                return str(sign * sp.oo)
             if (text := _rounded(expression, of, count)) is not None:
                 return text
             ball = of(expression)

@@ -7,13 +7,16 @@ from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, ctx, fmpz_poly
 
 from numeric.balls import balls
 from numeric.balls.balls import UNKNOWN, BallFunction, monotone
 from numeric.balls.errors import Divergent, Undefined, Unsupported
 from numeric.balls.rationals import Rationals
+from symbolic.core.evident import may_be_infinite
+from symbolic.core.infinities import InfiniteSign
 from symbolic.core.nodes import with_nodes
+from symbolic.core.relations import INFINITE, SIGNS_ALLOWED
 
 __all__ = ["Divergent", "Encloser", "Rule", "Rules", "Undefined", "Unsupported", "enclose"]
 
@@ -21,8 +24,6 @@ Values = Mapping[sp.Symbol, Any]  # exact sympy constants, or balls
 Rule = Callable[[Any, "Encloser"], arb]
 Rules = Mapping[type, Rule]
 NO_RULES: Rules = MappingProxyType({})
-
-_SIGNS_ALLOWED = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
 
 def enclose(expression: sp.Expr, point: Values, *, bits: int, rules: Rules = NO_RULES) -> arb:
@@ -78,14 +79,24 @@ class Encloser:
                 return arb(exact.p) if exact.q == 1 else arb(exact)
         return ball
 
+    def _may_be_infinite(self, node: sp.Expr) -> bool:
+        return may_be_infinite(node) or self.point.get(node) is sp.oo
+
+    def infinite_sign(self, node: sp.Expr) -> int | None:
+        """1 for oo, -1 for -oo, 0 if it is finite; None if that is not certain."""
+        from numeric.balls.infinities import infinite_sign
+
+        return infinite_sign(node, self)
+
     def signs(self, left: sp.Expr, right: sp.Expr = sp.S.Zero) -> set[int] | None:
         """The signs that `left - right` may have; None if a side may be undefined."""
-        if left in _INFINITE or right in _INFINITE:
-            if not all(side in _INFINITE or self(side).is_finite() for side in (left, right)):
+        if self._may_be_infinite(left) or self._may_be_infinite(right):
+            first_end, second_end = self.infinite_sign(left), self.infinite_sign(right)
+            if first_end is None or second_end is None:
                 return None
-            gap = arb(_INFINITE.get(left, 0) - _INFINITE.get(right, 0))
-        else:
-            gap = self(left) - self(right)
+            if first_end or second_end:
+                return {(first_end > second_end) - (first_end < second_end)}
+        gap = self(left) - self(right)
         if not gap.is_finite():
             return None
         if (sign := balls.sign_of(gap)) is not None:
@@ -101,7 +112,7 @@ class Encloser:
         if condition is sp.true or condition is sp.false:
             return bool(condition)
         if condition.is_Relational:
-            signs, allowed = self.signs(*condition.args), _SIGNS_ALLOWED[condition.rel_op]
+            signs, allowed = self.signs(*condition.args), SIGNS_ALLOWED[condition.rel_op]
             if signs is None or (signs & allowed and signs - allowed):
                 return None
             return signs <= allowed
@@ -131,9 +142,6 @@ class Encloser:
         if failure and outcome is not None:
             raise failure
         return outcome
-
-
-_INFINITE = {sp.oo: 1, -sp.oo: -1}
 
 
 def _symbol(node: sp.Symbol, of: Encloser) -> arb:
@@ -253,7 +261,25 @@ def _binder(node: sp.Expr, of: Encloser) -> arb:
     # Sums and integrals evaluate their terms with an Encloser, so they are imported late.
     from numeric.balls.binders import enclose_binder
 
-    return enclose_binder(node, of)
+    try:
+        return enclose_binder(node, of)
+    except Divergent as error:
+        error.total = error.total or node
+        raise
+
+
+def _infinite_sign(node: InfiniteSign, of: Encloser) -> arb:
+    sign = of.infinite_sign(node.args[0])
+    return UNKNOWN if sign is None else arb(sign)
+
+
+def _root(node: sp.CRootOf, _: Encloser) -> arb:
+    """sympy numbers the real roots first, in increasing order."""
+    roots = fmpz_poly([int(c) for c in reversed(node.poly.all_coeffs())]).complex_roots()
+    real = sorted((root.real for root, _ in roots if root.imag.is_zero()), key=arb.mid)
+    if node.index >= len(real):
+        raise Undefined(f"{node} is not a real number")
+    return real[node.index]
 
 
 _SMOOTH: dict[type, BallFunction] = {
@@ -314,7 +340,7 @@ _RULES: dict[type, Rule] = with_nodes(
         type(sp.E): lambda *_: arb.const_e(),
         type(sp.EulerGamma): lambda *_: arb.const_euler(),
         type(sp.Catalan): lambda *_: arb.const_catalan(),
-        **dict.fromkeys(map(type, _INFINITE), lambda *_: UNKNOWN),
+        **dict.fromkeys(map(type, INFINITE), lambda *_: UNKNOWN),
         **dict.fromkeys(map(type, (sp.I, sp.zoo, sp.nan)), _not_real),
         sp.Add: lambda node, of: sum(map(of, node.args)),
         sp.Mul: lambda node, of: math.prod(map(of, node.args)),
@@ -324,6 +350,8 @@ _RULES: dict[type, Rule] = with_nodes(
         sp.Piecewise: _piecewise,
         sp.Derivative: _derivative,
         sp.Subs: _substitution,
+        sp.CRootOf: _root,
+        InfiniteSign: _infinite_sign,
         **dict.fromkeys((sp.Sum, sp.Product, sp.Integral), _binder),
         **{kind: _smooth(_defined(function)) for kind, function in _SMOOTH.items()},
         **{kind: _sensitive(function) for kind, function in _SENSITIVE.items()},

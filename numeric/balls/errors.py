@@ -11,6 +11,7 @@ class Divergent(Undefined):
     def __init__(self, message: str, sign: int = 0) -> None:
         super().__init__(message)
         self.sign = sign
+        self.total: object = None  # the node that diverges, which may lie inside another
 
 
 class Unsupported(NotImplementedError):

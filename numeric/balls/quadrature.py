@@ -89,6 +89,8 @@ def integrate(body: sp.Expr, variable: sp.Symbol, low: sp.Expr, high: sp.Expr, o
             try:
                 total += piece()
             except Divergent as error:
+                if error.total is not None:
+                    raise
                 signs.add(error.sign)
     if signs:
         sign = signs.pop() if len(signs) == 1 and total.is_finite() else 0

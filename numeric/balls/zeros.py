@@ -44,6 +44,11 @@ class _Separation:
             return arb(abs(exact.p)), arb(exact.q)
         if isinstance(value := self._of.point.get(node), sp.Basic):
             return self._sizes(value)
+        if isinstance(node, sp.CRootOf):
+            # Times the leading coefficient it is an algebraic integer; Cauchy bounds its size.
+            leading, *others = (abs(int(c)) for c in node.poly.all_coeffs())
+            self._radicals.add((node, len(others)))
+            return arb(leading + max(others)), arb(leading)
         if isinstance(node, sp.Abs):
             return self._sizes(node.args[0])
         if node.is_Pow and (exponent := self._of.rational(node.exp)) is not None:

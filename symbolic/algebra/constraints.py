@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Sign
+from symbolic.core.infinities import gap
 from symbolic.core.statements import Comparison, Operator
 from symbolic.printing.from_sympy import expression_text
 
@@ -50,11 +50,7 @@ class Constraint:
             left, right, operator = relation.left, relation.right, relation.operator
         else:
             left, right, operator = relation.lhs, relation.rhs, relation.rel_op
-        if left.is_infinite and right.is_infinite:
-            left, right = Sign(left), Sign(right)
-        elif left in (sp.oo, -sp.oo) or right in (sp.oo, -sp.oo):
-            left, right = (Sign(s) if s.is_infinite else sp.S.Zero for s in (left, right))
-        return Constraint(left - right, SIGNS_OF[operator]).upright()
+        return Constraint(gap(left, right), SIGNS_OF[operator]).upright()
 
     def upright(self) -> "Constraint":
         if self.signs in (NEGATIVE, NONPOSITIVE):

@@ -25,6 +25,7 @@ WORK_PER_SECOND = 1_500_000
 _WALL_SECONDS_PER_SECOND = 4
 _HIGHEST_POWER = 64
 _DIGITS_OF_ROOTS = 60
+_HIGHEST_DEGREE = 16
 _RELATIONS = {"==": "=", "!=": "distinct"}
 _CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.ITE: "ite"}
 
@@ -79,7 +80,7 @@ def _context_type() -> Any:
 
 
 def _exact(value: Any) -> sp.Expr:
-    """A value of Z3's: exact if it is rational or quadratic, else a close rational."""
+    """A value of Z3's: a rational, a quadratic in radicals, or a root of a polynomial."""
     import z3
 
     if value is None:
@@ -88,8 +89,12 @@ def _exact(value: Any) -> sp.Expr:
         return sp.Rational(Fraction(value.as_string()))
     close = _exact(value.approx(_DIGITS_OF_ROOTS))
     polynomial = [_exact(coefficient) for coefficient in value.poly()]
-    if len(polynomial) != 3:
+    if len(polynomial) > _HIGHEST_DEGREE + 1:
         return close
+    if len(polynomial) != 3:
+        whole = sp.Poly(polynomial[::-1], sp.Symbol("x"))
+        step = sp.Rational(1, 10**_DIGITS_OF_ROOTS)
+        return sp.CRootOf(whole, whole.count_roots(sup=close - step), radicals=True)
     c, b, a = polynomial
     centre = -b / (2 * a)
     return centre + Sign(close - centre) * sp.sqrt(centre**2 - c / a)

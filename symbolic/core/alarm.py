@@ -1,9 +1,11 @@
 """A limit in processor time on a call into sympy, which may never return."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from types import FrameType
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -13,6 +15,18 @@ _REPEAT_SECONDS = 0.05
 
 class _Expired(BaseException):
     pass
+
+
+def _is_expiry(error: BaseException | None) -> bool:
+    """C code that calls back into Python may wrap the alarm in a SystemError."""
+    while error is not None and not isinstance(error, _Expired):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def _can_unwind(frame: FrameType | None) -> bool:
+    """Not in a destructor or in this module's own bookkeeping: the alarm rings again after it."""
+    return frame is None or not (frame.f_code.co_name == "__del__" or frame.f_globals is globals())
 
 
 def attempt(work: Callable[[], T], seconds: float) -> T | None:
@@ -32,9 +46,15 @@ def attempt(work: Callable[[], T], seconds: float) -> T | None:
         return work()
     expired = _Expired()
 
-    def ring(*_: object) -> NoReturn:
-        raise expired
+    def ring(_: int, frame: FrameType | None) -> None:
+        if _can_unwind(frame):
+            raise expired
 
+    def unraisable(report: "sys.UnraisableHookArgs") -> None:
+        if not _is_expiry(report.exc_value):
+            previous_hook(report)
+
+    previous_hook, sys.unraisablehook = sys.unraisablehook, unraisable
     previous = signal.signal(signal.SIGPROF, ring)
     left = 0.0
     try:
@@ -43,11 +63,14 @@ def attempt(work: Callable[[], T], seconds: float) -> T | None:
             return work()
         finally:
             left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
-    except _Expired:
+    except (_Expired, SystemError) as error:
+        if not _is_expiry(error):
+            raise
         left = 0.0
         return None
     finally:
         signal.signal(signal.SIGPROF, previous)
+        sys.unraisablehook = previous_hook
         if outer:
             remaining = max(outer - (seconds - left), _REPEAT_SECONDS)
             signal.setitimer(signal.ITIMER_PROF, remaining, outer_repeat)

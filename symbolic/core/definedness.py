@@ -11,6 +11,8 @@ from symbolic.core.nodes import Floor, Max, Min
 from symbolic.core.relations import SIGNS_ALLOWED, relation
 from symbolic.core.statements import Obligation
 
+OUTSIDE_THE_MODEL = "outside the model"
+
 
 def is_whole(value: sp.Expr) -> sp.Basic:
     return sp.true if masked(value).is_integer else relation(Floor(value), "==", value)
@@ -61,19 +63,44 @@ def of_function(function: type, arguments: tuple[sp.Expr, ...]) -> Obligation | 
     return None
 
 
+def inside_of(binder: sp.Expr) -> tuple[sp.Basic, ...]:
+    """What holds of the variable of a sum, product or integral."""
+    variable, low, high = binder.limits[0]
+    if not isinstance(binder, sp.Integral):
+        inside = (relation(variable, ">=", low), relation(variable, "<=", high))
+    else:
+        if low is sp.oo or high is -sp.oo:
+            low, high = high, low
+        if not (low.is_infinite or high.is_infinite) and -1 in evident_signs(high - low):
+            low, high = Min(low, high), Max(low, high)
+        inside = (relation(variable, ">", low), relation(variable, "<", high))
+    return tuple(side for side in inside if side is not sp.true)
+
+
 def over_range(obligation: Obligation, binder: sp.Expr) -> Obligation:
     """An obligation of the body of a sum, product or integral, seen from outside."""
-    variable, low, high = binder.limits[0]
-    if isinstance(binder, sp.Integral):
-        inside = (relation(variable, ">", Min(low, high)), relation(variable, "<", Max(low, high)))
-        if low.is_infinite or high.is_infinite or -1 not in evident_signs(high - low):
-            low, high = (high, low) if low is sp.oo or high is -sp.oo else (low, high)
-            inside = (relation(variable, ">", low), relation(variable, "<", high))
-        obligation = replace(obligation, almost_everywhere=True)
-    else:
-        inside = (relation(variable, ">=", low), relation(variable, "<=", high))
-    given = (*(side for side in inside if side is not sp.true), *obligation.given)
-    return replace(obligation, given=given, bound=(variable, *obligation.bound))
+    return replace(
+        obligation,
+        given=(*inside_of(binder), *obligation.given),
+        bound=(binder.limits[0][0], *obligation.bound),
+        almost_everywhere=obligation.almost_everywhere or isinstance(binder, sp.Integral),
+    )
+
+
+def all_around(obligation: Obligation, variable: sp.Symbol) -> Obligation:
+    """An obligation of a function that is differentiated: it must hold on both sides too."""
+
+    def opened(part: sp.Rel) -> sp.Basic:
+        if part.rel_op == "==":
+            return sp.false
+        return relation(part.lhs, part.rel_op[0], part.rhs)
+
+    closed = [r for r in obligation.condition.atoms(sp.Rel) if r.rel_op in ("==", "<=", ">=")]
+    edges = {part: opened(part) for part in closed if part.has(variable)}
+    if not edges or obligation.reason.endswith(OUTSIDE_THE_MODEL):
+        return obligation
+    reason = f"{obligation.reason}, or a derivative at the edge of that"
+    return replace(obligation, condition=obligation.condition.xreplace(edges), reason=reason)
 
 
 def near(obligation: Obligation, variable: sp.Symbol, point: sp.Expr) -> Obligation:

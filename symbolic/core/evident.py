@@ -109,6 +109,7 @@ def evident_signs(expr: sp.Expr) -> frozenset[int]:
     return frozenset(sign for sign, belief in beliefs.items() if belief is not False)
 
 
+@lru_cache(_REMEMBERED)
 def may_be_infinite(expr: sp.Basic) -> bool:
     """Whether an infinity, or something that may diverge, is among its parts."""
     return bool(expr.has(sp.oo, -sp.oo, sp.Limit, sp.Integral, EigenvalueSum))

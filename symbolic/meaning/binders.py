@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
+from symbolic.algebra.constraints import Constraint
+from symbolic.algebra.domain import Domain
 from symbolic.core import definedness
 from symbolic.core.errors import InputError
 from symbolic.core.evident import evident_signs
+from symbolic.core.guards import guarded
 from symbolic.core.nodes import Integral, Limit, Product, Sum
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import Call, Name, Node, names
@@ -79,7 +82,8 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.E
     variable = sp.Dummy(name, real=True, **({"positive": True} if evident_signs(at) == {1} else {}))
     inner = reader.binding({name: variable})
     value, obligations = derivative(inner.scalar(body), variable, int(order))
-    for obligation in (*inner.obligations, *obligations):
+    around = (definedness.all_around(o, variable) if order else o for o in inner.obligations)
+    for obligation in (*around, *obligations):
         reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
     # A derivative that sympy cannot write out, such as zeta's, must keep its variable.
     kept = {part: part.subs(variable, at) for part in value.atoms(sp.Derivative)}
@@ -105,4 +109,16 @@ def _over_range(
             reader.require(
                 Obligation(condition=whole, reason=f"a {function} to a fractional bound")
             )
-    return kind(value, (variable, low, high))
+    plain = Domain.of(definedness.inside_of(outline)) if inner.obligations else Domain()
+    doubtful = (o for o in inner.obligations if not _evident(o.condition, plain))
+    return kind(guarded(value, doubtful, variable), (variable, low, high))
+
+
+def _evident(condition: sp.Basic, domain: Domain) -> bool:
+    if isinstance(condition, sp.And | sp.Or):
+        parts = (_evident(part, domain) for part in condition.args)
+        return all(parts) if isinstance(condition, sp.And) else any(parts)
+    if not condition.is_Relational:
+        return False
+    constraint = Constraint.of(condition)
+    return domain.signs(constraint.expr) <= constraint.signs

@@ -10,6 +10,7 @@ from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.core.evident import misjudged
+from symbolic.core.infinities import of_infinities, takes_infinity
 from symbolic.core.nodes import Abs, Binomial, Cases, Ceiling, Floor, Max, Min, Sign, Sum, own
 from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
@@ -113,11 +114,15 @@ class Reader:
         """In `x == 0 or 1/x > 1`, the second need not be defined where the first holds."""
         readers = [self.binding({}) for _ in operands]
         parts = [reader.condition(node) for reader, node in zip(readers, operands, strict=True)]
-        plain = [
-            ~part for reader, part in zip(readers, parts, strict=True) if not reader.obligations
-        ]
-        for obligation in (o for reader in readers for o in reader.obligations):
-            self.require(definedness.provided(obligation, *plain))
+        failing = {
+            reader: sp.Or(*(~o.outright for o in reader.obligations), ~part)
+            for reader, part in zip(readers, parts, strict=True)
+            if not any(o.bound or o.near for o in reader.obligations)
+        }
+        for reader in readers:
+            others = [fails for other, fails in failing.items() if other is not reader]
+            for obligation in reader.obligations:
+                self.require(definedness.provided(obligation, *others))
         return sp.Or(*parts)
 
     def value(self, node: Node) -> Value:
@@ -202,7 +207,7 @@ class Reader:
         values = {p: self._parameter(p) for p in model.parameters if p.symbol in used}
         for parameter, value in values.items():
             if value != parameter.symbol:
-                reason = f"a value of {parameter.name} outside the model"
+                reason = f"a value of {parameter.name} {definedness.OUTSIDE_THE_MODEL}"
                 self.require(Obligation(condition=parameter.admits(value), reason=reason))
         return model.quantity(name).xreplace({p.symbol: value for p, value in values.items()})
 
@@ -218,6 +223,8 @@ class Reader:
         is_sum = node.operators[0] in "+-"
         if all(operand.shape is None for operand in operands):
             parts = [operand.expression for operand in operands]
+            if any(map(takes_infinity, parts)):
+                self.require(of_infinities(parts, is_sum=is_sum))
             return Value(keeping_cancelled((sp.Add if is_sum else sp.Mul)(*parts), parts))
         return reduce(add if is_sum else self.multiply, operands)
 

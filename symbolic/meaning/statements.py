@@ -9,7 +9,8 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Abs, Max, Sign
+from symbolic.core.evident import BINDERS
+from symbolic.core.nodes import Abs, Cases, Max, Sign
 from symbolic.core.statements import (
     SIZE,
     Comparison,
@@ -75,18 +76,26 @@ def split(claim: Node) -> Iterator[Node]:
 def read_link(reader: Reader, tree: Node) -> Problem:
     """One relation from `split`, with its own obligations and no domain yet."""
     if isinstance(tree, Logic):
-        *others, last = tree.operands
-        if not isinstance(last, Chain) or len(last.operators) > 1:
-            raise InputError("The last alternative of 'or' must be one relation.", "Reorder them.")
-        otherwise = tuple(~reader.condition(other) for other in others)
-        if reader.obligations:
-            raise InputError(
-                "The first alternatives of 'or' must be defined everywhere.",
-                "Move them into assume, negated.",
-            )
-        return replace(read_link(reader, last), assumptions=otherwise)
+        return _alternatives(reader, tree)
     statement = _rate(reader, tree) if isinstance(tree, Asymptotic) else _relation(reader, tree)
     return Problem(statement=statement, obligations=tuple(reader.obligations))
+
+
+def _alternatives(reader: Reader, tree: Logic) -> Problem:
+    """The last relation where the others fail; in general, that the whole has the truth value 1."""
+    *others, last = tree.operands
+    if isinstance(last, Chain) and len(last.operators) == 1:
+        first = reader.binding({})
+        otherwise = tuple(~first.condition(other) for other in others)
+        problem = read_link(reader.binding({}), last)
+        # Provers of limits, sums and models need the relation itself.
+        sides = sp.Tuple(problem.statement.left, problem.statement.right)
+        if not first.obligations and (reader.scope.model or sides.has(*BINDERS)):
+            return replace(problem, assumptions=otherwise)
+    truth = Cases((1, reader.condition(tree)), (0, True))
+    return Problem(
+        statement=Comparison(truth, sp.S.One, "=="), obligations=tuple(reader.obligations)
+    )
 
 
 def _is_rate(link: Chain) -> bool:

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
+from symbolic.core.infinities import InfiniteSign
 from symbolic.core.nodes import with_nodes
 from symbolic.language.notation import is_name
 from symbolic.language.tree import (
@@ -163,6 +164,8 @@ class _Writer:
                 return Chain((self.tree(part.lhs), self.tree(part.rhs)), (part.rel_op,))
             case sp.And() | sp.Or():
                 return Logic(type(part).__name__.lower(), tuple(map(self.tree, part.args)))
+            case InfiniteSign():
+                return self.tree(part.as_cases())
             case sp.Piecewise():
                 parts = [p for piece in part.args for p in piece if p is not sp.true]
                 return call("cases", *map(self.tree, parts))
