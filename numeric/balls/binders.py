@@ -17,6 +17,14 @@ _LEADING_FACTORS = 100
 
 
 def enclose_binder(node: sp.Expr, of: Encloser) -> arb:
+    try:
+        return _over_range(node, of)
+    except Divergent as error:
+        error.total = error.total or node
+        raise
+
+
+def _over_range(node: sp.Expr, of: Encloser) -> arb:
     *inner, (variable, low, high) = node.limits
     body = node.func(node.function, *inner) if inner else node.function
     low, high = (_infinite_or_same(end, of) for end in (low, high))

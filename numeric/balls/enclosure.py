@@ -261,11 +261,7 @@ def _binder(node: sp.Expr, of: Encloser) -> arb:
     # Sums and integrals evaluate their terms with an Encloser, so they are imported late.
     from numeric.balls.binders import enclose_binder
 
-    try:
-        return enclose_binder(node, of)
-    except Divergent as error:
-        error.total = error.total or node
-        raise
+    return enclose_binder(node, of)
 
 
 def _infinite_sign(node: InfiniteSign, of: Encloser) -> arb:

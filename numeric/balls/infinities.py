@@ -32,11 +32,13 @@ def _from_parts(node: sp.Expr, of: Encloser) -> int | None:
                 return infinite_sign(value, of) if holds else None
     if isinstance(node, sp.Abs):
         return 1 if infinite_sign(node.args[0], of) else None
-    if not (node.is_Add or node.is_Mul):
+    if not isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
         return None
     parts = [infinite_sign(part, of) for part in node.args]
     if None in parts or not any(parts):
         return None
+    if isinstance(node, sp.Min | sp.Max):
+        return int(node.func(*parts))
     if node.is_Add:
         if {-1, 1} <= set(parts):
             raise Undefined("oo - oo")

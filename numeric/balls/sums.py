@@ -23,6 +23,7 @@ from numeric.balls.gauss_legendre import Quadrature
 from numeric.balls.growth import LOG_LOG, combine, up_to
 from numeric.balls.quadrature import Integrand
 from numeric.balls.tails import cut_off, envelopes
+from symbolic.core.nodes import JUMPS_AND_KINKS
 
 # Up to this many terms, adding them costs less than the integrals would.
 DIRECT_TERMS = 1500
@@ -152,7 +153,9 @@ def infinite_sum(term: sp.Expr, index: sp.Symbol, first: int, of: Encloser) -> a
             return UNKNOWN
         far_term = term = sp.Add(*halves)
         first = 0
-        if halves[1] == -halves[0].xreplace({index: index + sp.S.Half}):
+        if not term.has(*JUMPS_AND_KINKS) and halves[1] == -halves[0].xreplace(
+            {index: index + sp.S.Half}
+        ):
             # By the mean value theorem, so that the two halves need not cancel in balls.
             shift = sp.Dummy("shift", real=True)
             far_term = -halves[0].diff(index).xreplace({index: index + shift / 2}) / 2

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueSum
 from symbolic.core.evident import BINDERS, evident_signs, masked, may_be_infinite
-from symbolic.core.nodes import Floor, Max, Min
+from symbolic.core.nodes import Abs, Floor, Max, Min
 from symbolic.core.relations import SIGNS_ALLOWED, relation
 from symbolic.core.statements import Obligation
 
@@ -20,13 +20,18 @@ def is_whole(value: sp.Expr) -> sp.Basic:
 
 def _is(value: sp.Expr, operator: str) -> sp.Basic:
     """The value compared with zero. Whether a total in it converges is another question."""
-    if evident_signs(value) <= SIGNS_ALLOWED[operator] and not _may_vanish_at_infinity(value):
-        return sp.true
-    return relation(value, operator, 0)
+    allowed = SIGNS_ALLOWED[operator]
+    holds = sp.true if evident_signs(value) <= allowed else relation(value, operator, 0)
+    large = () if 0 in allowed else _vanishing_if_infinite(value)
+    return sp.And(holds, *(relation(Abs(part), "<", sp.oo) for part in large))
 
 
-def _may_vanish_at_infinity(value: sp.Expr) -> bool:
-    return any(may_be_infinite(part) for part in value.atoms(sp.Pow, sp.exp) if part.has(*BINDERS))
+def _vanishing_if_infinite(value: sp.Expr) -> Iterator[sp.Expr]:
+    """The totals and limits T for which the value has a factor such as 1/T or exp(-T)."""
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(value)):
+        for part in (base, exponent) if -1 in evident_signs(exponent) else ():
+            if part.has(*BINDERS) and may_be_infinite(part):
+                yield part
 
 
 def of_power(base: sp.Expr, exponent: sp.Expr) -> Obligation:

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Iterator
 import sympy as sp
 
 from symbolic.core.definedness import obligations_of
-from symbolic.core.eigenvalues import EIGENVALUE
-from symbolic.core.nodes import Cases
+from symbolic.core.nodes import JUMPS_AND_KINKS, Cases
 from symbolic.core.statements import Obligation
-
-_JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
 
 
 def guarded(body: sp.Expr, needed: Iterable[Obligation], variable: sp.Symbol) -> sp.Expr:
@@ -23,17 +20,16 @@ def guarded(body: sp.Expr, needed: Iterable[Obligation], variable: sp.Symbol) ->
     shown = [o.condition for o in obligations_of(body)] if needed else []
     lost = []
     for obligation in needed:
-        inner = {*obligation.bound, *(moving for moving, _ in obligation.near)} - {EIGENVALUE}
-        if inner or _is_shown(obligation.condition, shown):
+        if obligation.bound or obligation.near or _is_shown(obligation.condition, shown):
             continue
-        if variable.is_integer or variable == EIGENVALUE or not _fails_rarely(obligation.condition):
+        if variable.is_integer or not _fails_rarely(obligation.condition):
             lost.append(sp.Or(*(~given for given in obligation.given), obligation.condition))
     return Cases((body, sp.And(*lost)))
 
 
 def _fails_rarely(condition: sp.Basic) -> bool:
     """An integral does not see the isolated zeros of a smooth divisor."""
-    return isinstance(condition, sp.Ne) and not condition.has(*_JUMPS_AND_KINKS)
+    return isinstance(condition, sp.Ne) and not condition.has(*JUMPS_AND_KINKS)
 
 
 def _is_shown(condition: sp.Basic, shown: list[sp.Basic]) -> bool:

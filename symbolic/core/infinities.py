@@ -21,6 +21,8 @@ class InfiniteSign(sp.Function):
             return value if value is sp.nan else sp.Integer(INFINITE.get(value, 0))
         if isinstance(value, sp.Piecewise):
             return Cases(*((cls(branch), condition) for branch, condition in value.args))
+        if isinstance(value, sp.Min | sp.Max | sp.Abs):
+            return value.func(*map(cls, value.args))
         if value.is_Add or value.is_Mul:
             large, *others = sorted(value.args, key=may_be_infinite, reverse=True)
             if not any(map(may_be_infinite, others)):

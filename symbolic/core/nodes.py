@@ -16,6 +16,7 @@ from symbolic.core.relations import INFINITE, relation
 
 T = TypeVar("T")
 
+JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
 _ANY, _NONNEGATIVE, _NONPOSITIVE = frozenset({-1, 0, 1}), frozenset({0, 1}), frozenset({-1, 0})
 _OWN: dict[type, Any] = {}
 _ABOUT_FORM = ("commutative", "comparable", "meromorphic", "polynomial", "function", "expr")

@@ -13,10 +13,9 @@ import sympy as sp
 from symbolic.core import definedness
 from symbolic.core.divergence import TOTALS, keeping_cancelled, may_diverge
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Limit, Sign, own
+from symbolic.core.nodes import JUMPS_AND_KINKS, Limit, Sign, own
 from symbolic.core.statements import Obligation
 
-_JUMPS_AND_KINKS = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Piecewise)
 _MOST_POSITIVE_SYMBOLS = 4
 
 
@@ -79,7 +78,7 @@ def _positives_for_termwise(value: sp.Expr, variable: sp.Symbol) -> list[sp.Symb
 
 def _kink_moves(integral: sp.Expr, variable: sp.Symbol) -> bool:
     """Whether the variable moves a kink of the integrand, or moves an end that may meet one."""
-    rough = integral.function.atoms(*_JUMPS_AND_KINKS)
+    rough = integral.function.atoms(*JUMPS_AND_KINKS)
     ends_move = sp.Tuple(*integral.limits).has(variable)
     return any(ends_move or part.has(variable) for part in rough)
 
@@ -109,7 +108,7 @@ def _termwise(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
         result = sp.powsimp(result, combine="exp")  # sympy's n*x^n/x has no value at 0
     unwritten = (d.expr for d in result.atoms(sp.Derivative))
     if result.has(sp.DiracDelta, sp.re, sp.im) or any(
-        isinstance(part, _JUMPS_AND_KINKS) for part in unwritten
+        isinstance(part, JUMPS_AND_KINKS) for part in unwritten
     ):
         raise InputError(
             "Cannot differentiate this soundly.", "Remove abs, sign or floor by stating the case."

@@ -1,6 +1,7 @@
 """Reads one tree as a sympy expression, and collects its obligations."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import reduce
 
 import sympy as sp
@@ -29,6 +30,7 @@ from symbolic.language.tree import (
     Transpose,
 )
 from symbolic.matrices.reduction import as_spectral_function, trace
+from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
 from symbolic.meaning.binders import read_binder
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
@@ -248,8 +250,19 @@ class Reader:
         self, matrix: Value, obligation: Callable[[sp.Expr], Obligation | None]
     ) -> None:
         function = as_spectral_function(matrix.expression)
-        if function is not None:
-            self.require(obligation(function))
+        if function is None:
+            return
+        self.require(obligation(function))
+        # The symbol for an eigenvalue is positive, but a spectrum may have zeros.
+        at_zero = obligation(sp.S.Zero)
+        if at_zero and function.has(EIGENVALUE) and at_eigenvalue(function, sp.S.Zero) == 0:
+            length = self._name("d").expression
+            if "d" not in self.scope.definitions or self._is_finite("d"):
+                invertible = SpectralTrace(1 / EIGENVALUE, length) >= 0
+                self.require(replace(at_zero, condition=at_zero.condition | invertible))
+
+    def _is_finite(self, name: str) -> bool:
+        return Reader(self.scope).scalar(self.scope.definitions[name]) is not sp.oo
 
     def _call(self, node: Call) -> Value:
         name = node.function

@@ -164,6 +164,9 @@ class _Writer:
                 return Chain((self.tree(part.lhs), self.tree(part.rhs)), (part.rel_op,))
             case sp.And() | sp.Or():
                 return Logic(type(part).__name__.lower(), tuple(map(self.tree, part.args)))
+            case sp.CRootOf():
+                polynomial = part.poly.as_expr(sp.Symbol("t"))
+                return call("real_root", self.tree(polynomial), whole(part.index + 1))
             case InfiniteSign():
                 return self.tree(part.as_cases())
             case sp.Piecewise():
