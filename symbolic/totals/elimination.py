@@ -15,6 +15,7 @@ from symbolic.asymptotics.paths import Path, approaching, limit_along
 from symbolic.asymptotics.series import Series
 from symbolic.core.divergence import may_diverge, outermost
 from symbolic.core.errors import OutOfReach
+from symbolic.core.infinities import InfiniteSign
 from symbolic.core.nodes import Product, Sign
 from symbolic.core.proofs import Rule, Step
 from symbolic.totals.integration import (
@@ -275,6 +276,8 @@ def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:
     infinite = sum(part.has(_INFINITY) for part in parts)
     if infinite > 1:
         raise OutOfReach("several infinite parts")
+    if infinite and isinstance(node, InfiniteSign):
+        return Sign(*parts)
     rebuilt = node.func(*parts)
     if infinite and (node.is_Mul or node.is_Pow) and not rebuilt.has(_INFINITY):
         raise OutOfReach(f"the indeterminate form {brief(node)}")

@@ -15,6 +15,7 @@ from symbolic.asymptotics.paths import approaching
 from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Obligation, OpenObligation, Problem
 from symbolic.totals.elimination import BINDERS, Eliminator
+from symbolic.totals.reduction import settled_assumptions
 
 _SECONDS_EACH = 1.0
 
@@ -23,6 +24,14 @@ def open_gap(problem: Problem, case: Case, eliminator: Eliminator) -> OpenObliga
     """An obligation that is broken or unproved in this case, if there is one. It may split."""
     plain = []
     for obligation in problem.obligations:
+        if obligation.outright.has(sp.oo) and obligation.outright.has(*BINDERS):
+            with suppress(OutOfReach):
+                settled = settled_assumptions([case.specialise(obligation.outright)], case)
+                if settled is None:
+                    point = next(iter(points_in(case, 1, problem.sizes)), None)
+                    return OpenObligation(obligation, point)
+                if all(map(case.knows, settled)):
+                    continue
         with suppress(OutOfReach):
             if case.knows(obligation.condition):
                 continue

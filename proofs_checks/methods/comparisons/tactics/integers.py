@@ -91,7 +91,7 @@ def _starts(goal: Goal) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
     """Each whole variable with a whole number that it is not below."""
     for n in _whole_symbols(goal):
         for bound in axis_of(n, goal.domain.constraints, goal.domain).lower:
-            first = Floor(bound.value) + 1 if bound.strict else Ceiling(bound.value)
+            first: sp.Expr = Floor(bound.value) + 1 if bound.strict else Ceiling(bound.value)
             if first.is_integer and not first.has(sp.floor, sp.ceiling):
                 yield n, first
 
