@@ -16,12 +16,13 @@ from proofs_checks.formulas.values import in_theory
 from proofs_checks.methods.power_laws.slopes import trends
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
+from symbolic.asymptotics.cases import Case
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import InputError, OutOfReach
 from symbolic.core.statements import Point
 from symbolic.matrices.spectral import TargetForm
 from symbolic.modelling.parameters import d, n
-from symbolic.spectral.power_laws.cases import Case
+from symbolic.spectral.power_laws.cases import whole_case
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,12 +67,11 @@ def scaling(
     }
     spectrum = _infinite_spectrum(study, sp.Tuple(*formulas.values()))
     conditions = (c.xreplace(study.context.fixed) for c in study.context.conditions())
-    domain = Case(
-        assumptions=tuple(c for c in conditions if not c.has(n) and c is not sp.true),
-        budget=Budget.of(run.timeout, seed=seed),
-    )
+    standing = [c for c in conditions if not c.has(n) and c is not sp.true]
+    mentions = sp.Tuple(*formulas.values(), *spectrum.symbols, *standing)
+    domain = whole_case(Budget.of(run.timeout, seed=seed), standing, mentions.free_symbols - {n})
     simulated, warnings = _simulate(study, trials, seed, progress) if simulate else ({}, ())
-    point = _some_point(domain, sp.Tuple(*formulas.values(), *spectrum.symbols))
+    point = _some_point(domain)
     regimes = {text: regimes_of(formula, spectrum, domain) for text, formula in formulas.items()}
     measurable = {
         text: formula.xreplace(point)
@@ -100,9 +100,8 @@ def _infinite_spectrum(study: Study, formulas: sp.Tuple) -> Spectrum:
     return spectrum.at(fixed)
 
 
-def _some_point(domain: Case, mentions: sp.Tuple) -> Point:
-    symbols = sp.Tuple(mentions, *domain.assumptions).free_symbols - {n}
-    for point in feasible_points(domain.assumptions, symbols, domain.budget.at_most(2)):
+def _some_point(domain: Case) -> Point:
+    for point in feasible_points(domain.conditions, domain.parameters, domain.budget.at_most(2)):
         return point
     raise InputError("No point that meets the assumptions was found.", "Correct or remove one.")
 

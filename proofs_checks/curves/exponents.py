@@ -12,11 +12,12 @@ from numeric.simulation.estimates import estimate
 from numeric.simulation.experiment import Experiment
 from numeric.spectra.spectrum import Array, Setting, Spectrum
 from proofs_checks.methods.power_laws.asymptotics import describe, expansion_of, sums_of
+from symbolic.asymptotics.cases import Case
 from symbolic.core.errors import OutOfReach
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import n
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.power_laws.cases import Case, in_every_case, merged
+from symbolic.spectral.power_laws.cases import essential, in_every_case, merged
 from symbolic.spectral.power_laws.leading import eventual_sign
 
 SIMULATED_SIZES = (32, 64, 128, 256)
@@ -61,12 +62,15 @@ def regimes_of(expression: sp.Expr, spectrum: Spectrum, domain: Case) -> tuple[R
         )
 
     parts = merged(
-        (case.conditions, (str(found), None) if isinstance(found, OutOfReach) else found)
+        (
+            tuple(case.readable_splits),
+            (str(found), None) if isinstance(found, OutOfReach) else found,
+        )
         for case, found in in_every_case(derive, domain)
     )
     return tuple(
         Regime(
-            where=tuple(map(expression_text, domain.essential(conditions))),
+            where=tuple(map(expression_text, essential(conditions, domain))),
             order=order,
             exponent=exponent,
         )

@@ -262,8 +262,11 @@ def _solved_for_reading(relation: sp.Rel) -> sp.Basic:
     ).as_coeff_Add()
     below = sp.Add(*(term for term in sp.Add.make_args(rest) if term.could_extract_minus_sign()))
     if below == rest:
-        return sp.Rel(-rest, number, relation.reversed.rel_op, evaluate=False)
-    return sp.Rel(rest - below, -below - number, relation.rel_op, evaluate=False)
+        left, right, operator = -rest, number, relation.reversed.rel_op
+    else:
+        left, right, operator = rest - below, -below - number, relation.rel_op
+    scale, left = (1, left) if right.free_symbols else left.as_content_primitive()
+    return sp.Rel(left, right / scale, operator, evaluate=False)
 
 
 def tidy(expression: sp.Expr) -> sp.Expr:
@@ -276,7 +279,9 @@ def tidy(expression: sp.Expr) -> sp.Expr:
     return expression
 
 
-def explore(root: Case, work: Callable[[Case], T]) -> Iterator[tuple[Case, T | OutOfReach]]:
+def explore(
+    root: Case, work: Callable[[Case], T], most: int = MAX_CASES
+) -> Iterator[tuple[Case, T | OutOfReach]]:
     """Cases that cover `root`, each with the result of `work` there, or why there is none.
 
     >>> a = sp.Symbol("a", positive=True)
@@ -288,7 +293,7 @@ def explore(root: Case, work: Callable[[Case], T]) -> Iterator[tuple[Case, T | O
     while pending:
         case, started = pending.pop(), started + 1
         try:
-            if started > MAX_CASES:
+            if started > most:
                 raise OutOfReach("too many cases")
             result: T | OutOfReach = work(case)
         except OutOfReach as obstacle:

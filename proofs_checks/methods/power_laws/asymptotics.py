@@ -9,13 +9,13 @@ from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from proofs_checks.methods.comparisons.side_conditions import proves
+from symbolic.asymptotics.cases import Case
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Point, Problem, Rate
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.power_laws.cases import Case
 from symbolic.spectral.power_laws.expansion import Expansion
 from symbolic.spectral.power_laws.leading import Leading, limit_of
 from symbolic.spectral.power_laws.power_laws import PowerLawSums
@@ -126,13 +126,13 @@ class PowerLawProblem:
         relation = sp.Rel(comparison.left, comparison.right, comparison.operator)
         if relation in (sp.true, sp.false):
             return bool(relation)
-        if comparison.operator != "==" and proves(comparison, case.domain, budget):
+        if comparison.operator != "==" and proves(comparison, case.conditions, budget):
             return True
         values = comparison.map(lambda side: closed_form(sums.spelled_out(side)))
         known = None if values.free_symbols else self._truth(values)
         if known is not None:
             return known
-        if not values.has(EigenvalueBinder) and proves(values, case.domain, budget):
+        if not values.has(EigenvalueBinder) and proves(values, case.conditions, budget):
             return True
         raise OutOfReach("The orders agree, but the constants could not be compared.")
 
@@ -156,7 +156,7 @@ class PowerLawProblem:
             near = ((statement.variable, statement.point),)
         variable, point = near[-1] if near else (sp.Dummy(), sp.oo)
         if not condition.has(variable, EigenvalueBinder, sp.Limit):
-            return proves(condition, case.domain, case.budget.at_most(_SECONDS_A_CONSTANT))
+            return proves(condition, case.conditions, case.budget.at_most(_SECONDS_A_CONSTANT))
         return expansion_of(self.spectrum, sums, variable, point).eventually(condition)
 
 

@@ -14,6 +14,7 @@ from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.power_laws.asymptotics import LeadingSides, PowerLawProblem
 from proofs_checks.methods.power_laws.slopes import DECADES, DIGITS, trends
 from proofs_checks.methods.spectra.theory import model_theory
+from symbolic.asymptotics.cases import Case
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import OutOfReach
 from symbolic.core.proofs import Rule, Step
@@ -23,7 +24,7 @@ from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
 from symbolic.modelling.model import Measured
 from symbolic.modelling.question import Question
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.power_laws.cases import Case, in_every_case
+from symbolic.spectral.power_laws.cases import in_every_case, whole_case
 from symbolic.spectral.power_laws.power_laws import RELIES_ON
 
 SLOPES = "high-precision slopes"
@@ -78,7 +79,7 @@ def by_exponents(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
         return
     claim = PowerLawProblem(question.problem.map(question.theory), spectrum)
     share = budget.at_most(0.7 * budget.remaining)
-    whole = Case(assumptions=claim.standing_assumptions, budget=share)
+    whole = whole_case(share, claim.standing_assumptions, claim.parameters)
     outcomes = list(in_every_case(claim.settle, whole))
     points = list(islice(_points(claim, whole), _SLOPE_POINTS[budget.effort]))
     if not points:
@@ -107,12 +108,12 @@ def _points(claim: PowerLawProblem, case: Case) -> Iterator[Point]:
     """Parameters in this case at which the claim is defined and the limit stays in the domain."""
     budget = Budget.of(_SECONDS_FOR_POINTS, seed=case.budget.seed)
     sizes = claim.problem.sizes & set(claim.parameters)
-    for point in islice(feasible_points(case.domain, claim.parameters, budget, sizes=sizes), 20):
+    for point in islice(
+        feasible_points(case.conditions, claim.parameters, budget, sizes=sizes), 20
+    ):
         if any(o.outright.xreplace(dict(point)) is sp.false for o in claim.problem.obligations):
             continue
-        ((_, reached),) = in_every_case(
-            claim.at(point).reaches_limit, Case(assumptions=(), budget=budget)
-        )
+        ((_, reached),) = in_every_case(claim.at(point).reaches_limit, whole_case(budget))
         if reached is True:
             yield point
 
@@ -123,7 +124,7 @@ def _counterexample(
     """Numbers for the parameters at which the derivation, made anew, shows the claim to fail."""
     for case, _ in sorted(doubtful, key=lambda outcome: isinstance(outcome[1], OutOfReach)):
         for point in islice(_points(claim, case), _WITNESSES_A_CASE):
-            numbers = Case(assumptions=(), budget=Budget.of(_SECONDS_FOR_POINTS))
+            numbers = whole_case(Budget.of(_SECONDS_FOR_POINTS))
             ((_, found),) = in_every_case(claim.at(point).settle, numbers)
             if isinstance(found, LeadingSides) and not found.holds:
                 return point, found
@@ -131,7 +132,7 @@ def _counterexample(
 
 
 def _where(case: Case) -> str:
-    conditions = " and ".join(expression_text(condition) for condition in case.conditions)
+    conditions = " and ".join(expression_text(condition) for condition in case.readable_splits)
     return f"Where {conditions}: " if conditions else ""
 
 

@@ -6,8 +6,8 @@ from functools import cmp_to_key, partial
 
 import sympy as sp
 
+from symbolic.asymptotics.cases import Case
 from symbolic.core.errors import OutOfReach
-from symbolic.spectral.power_laws.cases import Case
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ def add(terms: Sequence[Leading], case: Case) -> Leading:
     """The leading term of a sum.
 
     >>> from symbolic.core.budget import Budget
-    >>> add([Leading(sp.S(2), sp.S(1)), ONE], Case(assumptions=(), budget=Budget.of(1)))
+    >>> from symbolic.spectral.power_laws.cases import whole_case
+    >>> add([Leading(sp.S(2), sp.S(1)), ONE], whole_case(Budget.of(1)))
     Leading(coefficient=2, power=1, logs=0)
     """
     top = max(terms, key=cmp_to_key(partial(compare_orders, case=case)))

@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
+from symbolic.asymptotics.cases import Case
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import OutOfReach
 from symbolic.matrices.spectral import SpectralTrace, TargetForm
-from symbolic.spectral.power_laws.cases import Case
 from symbolic.spectral.power_laws.leading import (
     Leading,
     compare_orders,

@@ -2,9 +2,9 @@
 
 import sympy as sp
 
+from symbolic.asymptotics.cases import Case
 from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import TRENDS_OF, RateKind
-from symbolic.spectral.power_laws.cases import Case
 from symbolic.spectral.power_laws.leading import Leading, compare_orders, eventual_sign
 
 
@@ -12,7 +12,8 @@ def orders_agree(kind: RateKind, left: Leading, right: Leading, case: Case) -> b
     """Whether `left == kind(right)`. For `~`, the coefficients must be compared as well.
 
     >>> from symbolic.core.budget import Budget
-    >>> case = Case(assumptions=(), budget=Budget.of(1))
+    >>> from symbolic.spectral.power_laws.cases import whole_case
+    >>> case = whole_case(Budget.of(1))
     >>> orders_agree("o", Leading(sp.S(5)), Leading(sp.S(1), logs=sp.S(1)), case)
     True
     """

@@ -11,7 +11,7 @@ from proofs_checks.methods.power_laws.slopes import DECADES, Trend, trends
 from proofs_checks.studies.opening import open_study
 from symbolic.core.budget import Budget
 from symbolic.modelling.parameters import n
-from symbolic.spectral.power_laws.cases import Case
+from symbolic.spectral.power_laws.cases import whole_case
 from tests.deciding import by_layer, decided
 
 SOURCE = {"spectrum": "k^-alpha", "target": "k^((alpha - 1)/2 - alpha*r)"}
@@ -103,7 +103,7 @@ def test_slopes_support_but_never_refute():
 def test_constants_match_certified_sums(summand, target):
     question, spectrum = ask(f"dot(beta, {summand}*beta) > 0", spectrum="3*k^-2", target=target)
     expression = question.theory(question.problem.statement.left)
-    sums = sums_of(spectrum, Case(assumptions=(), budget=Budget.of(9)))
+    sums = sums_of(spectrum, whole_case(Budget.of(9)))
     term = expansion_of(spectrum, sums, n, sp.oo).leading(expression)
     leading = sums.spelled_out(term.coefficient) * term.order(n)
     (ratio,) = trends([expression / leading], spectrum, n, sp.oo, Budget.of(30))
