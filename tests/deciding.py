@@ -12,12 +12,12 @@ from proofs_checks.studies.opening import open_study
 from symbolic.core.budget import Budget
 
 
-def decided(claim, *, seconds=30, **setup):
+def decided(claim, *, seconds=30, searching=True, **setup):
     """The final finding on one relation."""
     study = open_study([claim], Setup.of(setup))
     (link,) = study.context.links(study.trees[0])
     checks = ()
-    for check in checks_of(link, study, Budget.of(seconds)):
+    for check in checks_of(link, study, replace(Budget.of(seconds), searching=searching)):
         checks = including(checks, check)
     return finding_of(claim, checks)
 
@@ -31,7 +31,7 @@ def as_check(evidence, layer):
     silent = SimpleNamespace(
         relies_on=(),
         edges=lambda _: (),
-        by_mpmath=lambda _: Truth.UNKNOWN,
+        by_mpmath=lambda *_: Truth.UNKNOWN,
         by_arb=lambda _: Truth.UNKNOWN,
     )
     return evidence and certify(replace(evidence, layer=layer), silent, Budget.of(1))[0]

@@ -21,7 +21,7 @@ from symbolic.core.budget import Budget
 from symbolic.core.proofs import Rule, Step
 
 _MOST_LINES = 60
-_SECONDS_AT_EDGES = 0.12
+_SECONDS_AT_EDGES = 0.06
 _CONTRARY = {
     Truth.HOLDS: "the claim holds",
     Truth.UNDEFINED: "the claim has no value",
@@ -77,9 +77,9 @@ def _proved(check: Check, step: Step, written: Written, budget: Budget) -> list[
         check = replace(check, verdict=Verdict.PROVED)
     share = Budget.of(_SECONDS_AT_EDGES, seed=budget.seed)
     for sample in written.edges(share) if budget.searching else ():
-        found = written.by_mpmath(sample)
+        found = written.by_mpmath(sample, _SECONDS_AT_EDGES / 2)
         if found is Truth.FAILS and check.verdict is Verdict.PROVED:
-            return [check, _failure(sample, ("mpmath",))]
+            return [check, _failure(sample)]
         if found in (Truth.FAILS, Truth.UNDEFINED):
             return [_disputed(check, sample, found)]
         if share.spent:
@@ -95,14 +95,15 @@ def _disputed(check: Check, sample: Sample, found: Truth) -> Check:
     return replace(check, method=hole.method, detail=hole.detail, undefined_at=hole.place)
 
 
-def _failure(sample: Sample, routes: tuple[str, ...]) -> Check:
+def _failure(sample: Sample) -> Check:
+    """Beside the proof, this makes a conflict."""
     return Check(
         layer=Layer.PRECISION,
         verdict=Verdict.REFUTED,
         method="evaluation at an edge of the domain",
         detail=f"It fails{named_place(sample.described)}.",
         witness=sample.described,
-        routes=routes,
+        routes=("mpmath",),
     )
 
 

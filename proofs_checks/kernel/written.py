@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import sympy as sp
 
 from numeric.balls.digits import digits
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
+from numeric.direct.interpreter import Interpreter, Valueless
 from numeric.sampling.trial import Truth, truth_at
 from proofs_checks.kernel.evidence import Sample
 from symbolic.core.alarm import attempt
@@ -16,8 +18,9 @@ from symbolic.core.errors import InputError
 from symbolic.core.statements import Problem, Statement
 from symbolic.language.tree import Node
 from symbolic.meaning.reading import Context
+from symbolic.printing.from_sympy import to_tree
 
-_SECONDS_FOR_ARB, _SECONDS_FOR_SIDES = 4.0, 1.0
+_SECONDS_FOR_ARB, _SECONDS_FOR_MPMATH, _SECONDS_FOR_SIDES = 4.0, 0.2, 1.0
 _SIDE_DIGITS = (15, 40, 120, 400)
 _SHORT_FRACTION_BITS = 100
 
@@ -46,8 +49,25 @@ class Written:
 
         return attempt(evaluate, _SECONDS_FOR_ARB) or Truth.UNKNOWN
 
-    def by_mpmath(self, sample: Sample) -> Truth:
-        return Truth.UNKNOWN
+    def by_mpmath(self, sample: Sample, seconds: float = _SECONDS_FOR_MPMATH) -> Truth:
+        values = {
+            x.name: Fraction(value.p, value.q) if value.is_Rational else to_tree(value)
+            for x, value in sample.point.items()
+        }
+        at = Interpreter(self.context.scope, values, objects=sample.objects, seconds=seconds)
+        try:
+            met = {at.holds(assumption) for assumption in self.context.assumed}
+        except Valueless:
+            return Truth.OUTSIDE
+        if False in met:
+            return Truth.OUTSIDE
+        try:
+            holds = at.holds(self.tree)
+        except Valueless:
+            return Truth.UNKNOWN if None in met else Truth.UNDEFINED
+        if holds is None or (None in met and not holds):
+            return Truth.UNKNOWN
+        return Truth.HOLDS if holds else Truth.FAILS
 
     def exact_sides(self, sample: Sample) -> Sides | None:
         """Both sides if they are rational; None in place of each if they are too long to show."""

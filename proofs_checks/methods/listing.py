@@ -69,6 +69,12 @@ def _is_about_formulas(inquiry: Inquiry) -> bool:
     return _has_model(inquiry) and not _is_about_draws(inquiry)
 
 
+def _has_spectrum_left(inquiry: Inquiry) -> bool:
+    """The methods for power laws have the last word on what they take."""
+    return _is_about_formulas(inquiry) and all(e.method != _EXPONENTS for e in inquiry.found)
+
+
+_EXPONENTS = "power-law exponents"
 _SEARCH = "counterexample search"
 _PROVER = "algebra, Z3, calculus and enclosures"
 _SETTINGS = "enclosures in many settings"
@@ -108,19 +114,19 @@ METHODS = (
     # A model's formulas.
     Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
            "spectra.methods:without_a_spectrum"),
-    Method("power-law exponents", _SYMBOLIC, Cost(0.5), _is_about_formulas,
+    Method(_EXPONENTS, _SYMBOLIC, Cost(0.5), _is_about_formulas,
            "power_laws.methods:by_exponents"),
-    Method(_SETTINGS, _PRECISION, Cost(0.5), _is_about_formulas,
+    Method(_SETTINGS, _PRECISION, Cost(0.5), _has_spectrum_left,
            "spectra.methods:first_settings", searches=True),
-    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _is_about_formulas,
+    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _has_spectrum_left,
            "spectra.methods:by_algebra"),
-    Method(_SETTINGS, _PRECISION, Cost(0.5), _is_about_formulas,
+    Method(_SETTINGS, _PRECISION, Cost(0.5), _has_spectrum_left,
            "spectra.methods:further_settings", searches=True),
-    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _is_about_formulas,
+    Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _has_spectrum_left,
            "spectra.methods:by_algebra_at_length"),
-    Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
+    Method("closed formulas", _SYMBOLIC, Cost(0.5), _has_spectrum_left,
            "spectra.methods:in_closed_form", cross_check=True),
-    Method("equal eigenvalues", _PRECISION, Cost(0.5, 2), _is_about_formulas,
+    Method("equal eigenvalues", _PRECISION, Cost(0.5, 2), _has_spectrum_left,
            "spectra.methods:on_equal_eigenvalues", searches=True),
     # A model's random matrices.
     Method("definedness", _SYMBOLIC, Cost(0.25), _is_about_draws,

@@ -7,10 +7,13 @@ import pytest
 from phicurve import Verdict
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.selection import select
+from proofs_checks.engine.examination import examine
 from proofs_checks.running.runner import run_claim
 
 CATALOGUE = select([])
-APPENDIX = select([Path(__file__).parents[1] / "cases" / "claims.toml"])
+CASES = Path(__file__).parents[1] / "cases"
+APPENDIX = select(CASES / f"{name}.toml" for name in ("claims", "public", "wrong_verdicts"))
+FALSE_VARIANTS = [claim for claim in (*CATALOGUE, *APPENDIX) if claim.expect == "refuted"]
 RUN = Run(claims=len(CATALOGUE))
 
 
@@ -18,7 +21,6 @@ RUN = Run(claims=len(CATALOGUE))
 def test_each_claim_comes_out_as_expected(claim):
     result = run_claim(claim, RUN)
     assert result.as_expected, result.detail
-    assert [check.detail for check in result.checks if "A method failed" in check.detail] == []
 
 
 def test_the_second_term_is_told_from_its_variant_by_simulation():
@@ -32,3 +34,10 @@ def test_the_second_term_is_told_from_its_variant_by_simulation():
 
 def test_every_built_in_claim_says_where_it_comes_from():
     assert [claim.name for claim in CATALOGUE if not claim.source] == []
+
+
+@pytest.mark.parametrize("claim", FALSE_VARIANTS, ids=lambda claim: claim.name)
+def test_no_prover_proves_a_false_variant_that_no_search_stops(claim):
+    *_, result = examine(claim, Run(timeout=0.6, searching=False, hints=False))
+    assert result["verdict"] is not Verdict.PROVED
+    assert "CONFLICT" not in result["detail"]

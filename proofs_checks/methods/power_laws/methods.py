@@ -8,11 +8,20 @@ import sympy as sp
 from numeric.sampling.points import feasible_points
 from numeric.spectra.spectrum import Spectrum
 from proofs_checks.kernel.checks import Layer
-from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, Support, Witness
+from proofs_checks.kernel.evidence import (
+    Evidence,
+    Proof,
+    Sample,
+    Stuck,
+    Support,
+    Witness,
+    left_open,
+)
 from proofs_checks.kernel.wording import point_text
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.power_laws.asymptotics import LeadingSides, PowerLawProblem
 from proofs_checks.methods.power_laws.slopes import DECADES, DIGITS, trends
+from proofs_checks.methods.spectra.admissibility import scalar_gap
 from proofs_checks.methods.spectra.theory import model_theory
 from symbolic.asymptotics.cases import Case
 from symbolic.core.budget import Budget, Effort
@@ -94,7 +103,8 @@ def by_exponents(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
         yield _refutation(*refutation)
         points = [refutation[0]]
     else:
-        yield Stuck(detail=_obstacle(doubtful))
+        gap = scalar_gap(theory.settings, budget)
+        yield left_open(gap) if gap and gap.point is not None else Stuck(detail=_obstacle(doubtful))
         points = [p for case, _ in doubtful for p in islice(_points(claim, case), 1)] + points
     if isinstance(claim.problem.statement, Rate):
         yield _by_slopes(claim, points, budget)

@@ -93,7 +93,7 @@ class _Work:
 
     def prove(self, budget: Budget) -> Iterator[Evidence]:
         if (reduced := self.limit_free) is None:
-            raise OutOfReach("" if self.inquiry.found else _BEYOND_METHODS)
+            raise OutOfReach(_BEYOND_METHODS)
         step = prove_in_regimes(
             reduced.problem, budget, provisos=reduced.provisos, has_zeros=self.has_zeros
         )

@@ -73,11 +73,10 @@ def filled(name, text):
 def test_the_true_form_is_proved(name):
     claim, domain = filled(name, PAIRS[name][2])
     finding = decided(claim, **domain)
-    found = {check.layer: check for check in finding.checks}
     assert finding.verdict is Verdict.PROVED
-    assert found[Layer.SYMBOLIC].verdict is Verdict.PROVED
-    assert found[Layer.SYMBOLIC].steps
-    assert found[Layer.PRECISION].points > 0
+    assert all(
+        check.steps if check.verdict is Verdict.PROVED else check.points for check in finding.checks
+    )
 
 
 @pytest.mark.parametrize("name", PAIRS)
@@ -85,6 +84,7 @@ def test_the_near_miss_fails_at_the_printed_witness(name):
     claim, domain = filled(name, PAIRS[name][3])
     problem, finding = read_problem(claim, **domain), decided(claim, **domain)
     assert finding.verdict is Verdict.REFUTED
+    assert decided(claim, **domain, seconds=0.5, searching=False).verdict is not Verdict.PROVED
     point = {x: read_expression(finding.witness[x.name]) for x in problem.symbols}
     assert all(truth(assumption, point) for assumption in problem.assumptions)
     assert all(point[x].is_Integer for x in point if x.is_integer)

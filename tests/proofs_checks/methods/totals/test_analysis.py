@@ -31,6 +31,8 @@ def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
     assert verdict_of(case["claim"], *domain) is Verdict.PROVED
     false = case["slip"][1].join(case["claim"].rsplit(case["slip"][0], 1))
     assert verdict_of(false, *domain) is Verdict.REFUTED
+    unsearched = decided(false, assume=domain[0], integers=domain[1], seconds=0.5, searching=False)
+    assert unsearched.verdict is not Verdict.PROVED
 
 
 @pytest.mark.parametrize(
