@@ -8,9 +8,9 @@ import numpy as np
 import sympy as sp
 
 from numeric.fast.arithmetic import EPSILON, UNKNOWN, Floats, Paired, Rounded
-from numeric.fast.fixed_point import Equation, Solution
+from numeric.fast.fixed_point import Equation, FloatRoot
 from numeric.fast.formulas import Formulas
-from numeric.fast.tables import TARGET, TRACE, Table, table_of
+from numeric.fast.tables import TARGET, TRACE, NodeTable, table_of
 from numeric.spectra.functions import mentions, outer_roots, with_roots
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm, at_eigenvalue
@@ -25,10 +25,10 @@ class Batch:
     """
 
     def __init__(
-        self, size: int, values: Mapping[sp.Symbol, Paired], table: Callable[[sp.Expr], Table]
+        self, size: int, values: Mapping[sp.Symbol, Paired], table: Callable[[sp.Expr], NodeTable]
     ) -> None:
         self._size, self._values, self._table = size, values, table
-        self._solutions: dict[EffectiveRidge, Solution] = {}
+        self._solutions: dict[EffectiveRidge, FloatRoot] = {}
         self._formulas = Formulas(Paired, self._leaf)
         self.coarse = np.zeros(size, dtype=bool)
 
@@ -45,7 +45,7 @@ class Batch:
             return self._sum(node)
         return self._values.get(node) if node.is_Symbol else None
 
-    def _at_nodes(self, summand: sp.Expr, table: Table) -> Rounded:
+    def _at_nodes(self, summand: sp.Expr, table: NodeTable) -> Rounded:
         def leaf(node: sp.Expr) -> Rounded | None:
             if mentions(node, EIGENVALUE):
                 return table.nodes if node == EIGENVALUE else None
@@ -54,7 +54,7 @@ class Batch:
 
         return Formulas(Rounded, leaf)(summand)
 
-    def _over_positive(self, summand: sp.Expr, table: Table, row: int) -> Paired:
+    def _over_positive(self, summand: sp.Expr, table: NodeTable, row: int) -> Paired:
         total, coarse = table.total(self._at_nodes(summand, table), row)
         # A formula such as 2 + (-1)^k has no value between the integers, where a quadrature looks.
         has_gaps = np.isnan(table.eigenvalues + table.weights[:, row]).any(axis=-1)
@@ -78,7 +78,7 @@ class Batch:
                 total = total.or_better(self._solution(root).freedom)
         return total
 
-    def _by_complement(self, summand: sp.Expr, table: Table, direct: Paired) -> Paired:
+    def _by_complement(self, summand: sp.Expr, table: NodeTable, direct: Paired) -> Paired:
         """A trace whose terms tend to a constant with the ridge, as that limit less the rest."""
         limit = with_roots(summand, dict.fromkeys(outer_roots(summand), sp.S.Zero))
         if mentions(limit, EIGENVALUE) or limit == 0:
@@ -88,17 +88,17 @@ class Batch:
             return _NOTHING
         return whole - self._over_positive(_without_cancellation(limit - summand), table, TRACE)
 
-    def _solution(self, node: EffectiveRidge) -> Solution:
+    def _solution(self, node: EffectiveRidge) -> FloatRoot:
         if node not in self._solutions:
             self._solutions[node] = self._solve(node)
             self.coarse |= self._solutions[node].coarse
         return self._solutions[node]
 
-    def _solve(self, node: EffectiveRidge) -> Solution:
+    def _solve(self, node: EffectiveRidge) -> FloatRoot:
         lam, n, p, dimension, shape = node.args
         sizes = [self._formulas(size) for size in (n, p) if size is not sp.oo]
         if not sizes:
-            return Solution(root=Rounded.exactly(0), freedom=_NOTHING, coarse=False)
+            return FloatRoot(root=Rounded.exactly(0), freedom=_NOTHING, coarse=False)
         gap = (sizes[0] - sizes[-1]).rounded()
         limit = sizes[0].where(gap.value <= 0, sizes[-1])
         table, values, rank = self._covariance(dimension, shape)
@@ -119,7 +119,7 @@ class Batch:
             values=values,
         ).solve()
 
-    def _covariance(self, dimension: sp.Expr, shape: sp.Expr) -> tuple[Table, Rounded, Paired]:
+    def _covariance(self, dimension: sp.Expr, shape: sp.Expr) -> tuple[NodeTable, Rounded, Paired]:
         """The table, the values of shape(Sigma) (nan unless positive), and its rank."""
         if mentions(shape, EIGENVALUE):
             table = self._table(dimension)
@@ -134,7 +134,7 @@ class Batch:
         return table, Rounded(values.value * positive, values.error), rank
 
 
-def _single_node(multiplicities: Floats) -> Table:
+def _single_node(multiplicities: Floats) -> NodeTable:
     table = table_of(Rounded.exactly([1]), np.ones((2, 1)), 0)
     return replace(table, weights=table.weights * multiplicities[:, None, None])
 

@@ -15,7 +15,7 @@ from numeric.fast.tables import (
     PANEL,
     POINTS,
     TO_COEFFICIENTS,
-    Table,
+    NodeTable,
     joined,
     table_of,
 )
@@ -25,7 +25,7 @@ from numeric.spectra.spectrum import Array
 _BATCH = 1 << 13
 
 
-def compress(eigenvalues: Rounded, weights: Rounded) -> Table:
+def compress(eigenvalues: Rounded, weights: Rounded) -> NodeTable:
     """The table for eigenvalues in any order, with `weights` the target's squares.
 
     >>> from numeric.fast.tables import TRACE
@@ -65,7 +65,7 @@ def compress(eigenvalues: Rounded, weights: Rounded) -> Table:
     return joined(parts)
 
 
-def uncompressed(eigenvalues: Rounded, weights: Rounded) -> Table:
+def uncompressed(eigenvalues: Rounded, weights: Rounded) -> NodeTable:
     """The table with one node for each eigenvalue."""
     rows = np.stack([np.ones_like(weights.value), weights.value])
     return table_of(eigenvalues, rows, relative_error(weights))
@@ -75,7 +75,7 @@ def relative_error(number: Rounded) -> Array:
     return np.asarray(number.error / np.where(number.error == 0, 1, abs(number.value)))
 
 
-def _octave(eigenvalues: Rounded, weights: Rounded) -> Table:
+def _octave(eigenvalues: Rounded, weights: Rounded) -> NodeTable:
     count, mass = len(weights.value), weights.value.sum()
     weight_error = relative_error(Rounded(mass, weights.error.sum())) + 4 * EPSILON
     if not eigenvalues.value.any():

@@ -13,7 +13,7 @@ from numeric.fast.arithmetic import Paired
 from numeric.fast.batch import Batch
 from numeric.fast.certified import certified_float, without_infinities
 from numeric.fast.formulas import Formulas
-from numeric.fast.tables import Table, stacked
+from numeric.fast.tables import NodeTable, stacked
 from numeric.fast.tabulation import MAX_TABULATED, Tabulation, tabulate
 from numeric.progress import Progress
 from numeric.spectra.enclosures import spectral_rules
@@ -122,7 +122,7 @@ class FloatEvaluator:
         values |= {symbol: _decimals(array[places]) for symbol, array in sweep.items()}
 
         @cache
-        def table(dimension: sp.Expr) -> Table:
+        def table(dimension: sp.Expr) -> NodeTable:
             if self.setting.spectrum is None:
                 raise InputError("A sum over a spectrum needs a spectrum.", "Give one, as 'k^-2'.")
             inputs = sp.Tuple(dimension, *self.setting.spectrum.symbols)
@@ -132,7 +132,7 @@ class FloatEvaluator:
 
         return Batch(len(places), values, table)
 
-    def _new_table(self, key: sp.Tuple, method: Tabulation) -> Table:
+    def _new_table(self, key: sp.Tuple, method: Tabulation) -> NodeTable:
         if key.free_symbols or self.setting.spectrum is None:
             names = ", ".join(sorted(map(str, key.free_symbols)))
             raise InputError(f"The spectrum needs a value for {names}.", "Give it one with let.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.fast.arithmetic import EPSILON, Floats, Paired, Rounded
-from numeric.fast.tables import TRACE, Table
+from numeric.fast.tables import TRACE, NodeTable
 
 _MAX_STEPS = 100
 _LONGEST_STEP = 30
@@ -20,7 +20,7 @@ _SAFE_ROOTS = (1e-70, 1e70)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solution:
+class FloatRoot:
     """The root, df there as the fixed point itself gives it, and where the table is too coarse."""
 
     root: Rounded
@@ -41,10 +41,10 @@ class Equation:
     excess: Rounded
     width: Rounded | None
     gap: Rounded
-    table: Table
+    table: NodeTable
     values: Rounded
 
-    def solve(self) -> Solution:
+    def solve(self) -> FloatRoot:
         vanishes = (self.lam.value == 0) & (self.excess.value >= 0)
         root, slope = self._newton(vanishes)
         residual, coarse = self._residual(Rounded.exactly(root))
@@ -54,7 +54,7 @@ class Equation:
         found = Rounded(root, error)
         freedom = self.limit - Paired.of(self._slack(found))
         certain = valid & (self.lam.error == 0) & (self.excess.error <= self.excess.value)
-        return Solution(
+        return FloatRoot(
             root=Rounded(
                 np.where(vanishes, 0, root), np.where(vanishes, np.where(certain, 0, np.nan), error)
             ),

@@ -20,7 +20,7 @@ from numeric.fast.tables import (
     POINTS,
     TAIL_SPACING,
     TO_COEFFICIENTS,
-    Table,
+    NodeTable,
     joined,
     table_of,
 )
@@ -42,7 +42,7 @@ _STEPS: Array = np.arange(PANEL, dtype=float)
 _INTEGRALS = np.array([0 if j % 2 else 2 / (1 - j * j) for j in range(PANEL)])
 
 
-def integrated(terms: Terms, count: int | None) -> Table:
+def integrated(terms: Terms, count: int | None) -> NodeTable:
     """The table of `count` terms, or of infinitely many if that is None."""
     head = uncompressed(*terms(np.arange(1.0, _HEAD + 1)))
     start = _HEAD + 1.0
@@ -90,7 +90,7 @@ def _refined(terms: Terms, edges: Array) -> Array:
     return np.asarray(np.interp(np.arange(places[-1] + 1), places, edges))
 
 
-def _weighted(terms: Terms, indices: Array, rule: Array, check: Array) -> Table:
+def _weighted(terms: Terms, indices: Array, rule: Array, check: Array) -> NodeTable:
     eigenvalues, weights = terms(indices.ravel())
     rows = np.stack([np.ones_like(weights.value), weights.value])
     # An index exp(u) inherits the rounding of u.
@@ -104,7 +104,7 @@ def _weighted(terms: Terms, indices: Array, rule: Array, check: Array) -> Table:
     return table_of(nodes, rows * rule.ravel(), errors, checks=rows * check.ravel())
 
 
-def _tail(terms: Terms, end: float) -> Table:
+def _tail(terms: Terms, end: float) -> NodeTable:
     indices = np.exp(end - TAIL_SPACING * _STEPS[::-1].clip(max=2))
     densities = _weighted(terms, indices, indices, np.zeros(PANEL))
     return replace(densities, weights=0 * densities.weights, tail=densities.weights[..., -3:])

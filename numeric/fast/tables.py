@@ -24,7 +24,7 @@ _NEGLIGIBLE_SHARE = 1e-40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class NodeTable:
     """Positive nodes `eigenvalues`, with one row of `weights` for traces and one for the target.
 
     Every array has a first axis of length 1, or one entry for each point of a sweep. Within a
@@ -78,7 +78,7 @@ class Table:
 
 def table_of(
     eigenvalues: Rounded, weights: Array, weight_errors: Floats, checks: Array | None = None
-) -> Table:
+) -> NodeTable:
     """The table of these nodes, padded to whole panels. `weights` has two rows."""
     values = eigenvalues.value
     zero = (values == 0) & (eigenvalues.error == 0)
@@ -88,7 +88,7 @@ def table_of(
     def padded(array: Array, mode: str = "constant") -> Array:
         return _pad_front(array[None], padding, mode)
 
-    return Table(
+    return NodeTable(
         eigenvalues=padded(np.where(values > 0, values, np.nan), "edge"),
         eigenvalue_errors=padded(eigenvalues.error / values),
         weight_errors=padded(weight_errors + np.zeros(len(values))),
@@ -103,27 +103,27 @@ def table_of(
 _BY_NODE = ("eigenvalues", "eigenvalue_errors", "weight_errors", "weights", "checks")
 
 
-def joined(parts: Sequence[Table]) -> Table:
+def joined(parts: Sequence[NodeTable]) -> NodeTable:
     """One table for a spectrum that is given in parts."""
     columns = {}
-    for field in fields(Table):
+    for field in fields(NodeTable):
         arrays = [getattr(part, field.name) for part in parts]
         by_node = field.name in _BY_NODE
         columns[field.name] = np.concatenate(arrays, axis=-1) if by_node else np.sum(arrays, axis=0)
-    return Table(**columns)
+    return NodeTable(**columns)
 
 
-def stacked(tables: Sequence[Table]) -> Table:
+def stacked(tables: Sequence[NodeTable]) -> NodeTable:
     """One table whose first axis runs over the given ones."""
     longest = max(table.eigenvalues.shape[-1] for table in tables)
     columns = {}
-    for field in fields(Table):
+    for field in fields(NodeTable):
         arrays = [getattr(table, field.name) for table in tables]
         if field.name in _BY_NODE:
             mode = "edge" if field.name == "eigenvalues" else "constant"
             arrays = [_pad_front(array, longest - array.shape[-1], mode) for array in arrays]
         columns[field.name] = np.concatenate(arrays)
-    return Table(**columns)
+    return NodeTable(**columns)
 
 
 def _pad_front(array: Array, count: int, mode: str) -> Array:

@@ -11,7 +11,7 @@ from numeric.fast.arithmetic import Paired, Rounded
 from numeric.fast.compression import compress, relative_error, uncompressed
 from numeric.fast.formulas import Formulas, Number
 from numeric.fast.quadrature import integrated
-from numeric.fast.tables import TARGET, Table
+from numeric.fast.tables import TARGET, NodeTable
 from numeric.spectra.ball_sums import BallSpectrum
 from numeric.spectra.spectrum import INDEX, Array, Spectrum
 
@@ -35,7 +35,7 @@ class Tabulation(IntEnum):
     PLAIN = 2
 
 
-def tabulate(spectrum: Spectrum, count: int | None, method: Tabulation) -> Table:
+def tabulate(spectrum: Spectrum, count: int | None, method: Tabulation) -> NodeTable:
     """The table of the first `count` distinct eigenvalues, by `method` or a later one."""
     long = count is None or count > (MAX_TABULATED if method else _INTEGRATED_FROM)
     if count is None or (long and spectrum.length is None):
@@ -50,7 +50,7 @@ def tabulate(spectrum: Spectrum, count: int | None, method: Tabulation) -> Table
     return _with_copies(table, spectrum.copies)
 
 
-def _with_copies(table: Table, copies: int) -> Table:
+def _with_copies(table: NodeTable, copies: int) -> NodeTable:
     if copies == 1:
         return table
     factors = np.where(np.arange(2) == TARGET, 1, copies)

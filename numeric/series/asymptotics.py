@@ -9,7 +9,7 @@ from numeric.balls.balls import sign_of
 from numeric.balls.enclosure import Unsupported
 from numeric.series.certificate import FIRST_START, PEELED_TERMS
 from numeric.series.coefficients import canonical, exact_value
-from numeric.series.envelopes import Envelopes
+from numeric.series.envelopes import SeriesBounds
 from numeric.series.expansions import ExactEnveloper, Expansion, certain_trend
 from symbolic.core.statements import TRENDS_OF, RateKind
 
@@ -19,7 +19,7 @@ _BITS = 256
 
 def far_expansion(expression: sp.Expr, variable: sp.Symbol) -> Expansion:
     """An expansion of an expression in one variable, valid for all large values."""
-    envelopes = Envelopes(variable, FIRST_START, depth=PEELED_TERMS)
+    envelopes = SeriesBounds(variable, FIRST_START, depth=PEELED_TERMS)
     relaxed = envelopes(expression)
     for start in _FAR_STARTS:
         with suppress(Unsupported), ctx.workprec(_BITS):

@@ -16,7 +16,7 @@ from flint import arb, ctx
 from numeric.balls.balls import sign_of
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Unsupported, enclose
-from numeric.series.envelopes import Envelopes
+from numeric.series.envelopes import SeriesBounds
 from numeric.series.expansions import ExactEnveloper, Expansion
 from numeric.series.ranges import range_of
 from numeric.series.values import SERIES_RULES
@@ -72,7 +72,7 @@ class Certifier:
         self.variable, self._assumptions, self._budget = variable, assumptions, budget
         self.first = int(span.low)
         self.last = int(span.high) if span.high.is_finite else None
-        self._envelopes = Envelopes(variable, FIRST_START, depth=PEELED_TERMS)
+        self._envelopes = SeriesBounds(variable, FIRST_START, depth=PEELED_TERMS)
         self._expanders: dict[int, ExactEnveloper] = {}
         self._expansions: dict[tuple[sp.Expr, int], Expansion | None] = {}
         self._enclosers: dict[int, Encloser] = {}

@@ -39,7 +39,7 @@ def _exactly(operation: Callable[[Any, Any], Any]) -> Callable[["Exact", Number]
     return method
 
 
-class Exact(arb):
+class Exact(arb):  # type: ignore[misc]
     """A ball that holds the constant `value`. Arithmetic with a mere ball gives a mere ball."""
 
     value: sp.Expr

@@ -25,7 +25,7 @@ _HIGHEST_DEGREE = 8
 _BOUND_INDEX = sp.Dummy("i", integer=True)
 
 
-class Envelopes:
+class SeriesBounds:
     """Rewrites for `variable >= floor`, keeping the first `depth` terms of a series as they are."""
 
     def __init__(self, variable: sp.Symbol, floor: int, *, depth: int) -> None:

@@ -7,7 +7,7 @@ import sympy as sp
 from numeric.balls.enclosure import Unsupported, enclose
 from numeric.series.certificate import FIRST_START
 from numeric.series.coefficients import canonical
-from numeric.series.envelopes import Envelopes
+from numeric.series.envelopes import SeriesBounds
 from numeric.series.ranges import range_of
 from symbolic.core.alarm import attempt
 from symbolic.core.nodes import Floor
@@ -23,7 +23,7 @@ def closed_forms(expression: sp.Expr, assumptions: Sequence[sp.Basic]) -> sp.Exp
     floor = min(range_of(variable, assumptions).low, FIRST_START)
     if floor == -sp.oo:
         raise Unsupported("the variable has no least value")
-    expression = Envelopes(variable, int(Floor(floor)), depth=0)(expression)
+    expression = SeriesBounds(variable, int(Floor(floor)), depth=0)(expression)
     if not all(enclose(series, {}, bits=64).is_finite() for series in expression.atoms(sp.Sum)):
         raise Unsupported("a series does not certainly converge")
     return expression

@@ -12,29 +12,29 @@ from symbolic.core.statements import Point
 
 
 @dataclass(frozen=True)
-class Range:
+class SymbolRange:
     """A closed interval that holds all allowed values, and perhaps some more."""
 
     low: sp.Expr = -sp.oo
     high: sp.Expr = sp.oo
 
 
-def range_of(symbol: sp.Symbol, assumptions: Iterable[sp.Basic]) -> Range:
+def range_of(symbol: sp.Symbol, assumptions: Iterable[sp.Basic]) -> SymbolRange:
     """What the symbol's own sign and the assumptions that are linear in it alone allow.
 
     >>> n = sp.Symbol("n", integer=True)
     >>> range_of(n, [2 * n > 10, n < 9])
-    Range(low=6, high=8)
+    SymbolRange(low=6, high=8)
     """
-    ranges = [Range()]
+    ranges = [SymbolRange()]
     if symbol.is_nonnegative:
         ranges.append(
-            Range(low=sp.S.One if symbol.is_integer and symbol.is_positive else sp.S.Zero)
+            SymbolRange(low=sp.S.One if symbol.is_integer and symbol.is_positive else sp.S.Zero)
         )
     for condition in (part for whole in assumptions for part in sp.And.make_args(whole)):
         if condition.is_Relational and condition.free_symbols == {symbol}:
             ranges.append(_solve(condition, symbol))
-    return Range(max(each.low for each in ranges), min(each.high for each in ranges))
+    return SymbolRange(max(each.low for each in ranges), min(each.high for each in ranges))
 
 
 def floors_of(symbols: Iterable[sp.Symbol], assumptions: Sequence[sp.Basic]) -> Floors:
@@ -60,16 +60,20 @@ def meets(point: Point, assumptions: Iterable[sp.Basic]) -> bool:
     return signed and all(truth(assumption, point) for assumption in relevant)
 
 
-def _solve(condition: sp.Rel, symbol: sp.Symbol) -> Range:
+def _solve(condition: sp.Rel, symbol: sp.Symbol) -> SymbolRange:
     offset, moving = (condition.lhs - condition.rhs).as_independent(symbol, as_Add=True)
     slope = moving / symbol
     if not (slope.is_Rational and slope and offset.is_Rational) or condition.rel_op == "!=":
-        return Range()
+        return SymbolRange()
     low = high = root = -offset / slope
     if symbol.is_integer:
         strict = condition.rel_op in ("<", ">")
         low = Floor(root) + 1 if strict else Ceiling(root)
         high = Ceiling(root) - 1 if strict else Floor(root)
     if condition.rel_op == "==":
-        return Range(low, high)
-    return Range(low=low) if condition.rel_op.startswith(">") == (slope > 0) else Range(high=high)
+        return SymbolRange(low, high)
+    return (
+        SymbolRange(low=low)
+        if condition.rel_op.startswith(">") == (slope > 0)
+        else SymbolRange(high=high)
+    )

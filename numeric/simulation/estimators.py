@@ -9,7 +9,7 @@ import sympy as sp
 from numeric.equivalents.given import moved_to
 from numeric.simulation.experiment import Cost, Draw, Experiment, Request
 from numeric.simulation.matrices.averaging import averaged
-from numeric.simulation.matrices.program import Program
+from numeric.simulation.matrices.program import DrawProgram
 from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory
 from numeric.spectra.spectrum import Array, Setting
@@ -72,7 +72,7 @@ class _Measuring:
         cautions = (Sampler(None, theory, risk).caution for theory in self._theories(request))
         return next(filter(None, cautions), None)
 
-    def _programs(self, request: Request) -> Iterator[Program]:
+    def _programs(self, request: Request) -> Iterator[DrawProgram]:
         key = (self._tall(request.setting), request.averaged)
         if key not in self._scalars:
             definitions = self.define(self._model, request.setting)
@@ -80,7 +80,7 @@ class _Measuring:
             self._scalars[key] = [
                 averaged(s, self._model) if request.averaged else s for s in scalars
             ]
-        return (Program(self._scalars[key], theory) for theory in self._theories(request))
+        return (DrawProgram(self._scalars[key], theory) for theory in self._theories(request))
 
     def _theories(self, request: Request) -> Iterator[Theory]:
         """The setting of each variant."""

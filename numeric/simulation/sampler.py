@@ -8,7 +8,7 @@ import sympy as sp
 from numeric.simulation.experiment import Cost, Experiment, UndefinedOnDraw, Unmeasurable
 from numeric.simulation.matrices.atoms import fixed_value, shape_of, upright
 from numeric.simulation.matrices.averaging import averaged, is_linear
-from numeric.simulation.matrices.program import Program
+from numeric.simulation.matrices.program import DrawProgram
 from numeric.simulation.observables import Observation
 from numeric.simulation.settings import Theory
 from numeric.simulation.skeleton import DRAWN, Skeleton
@@ -37,12 +37,12 @@ class Sampler:
         self.theory = theory
         columns = [*means, *singles]
         self.has = sp.Tuple(*columns).has
-        self._source: Program | Observation
+        self._source: DrawProgram | Observation
         if any(column.has(MatrixAtom) for column in columns):
             columns = [in_matrices(column, experiment, theory) for column in columns]
             columns[: len(means)] = [averaged(mean, theory.model) for mean in columns[: len(means)]]
             self.skeleton = Skeleton(columns, DRAWN)
-            self._source = Program(self.skeleton.leaves, theory)
+            self._source = DrawProgram(self.skeleton.leaves, theory)
         elif experiment is None:
             raise Unmeasurable(f"Model {theory.model.name} has no simulator.")
         else:

@@ -11,8 +11,8 @@ from numeric.spectra.spectrum import Array
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.nodes import with_nodes
 from symbolic.core.rewriting import rewrite_nodes
-from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, has_random_matrix
-from symbolic.modelling.model import Measured, Model, Quantity
+from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm
+from symbolic.modelling.model import Measured, Model, Quantity, is_random
 
 # The scalars that a single draw gives.
 DRAWN = (MatrixTrace, OperatorNorm, Measured)
@@ -104,10 +104,10 @@ def _translated(kind: type, arity: int) -> Callable[..., Any]:
     raise Unmeasurable(f"A simulation cannot take the {kind.__name__} of a measured value.")
 
 
-def is_random(expression: sp.Basic) -> bool:
+def varies_by_draw(expression: sp.Basic) -> bool:
     """Whether the value differs from draw to draw. A mean does not."""
     bare = expression.xreplace({mean: sp.Dummy() for mean in expression.atoms(Mean)})
-    return has_random_matrix(bare) or bool(bare.has(Measured))
+    return is_random(bare)
 
 
 def needs_draws(expression: sp.Basic) -> bool:
@@ -148,7 +148,7 @@ def as_means(expression: sp.Expr) -> sp.Expr:
 
     def flatten(mean: Mean) -> sp.Expr:
         body = mean.args[0]
-        if not is_random(body):
+        if not varies_by_draw(body):
             return body
         inner = {node: sp.Dummy() for node in sp.ordered(body.atoms(Mean))}
         if not inner:

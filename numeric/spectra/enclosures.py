@@ -10,7 +10,7 @@ from flint import arb, ctx
 from numeric.balls.balls import UNKNOWN
 from numeric.balls.enclosure import Encloser, Rules, Undefined, Unsupported
 from numeric.spectra.ball_sums import BallSpectrum
-from numeric.spectra.envelopes import Envelope
+from numeric.spectra.envelopes import TailBound
 from numeric.spectra.fixed_point import Balance, enclose_root
 from numeric.spectra.functions import (
     BallFunction,
@@ -32,7 +32,7 @@ from symbolic.matrices.spectral import (
     TargetForm,
     at_eigenvalue,
 )
-from symbolic.spectral.power_laws.sequences import PowerLaw
+from symbolic.spectral.power_laws.sequences import PowerSequence
 
 # Covers the rounding in a long sum and the width of the bracket around a root.
 _GUARD_BITS = 24
@@ -115,7 +115,7 @@ class _SpectralNodes:
         if formula is None:
             raise Unsupported("an operator norm is certified only for a function of the covariance")
         spectrum = self.spectrum(node.atoms(MatrixAtom).pop().shape[0], of)
-        law = PowerLaw.of(spectrum.spectrum.eigenvalues, INDEX) if spectrum.is_long else None
+        law = PowerSequence.of(spectrum.spectrum.eigenvalues, INDEX) if spectrum.is_long else None
         falls = formula == EIGENVALUE and law and law.exact and law.decay.is_nonnegative
         values = map(
             _summand(formula, of), spectrum.eigenvalues(1, 1 if falls else spectrum.length)
@@ -249,13 +249,13 @@ def _summand(formula: sp.Expr, of: Encloser) -> BallFunction:
         value = quick(x)
         if isinstance(x, arb):
             return value if value.is_finite() else careful()(x)
-        cancels = isinstance(value, Envelope) and value.ball.contains(0)
+        cancels = isinstance(value, TailBound) and value.ball.contains(0)
         return (vanishing()(x) or value) if cancels and x.power < 0 else value
 
     return function
 
 
-def _vanishing_factor(formula: sp.Expr, of: Encloser) -> Callable[[Envelope], Envelope | None]:
+def _vanishing_factor(formula: sp.Expr, of: Encloser) -> Callable[[TailBound], TailBound | None]:
     """Taylor's form x^m f^(m)(between 0 and x)/m!, which shows that log(1 + x) falls like x."""
     order, derivative = 0, formula
     while order < _MAX_VANISHING_ORDER and at_eigenvalue(derivative, sp.S.Zero) == 0:
@@ -267,8 +267,8 @@ def _vanishing_factor(formula: sp.Expr, of: Encloser) -> Callable[[Envelope], En
         return lambda _: None
     factor, power = (compile_function(f, EIGENVALUE, of) for f in (derivative, EIGENVALUE**order))
 
-    def envelope(x: Envelope) -> Envelope | None:
-        result: Envelope = power(x) * factor(x.bounded())
+    def envelope(x: TailBound) -> TailBound | None:
+        result: TailBound = power(x) * factor(x.bounded())
         return result if result.ball.is_finite() else None
 
     return envelope

@@ -25,13 +25,13 @@ def exact_ball(number: sp.Expr) -> arb:
 
 
 @dataclass(frozen=True)
-class Envelope:
+class TailBound:
     """A function of s that lies in s^`power` * `ball` wherever |s| >= 1 and |arg s| <= `turn`.
 
     A finite ball also certifies that the function is analytic there. With the index k = T s,
     this bounds a summand for all k >= T, and tells whether its sum converges.
 
-    >>> k = Envelope(sp.S.One, acb(1000))
+    >>> k = TailBound(sp.S.One, acb(1000))
     >>> term = 1 / (k * k + 1)
     >>> term.power, term.ball.real.str(3, radius=False)
     (-2, '1.00e-6')
@@ -41,11 +41,13 @@ class Envelope:
     ball: acb
     turn: arb | int = 0
 
-    def like(self, value: Any) -> "Envelope":
+    def like(self, value: Any) -> "TailBound":
         """`value`, which may be a constant, as an envelope on the same region."""
-        return value if isinstance(value, Envelope) else Envelope(sp.S.Zero, acb(value), self.turn)
+        return (
+            value if isinstance(value, TailBound) else TailBound(sp.S.Zero, acb(value), self.turn)
+        )
 
-    def __add__(self, other: Any) -> "Envelope":
+    def __add__(self, other: Any) -> "TailBound":
         other = self.like(other)
         if self.ball.is_zero() or other.ball.is_zero():
             return other if self.ball.is_zero() else self
@@ -54,21 +56,21 @@ class Envelope:
         major, minor = (self, other) if self.power > other.power else (other, self)
         return replace(major, ball=major.ball + disc(minor.ball.abs_upper()))
 
-    def __mul__(self, other: Any) -> "Envelope":
+    def __mul__(self, other: Any) -> "TailBound":
         other = self.like(other)
-        return Envelope(self.power + other.power, self.ball * other.ball, self.turn)
+        return TailBound(self.power + other.power, self.ball * other.ball, self.turn)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __rtruediv__(self, constant: Any) -> "Envelope":
-        return Envelope(-self.power, constant / self.ball, self.turn)
+    def __rtruediv__(self, constant: Any) -> "TailBound":
+        return TailBound(-self.power, constant / self.ball, self.turn)
 
-    def raised(self, exponent: sp.Expr | None, ball: arb) -> "Envelope":
+    def raised(self, exponent: sp.Expr | None, ball: arb) -> "TailBound":
         """The power whose exponent lies in `ball`, and is exactly `exponent` if that is given."""
         if exponent is None:
             return self.like((self.log() * ball).exp())
-        return Envelope(self.power * exponent, self.ball.pow(ball, analytic=True), self.turn)
+        return TailBound(self.power * exponent, self.ball.pow(ball, analytic=True), self.turn)
 
     def bounded(self) -> acb:
         """A box that holds all the values."""
@@ -76,20 +78,20 @@ class Envelope:
             return self.ball
         return disc(self.ball.abs_upper()) if self.power < 0 else _NO_BOUND
 
-    def exp(self) -> "Envelope":
+    def exp(self) -> "TailBound":
         if self.power <= 0 or self.turn != 0 or not self.ball.real < 0:
             return self.like(self.bounded().exp())
         # exp(-c s^a) <= exp(-c) s^(-c a), because s^a >= 1 + a log s.
         rate = (-self.ball.real).lower()
         slope = (rate * exact_ball(self.power)).lower()
         steepness = _STEEPEST if slope > _STEEPEST else int(slope.floor().unique_fmpz())
-        return Envelope(sp.Integer(-steepness), disc((-rate).exp()), self.turn)
+        return TailBound(sp.Integer(-steepness), disc((-rate).exp()), self.turn)
 
-    def log(self) -> "Envelope":
+    def log(self) -> "TailBound":
         at_start = self.like(self.ball.log(analytic=True))
         # |log s| <= |s|^e / e + turn for every e > 0.
         reach = abs(exact_ball(self.power)) * (exact_ball(1 / _POWER_OF_LOG) + self.turn)
-        return at_start + Envelope(_POWER_OF_LOG, disc(reach), self.turn)
+        return at_start + TailBound(_POWER_OF_LOG, disc(reach), self.turn)
 
     def integral(self) -> acb | None:
         """The integral over real s >= 1; None if the envelope does not show that it converges."""

@@ -9,12 +9,12 @@ import sympy as sp
 from flint import acb, arb, arb_series
 
 from numeric.balls.enclosure import Encloser, Unsupported
-from numeric.spectra.envelopes import Envelope
+from numeric.spectra.envelopes import TailBound
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.nodes import with_nodes
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
-# Maps an arb, acb, arb_series or Envelope to the same kind, or to an arb if it is constant.
+# Maps an arb, acb, arb_series or TailBound to the same kind, or to an arb if it is constant.
 # A finite result for a complex argument certifies that the function is analytic there.
 BallFunction = Callable[[Any], Any]
 
@@ -96,7 +96,7 @@ def _power(base: BallFunction, exponent: sp.Expr, of: Encloser) -> BallFunction:
 
     def function(value: Any) -> Any:
         number = base(value)
-        if isinstance(number, Envelope):
+        if isinstance(number, TailBound):
             return number.raised(known, ball)
         if isinstance(number, arb_series):
             return (number.log() * ball).exp()
@@ -126,7 +126,7 @@ def _larger(first: Any, second: Any) -> Any:
         return first.max(second) if gap.is_finite() else gap
     if isinstance(gap, arb_series):
         gap = gap[0]
-    leading = gap.ball if isinstance(gap, Envelope) else gap
+    leading = gap.ball if isinstance(gap, TailBound) else gap
     if leading.is_finite() and not leading.real.contains(0):
         return first if leading.real > 0 else second
     return (first + second) * arb.nan()

@@ -14,7 +14,7 @@ import sympy as sp
 from flint import acb, arb, arb_series, ctx
 
 from numeric.balls.balls import series_length
-from numeric.spectra.envelopes import Envelope, disc, exact_ball
+from numeric.spectra.envelopes import TailBound, disc, exact_ball
 from numeric.spectra.functions import BallFunction, NotAnalytic
 
 # At most this many terms at either end are added one by one, to get past poles and kinks.
@@ -78,13 +78,13 @@ def is_positive(function: BallFunction, count: int | None) -> bool:
         return False
 
 
-def _tail(term: BallFunction, start: acb, turn: arb | int = 0) -> Envelope:
-    index = Envelope(sp.S.One, start, turn)
+def _tail(term: BallFunction, start: acb, turn: arb | int = 0) -> TailBound:
+    index = TailBound(sp.S.One, start, turn)
     return index.like(term(index))
 
 
 def _start_of_tail(
-    term: BallFunction, first: int, margin: int, accept: Callable[[Envelope], bool]
+    term: BallFunction, first: int, margin: int, accept: Callable[[TailBound], bool]
 ) -> int:
     octaves = 0
     while octaves <= _LAST_OCTAVE:
@@ -95,7 +95,7 @@ def _start_of_tail(
     raise NotAnalytic
 
 
-def _converges(tail: Envelope) -> bool:
+def _converges(tail: TailBound) -> bool:
     if tail.diverges:
         raise Diverges(tail.power)
     return tail.integral() is not None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.equivalents.outside import OutsideCalculus
-from symbolic.equivalents.pairings import Block, Pairings, Port, Slot, lone_design
+from symbolic.equivalents.pairings import PairedBlock, Pairings, Port, Slot, lone_design
 from symbolic.equivalents.resolvents import (
     Corner,
     Resolvent,
@@ -126,7 +126,7 @@ class Calculus:
         return total(self._paired(w, design).times(c) for w, c in shortened(word, design))
 
     def _paired(self, word: Word, design: str) -> Words:
-        blocks: list[Block] = []
+        blocks: list[PairedBlock] = []
         gaps: list[Word] = [()]
         scale = sp.S.One
         for piece in pieces(word, design):
@@ -150,14 +150,14 @@ class Calculus:
         middle = Pairings(blocks, between, self._covariances[design], self._trace).equivalent()
         return (first * middle * last).times(scale)
 
-    def _block(self, corner: Corner, design: str) -> tuple[Block, sp.Expr]:
+    def _block(self, corner: Corner, design: str) -> tuple[PairedBlock, sp.Expr]:
         """The block of a resolvent, and the scalar that its ends leave over."""
         resolvent = corner.resolvent
         if (resolvent.letter, design) not in self._solved:
             self._solved[resolvent.letter, design] = self._solve(resolvent)
         solved = self._solved[resolvent.letter, design]
         outer, inner = Port(_OUTER, Words.word()), Port(_INNER, Words.word())
-        block = Block(
+        block = PairedBlock(
             lanes=(solved.outer, solved.inner),
             entry=inner if corner.has_tail else outer,
             exit=inner if corner.has_head else outer,

@@ -35,7 +35,7 @@ class Slot:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Block:
+class PairedBlock:
     """A resolvent or a lone design. Its lanes are the equivalents on either side of the design."""
 
     lanes: tuple[Words, Words]
@@ -52,17 +52,17 @@ class Block:
         return self.slots[0] if slot is self.slots[-1] else self.slots[-1]
 
 
-def lone_design(design: MatrixAtom) -> Block:
+def lone_design(design: MatrixAtom) -> PairedBlock:
     one = Words.word()
     left, right = Port(0, one), Port(1, one)
-    return Block(lanes=(one, one), entry=left, exit=right, slots=(Slot(design, left, right),))
+    return PairedBlock(lanes=(one, one), entry=left, exit=right, slots=(Slot(design, left, right),))
 
 
 class Pairings:
     """Sums the pairings of blocks B_0 A_0 B_1 A_1 ... B_k, where the `gaps` A_i are given."""
 
     def __init__(
-        self, blocks: Sequence[Block], gaps: Sequence[Words], covariance: Words, trace: Trace
+        self, blocks: Sequence[PairedBlock], gaps: Sequence[Words], covariance: Words, trace: Trace
     ) -> None:
         self._blocks, self._gaps, self._covariance, self._trace = blocks, gaps, covariance, trace
         self._paths: dict[tuple[int, Port, int, Port], Words] = {}

@@ -20,7 +20,7 @@ from symbolic.spectral.basis import in_common_basis
 
 
 @dataclass(frozen=True, kw_only=True)
-class Curve:
+class RationalCurve:
     """The `coordinates` as `variable` runs through the values at which the `conditions` hold.
 
     `moving` is the value there of the parameter that was asked to move, and `regime` the part
@@ -33,7 +33,7 @@ class Curve:
     conditions: tuple[sp.Basic, ...]
     regime: tuple[sp.Basic, ...] = ()
 
-    def put(self, values: dict[sp.Basic, sp.Expr]) -> "Curve":
+    def put(self, values: dict[sp.Basic, sp.Expr]) -> "RationalCurve":
         return replace(
             self,
             coordinates=tuple(part.xreplace(values) for part in self.coordinates),
@@ -50,9 +50,9 @@ def curves(
     moving: sp.Symbol,
     conditions: Sequence[sp.Basic],
     budget: Budget,
-) -> list[Curve]:
+) -> list[RationalCurve]:
     """One curve for each regime of the fixed point that the conditions allow."""
-    start = Curve(
+    start = RationalCurve(
         coordinates=tuple(coordinates), variable=moving, moving=moving, conditions=tuple(conditions)
     )
     roots = [root for root in sp.Tuple(*coordinates).atoms(EffectiveRidge) if root.has(moving)]
@@ -76,7 +76,7 @@ def _no_curve(moving: sp.Symbol, reason: str) -> InputError:
     )
 
 
-def _regimes(curve: Curve, root: EffectiveRidge, budget: Budget) -> Iterator[Curve]:
+def _regimes(curve: RationalCurve, root: EffectiveRidge, budget: Budget) -> Iterator[RationalCurve]:
     lam, n, p, d, _ = root.args
     value = sp.Symbol("kappa" if p is sp.oo else "nu2", positive=True)
     freedom = root.degrees_of_freedom(value)
@@ -93,7 +93,9 @@ def _regimes(curve: Curve, root: EffectiveRidge, budget: Budget) -> Iterator[Cur
         yield within.put({root: sp.S.Zero}).put({SpectralTrace(1, d): d})
 
 
-def _within(curve: Curve, regime: tuple[sp.Basic, ...], budget: Budget) -> Curve | None:
+def _within(
+    curve: RationalCurve, regime: tuple[sp.Basic, ...], budget: Budget
+) -> RationalCurve | None:
     conditions = (*curve.conditions, *regime)
     narrowed = replace(
         curve, conditions=conditions, regime=tuple(c for c in regime if c is not sp.true)
@@ -105,7 +107,9 @@ def _within(curve: Curve, regime: tuple[sp.Basic, ...], budget: Budget) -> Curve
     return None if sp.false in conditions or plain.proves(absurd, budget) else narrowed
 
 
-def _at_full_rank(curve: Curve, root: EffectiveRidge, value: sp.Symbol, size: sp.Expr) -> Curve:
+def _at_full_rank(
+    curve: RationalCurve, root: EffectiveRidge, value: sp.Symbol, size: sp.Expr
+) -> RationalCurve:
     """At lam = 0 with enough eigenvalues, df1 equals the smaller size."""
     freedom = root.degrees_of_freedom(value)
     if (freedom - size).has(curve.variable):
@@ -121,8 +125,12 @@ def _at_full_rank(curve: Curve, root: EffectiveRidge, value: sp.Symbol, size: sp
 
 
 def _solved(
-    curve: Curve, root: EffectiveRidge, value: sp.Symbol, residual: sp.Expr, branch: list[sp.Basic]
-) -> Curve:
+    curve: RationalCurve,
+    root: EffectiveRidge,
+    value: sp.Symbol,
+    residual: sp.Expr,
+    branch: list[sp.Basic],
+) -> RationalCurve:
     moving = _linear_root(residual, curve.variable)
     if moving is None:
         raise _no_curve(curve.variable, "the fixed-point equation is not linear in it")

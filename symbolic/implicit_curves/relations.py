@@ -9,7 +9,7 @@ from symbolic.algebra.polynomials import Ring, coefficients, factored, factorise
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Comparison
-from symbolic.implicit_curves.curves import Curve, curves
+from symbolic.implicit_curves.curves import RationalCurve, curves
 from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.modelling.model import DerivationStep
 
@@ -25,11 +25,11 @@ class Relation:
     title: str = ""
 
 
-def relation_of(curve: Curve, names: Sequence[sp.Symbol], budget: Budget) -> Relation:
+def relation_of(curve: RationalCurve, names: Sequence[sp.Symbol], budget: Budget) -> Relation:
     """Eliminate the curve's variable.
 
     >>> t, x, y = sp.symbols("t x y", positive=True)
-    >>> curve = Curve(coordinates=(t**3, t**2), variable=t, moving=t, conditions=())
+    >>> curve = RationalCurve(coordinates=(t**3, t**2), variable=t, moving=t, conditions=())
     >>> relation = relation_of(curve, (x, y), Budget.of(5))
     >>> relation.polynomial, relation.branch
     (x**2 - y**3, y**(3/2))
@@ -59,7 +59,7 @@ def relation_of(curve: Curve, names: Sequence[sp.Symbol], budget: Budget) -> Rel
 
 
 def _on_curve(
-    polynomial: sp.Expr, curve: Curve, names: Sequence[sp.Symbol], budget: Budget
+    polynomial: sp.Expr, curve: RationalCurve, names: Sequence[sp.Symbol], budget: Budget
 ) -> Relation:
     """The factor that vanishes on the curve, solved if it is at most quadratic."""
     values = dict(zip(names, curve.coordinates, strict=True))
@@ -129,7 +129,9 @@ def special_members(
 ) -> Iterator[Relation]:
     """The degenerate members of a family of curves: no ridge, the best ridge, and a huge one."""
 
-    def member(title: str, polynomial: sp.Expr, curve: Curve, *before: DerivationStep) -> Relation:
+    def member(
+        title: str, polynomial: sp.Expr, curve: RationalCurve, *before: DerivationStep
+    ) -> Relation:
         found = _on_curve(polynomial, curve, names, budget)
         split = DerivationStep(
             f"{title} the relation becomes", sp.Eq(factored(polynomial), 0, evaluate=False)
@@ -159,7 +161,7 @@ def special_members(
 
 
 def _minimisers(
-    slope: sp.Expr, family: Curve, ridge: sp.Symbol, budget: Budget
+    slope: sp.Expr, family: RationalCurve, ridge: sp.Symbol, budget: Budget
 ) -> Iterator[sp.Expr]:
     for factor, power in factorise(slope)[1]:
         linear = coefficients(factor, ridge)

@@ -32,7 +32,7 @@ _FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Regime:
+class RootCase:
     """One case of a problem, free of spectral sums. `facts` may be added to its assumptions."""
 
     description: str
@@ -40,7 +40,7 @@ class Regime:
     facts: tuple[sp.Basic, ...] = ()
     equations: tuple[tuple[sp.Expr, sp.Expr], ...] = field(default=(), repr=False)
 
-    def map(self, values: dict[sp.Basic, sp.Expr]) -> "Regime":
+    def map(self, values: dict[sp.Basic, sp.Expr]) -> "RootCase":
         try:
             problem = self.problem.map(lambda part: part.xreplace(values))
         except TypeError:  # sympy refuses to compare a value that is not a number
@@ -55,7 +55,7 @@ class Regime:
         )
 
 
-def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
+def regimes(problem: Problem, *, has_zeros: bool = False) -> list[RootCase]:
     """Cases that cover the problem. With `has_zeros`, eigenvalues or the target may be 0."""
     parts = problem.parts
     bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
@@ -63,15 +63,15 @@ def regimes(problem: Problem, *, has_zeros: bool = False) -> list[Regime]:
     moves_inside = not nodes.free_symbols <= parts.free_symbols - bound
     if moves_inside or parts.has(FixedPoint) or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
         raise OutOfReach
-    cases = _name_roots(Regime(description="", problem=problem), 1, has_zeros)
+    cases = _name_roots(RootCase(description="", problem=problem), 1, has_zeros)
     return [_eliminate(_name_sums(case, has_zeros)) for case in cases]
 
 
-def _parts(regime: Regime) -> sp.Tuple:
+def _parts(regime: RootCase) -> sp.Tuple:
     return sp.Tuple(*regime.problem.parts, *(s for pair in regime.equations for s in pair))
 
 
-def _name_roots(regime: Regime, number: int, has_zeros: bool) -> Iterator[Regime]:
+def _name_roots(regime: RootCase, number: int, has_zeros: bool) -> Iterator[RootCase]:
     roots = _parts(regime).atoms(EffectiveRidge)
     innermost = [root for root in roots if not sp.Tuple(*root.args).has(EffectiveRidge)]
     if not innermost:
@@ -83,8 +83,8 @@ def _name_roots(regime: Regime, number: int, has_zeros: bool) -> Iterator[Regime
 
 
 def _cases_of(
-    root: EffectiveRidge, regime: Regime, number: int, has_zeros: bool
-) -> Iterator[Regime]:
+    root: EffectiveRidge, regime: RootCase, number: int, has_zeros: bool
+) -> Iterator[RootCase]:
     lam, n, p, d, shape = root.args
     if not shape.is_positive or (has_zeros and not lam.is_positive):
         raise OutOfReach
@@ -93,13 +93,17 @@ def _cases_of(
     sizes = {"n": n} if p is sp.oo else {"n": n, "p": p}
     freedom = root.degrees_of_freedom(value)
 
-    def case(text: str, value: sp.Expr, *more: tuple[sp.Expr, sp.Expr], given: sp.Basic) -> Regime:
+    def case(
+        text: str, value: sp.Expr, *more: tuple[sp.Expr, sp.Expr], given: sp.Basic
+    ) -> RootCase:
         problem = replace(regime.problem, assumptions=(*regime.problem.assumptions, given))
         if value.is_zero:
             statement = problem.statement.map(lambda side: without_removable_poles(side, [root]))
             problem = replace(problem, statement=statement)
         described = "; ".join(filter(None, (regime.description, text)))
-        wider = Regime(description=described, problem=problem, equations=(*regime.equations, *more))
+        wider = RootCase(
+            description=described, problem=problem, equations=(*regime.equations, *more)
+        )
         return wider.map({root: value})
 
     # What each size has to spare over df1 is 0 or positive, and lam is their product, scaled.
@@ -123,7 +127,7 @@ def _cases_of(
         yield case(f"{value.name} does not exist", sp.Dummy(value.name, real=True), given=outside)
 
 
-def _name_sums(regime: Regime, has_zeros: bool) -> Regime:
+def _name_sums(regime: RootCase, has_zeros: bool) -> RootCase:
     sums = _parts(regime).atoms(SpectralSum)
     if any(node.summand.has(EigenvalueBinder) for node in sums):
         raise OutOfReach
@@ -164,7 +168,7 @@ def _cauchy_schwarz(letters: dict[SpectralSum, sp.Symbol]) -> Iterator[sp.Basic]
                 yield letter**2 <= family[power - 1] * family[power + 1]
 
 
-def _eliminate(regime: Regime) -> Regime:
+def _eliminate(regime: RootCase) -> RootCase:
     """Use each equation to replace the symbol on its left, or else keep it as an assumption."""
     while regime.equations:
         (left, right), *rest = regime.equations

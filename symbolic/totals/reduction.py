@@ -14,12 +14,10 @@ from symbolic.asymptotics.paths import Path, approaching
 from symbolic.asymptotics.series import Series, Shallow
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
-from symbolic.core.statements import Comparison, Rate, Rewrite
+from symbolic.core.statements import TRENDS_OF, Comparison, Rate, Rewrite
 from symbolic.totals.elimination import BINDERS, Asymptote, Eliminator, NoLimit
 
 FALSE = Comparison(sp.S.Zero, sp.S.One, "==")
-# The trends of left/right that each kind allows: 1 grows, 0 stays, -1 vanishes.
-_TRENDS = {"~": {0}, "Theta": {0}, "O": {0, -1}, "o": {-1}, "Omega": {0, 1}}
 
 
 @dataclass(frozen=True)
@@ -155,7 +153,7 @@ def _claims_on_path(
             raise OutOfReach("a rate between two sides that are both zero")
         return () if kind == "Omega" else (FALSE,)
     ratio = of.multiply(left, of.power(right, sp.S.NegativeOne))
-    if not _trend_is(ratio, _TRENDS[kind], of):
+    if not _trend_is(ratio, TRENDS_OF[kind], of):
         return (FALSE,)
     if kind != "~":
         return ()

@@ -52,7 +52,7 @@ _NUDGED_DRAWS = 2
 _Step = tuple[Register, Callable[..., Any], Chain]
 
 
-class Program:
+class DrawProgram:
     """Evaluates `scalars`, which are traces and operator norms, on draws of their random atoms."""
 
     def __init__(self, scalars: Sequence[sp.Expr], theory: Theory) -> None:

@@ -9,11 +9,11 @@ from numeric.balls.enclosure import Unsupported
 from numeric.series.certificate import FIRST_START, Certifier, Holds
 from numeric.series.ranges import floors_of
 from numeric.series.signs import Floors, evident_sign
+from symbolic.algebra.constraints import SIGNS_OF
 from symbolic.core.budget import Budget
 from symbolic.core.statements import Obligation
 
 _SECONDS_FOR_THE_PROVER = 1
-_SIGNS_THAT_SUFFICE = {">": (1,), ">=": (1,), "<": (-1,), "<=": (-1,), "!=": (1, -1), "==": ()}
 
 
 def require_defined(
@@ -41,7 +41,10 @@ def _holds(condition: sp.Basic, facts: Sequence[sp.Basic], floors: Floors, budge
         return combine(_holds(part, facts, floors, budget) for part in condition.args)
     if not condition.is_Relational:
         return condition is sp.true
-    gap, signs = condition.lhs - condition.rhs, _SIGNS_THAT_SUFFICE[condition.rel_op]
+    gap, signs = (
+        condition.lhs - condition.rhs,
+        sorted(SIGNS_OF[condition.rel_op] - {0}, reverse=True),
+    )
     if (sign := evident_sign(gap, floors)) is not None:
         return sign in signs
     if len(gap.free_symbols) != 1:

@@ -16,10 +16,10 @@ from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Point, Problem, Rate
 from symbolic.printing.from_sympy import expression_text
-from symbolic.spectral.power_laws.expansion import Expansion
+from symbolic.spectral.power_laws.expansion import LeadingTerms
 from symbolic.spectral.power_laws.leading import Leading, limit_of
 from symbolic.spectral.power_laws.power_laws import PowerLawSums
-from symbolic.spectral.power_laws.sequences import PowerLaw
+from symbolic.spectral.power_laws.sequences import PowerSequence
 from symbolic.spectral.power_laws.verdicts import closed_form, orders_agree
 
 _SECONDS_A_CONSTANT = 2.0
@@ -160,8 +160,8 @@ class PowerLawProblem:
         return expansion_of(self.spectrum, sums, variable, point).eventually(condition)
 
 
-def power_law_of(part: object) -> PowerLaw | None:
-    return PowerLaw.of(part, INDEX) if isinstance(part, sp.Expr) else None
+def power_law_of(part: object) -> PowerSequence | None:
+    return PowerSequence.of(part, INDEX) if isinstance(part, sp.Expr) else None
 
 
 def sums_of(spectrum: Spectrum, case: Case) -> PowerLawSums:
@@ -170,10 +170,10 @@ def sums_of(spectrum: Spectrum, case: Case) -> PowerLawSums:
 
 def expansion_of(
     spectrum: Spectrum, sums: PowerLawSums, variable: sp.Symbol, point: sp.Expr
-) -> Expansion:
+) -> LeadingTerms:
     if variable in spectrum.symbols:
         raise OutOfReach(f"The spectrum or the target moves with {variable}.")
-    return Expansion(sums, power_law_of(spectrum.target), variable, point)
+    return LeadingTerms(sums, power_law_of(spectrum.target), variable, point)
 
 
 def describe(

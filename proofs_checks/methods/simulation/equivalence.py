@@ -11,7 +11,7 @@ import sympy as sp
 
 from numeric.simulation.experiment import Unmeasurable
 from numeric.simulation.sampler import Sampler
-from numeric.simulation.skeleton import Skeleton, as_means, is_random, needs_draws
+from numeric.simulation.skeleton import Skeleton, as_means, needs_draws, varies_by_draw
 from numeric.spectra.spectrum import Array
 from proofs_checks.kernel.checks import Rung
 from proofs_checks.methods.simulation.gaps import Gap, linearised, measure_gap, stderr_of
@@ -43,8 +43,8 @@ class EquivalenceProbe:
         self._subject, self._right, self._path = subject, right, path
         self._theory = cache(path or size_path(subject))
         self._skeleton = Skeleton([as_means(left), as_means(right)], (Mean,))
-        single = left / right if is_random(right) else left
-        self._watched = is_random(single) and not single.has(Mean)
+        single = left / right if varies_by_draw(right) else left
+        self._watched = varies_by_draw(single) and not single.has(Mean)
         # The draws of a lone observable are watched in their averaged form, which is far sharper.
         lone = self._skeleton.leaves == (Mean(single),) and _is_lone_observable(single)
         self._singles = [single] if self._watched and not lone else []

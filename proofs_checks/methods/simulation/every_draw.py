@@ -12,7 +12,7 @@ from flint import arb, ctx
 from numeric.balls.enclosure import Encloser, Rules, Undefined, Unsupported
 from numeric.simulation.experiment import UndefinedOnDraw, Unmeasurable
 from numeric.simulation.matrices.enclosures import draw_rules
-from numeric.simulation.matrices.program import Program
+from numeric.simulation.matrices.program import DrawProgram
 from numeric.simulation.observables import Observation
 from numeric.simulation.sampler import in_matrices
 from numeric.simulation.settings import Theory
@@ -111,7 +111,7 @@ class _DrawSearch:
         self._theory = theory = Theory(subject.model, subject.setting)
         parts = [statement.left, statement.right, sp.And(*given)]
         experiment = subject.experiment
-        self._source: Program | Observation
+        self._source: DrawProgram | Observation
         if experiment is None or experiment.define or any(p.has(MatrixAtom) for p in parts):
             parts = [in_matrices(part, experiment, theory) for part in parts]
         self._parts = parts
@@ -120,7 +120,7 @@ class _DrawSearch:
         if experiment and any(isinstance(leaf, Measured) for leaf in self._skeleton.leaves):
             self._source = Observation(experiment, theory, self._skeleton.leaves, averaged=False)
         else:
-            self._source = Program(self._skeleton.leaves, theory)
+            self._source = DrawProgram(self._skeleton.leaves, theory)
 
     def run(self, seconds: float) -> Iterator[_DrawnSides]:
         """The draws that come closest to a violation: an ordinary one, and a stretched one."""
@@ -152,14 +152,16 @@ class _DrawSearch:
 
     @cached_property
     def _enclosed(self) -> bool:
-        return isinstance(self._source, Program) and self._source.cost.seconds <= _LONGEST_ENCLOSED
+        return (
+            isinstance(self._source, DrawProgram) and self._source.cost.seconds <= _LONGEST_ENCLOSED
+        )
 
     def _stretch(self, number: int) -> float:
         """A stretched draw is ill-conditioned, which only balls can afford."""
         stretchable = self._enclosed and self._theory.setting.design == "gaussian"
         return _STRETCHES[number % len(_STRETCHES)] if stretchable else 1
 
-    def _entries(self, program: Program, number: int) -> Mapping[MatrixAtom, Array]:
+    def _entries(self, program: DrawProgram, number: int) -> Mapping[MatrixAtom, Array]:
         entries = program.draw(self._subject.stream.generator(number))
         stretch = self._stretch(number)
         return {a: x * stretch if a.role is Role.DESIGN else x for a, x in entries.items()}
@@ -179,11 +181,11 @@ class _DrawSearch:
 
     def _rules(self, number: int, leaves: Array) -> Rules:
         source = self._source
-        if isinstance(source, Program) and self._enclosed:
+        if isinstance(source, DrawProgram) and self._enclosed:
             return draw_rules(self._theory, self._entries(source, number))
         if not np.isfinite(leaves).all():
             raise UndefinedOnDraw("The claim has no value on a draw, at least in double precision.")
-        if isinstance(source, Program):
+        if isinstance(source, DrawProgram):
             errors = 100 * source.rounding_on(self._entries(source, number), leaves)
         elif caution := source.caution:
             raise Unmeasurable(caution)

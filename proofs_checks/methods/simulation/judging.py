@@ -11,9 +11,9 @@ from numeric.simulation.experiment import Experiment, Unmeasurable
 from numeric.simulation.settings import drawable
 from numeric.simulation.skeleton import (
     DRAWN,
-    is_random,
     needs_draws,
     unrolled,
+    varies_by_draw,
     with_observables_measured,
 )
 from numeric.spectra.spectrum import Setting
@@ -112,7 +112,7 @@ def _judge_draws(
         return judge_every_draw(statement, given, subjects, budget)
     if given:
         raise Unmeasurable("Only a claim about every draw can assume something of the draw.")
-    if isinstance(statement, Comparison) and is_random(both):
+    if isinstance(statement, Comparison) and varies_by_draw(both):
         raise Unmeasurable(
             "A single draw cannot be compared exactly with a mean. "
             "Put the whole side into mean(...), or state a rate."

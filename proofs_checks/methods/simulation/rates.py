@@ -13,7 +13,7 @@ import sympy as sp
 
 from numeric.simulation.experiment import Unmeasurable
 from numeric.simulation.sampler import Sampler
-from numeric.simulation.skeleton import DRAWN, Skeleton, as_means, is_random, needs_draws
+from numeric.simulation.skeleton import DRAWN, Skeleton, as_means, needs_draws, varies_by_draw
 from numeric.spectra.spectrum import Array
 from proofs_checks.kernel.checks import Measurement, Rung
 from proofs_checks.methods.simulation.gaps import MISS, SUSPICION, linearised, stderr_of, student
@@ -83,7 +83,7 @@ class RateProbe:
         return Sampler(self._subject.experiment, self._theory(growth), bodies)
 
     def __call__(self, stage: Stage) -> Look:
-        scatter = is_random(self._rate.left)
+        scatter = varies_by_draw(self._rate.left)
         trials = _TRIALS_FOR_A_SCATTER if scatter else _TRIALS_FOR_A_MEAN
         samples = self._ladder.climb(stage, trials=trials * 2**stage.number, span=_SPAN)
         points = [self._point(sample) for sample in samples]
@@ -201,7 +201,7 @@ class RateProbe:
 
 
 def _magnitude(side: sp.Expr) -> sp.Expr:
-    if is_random(side):
+    if varies_by_draw(side):
         return sp.Pow(as_means(sp.Pow(side, 2, evaluate=False)), sp.S.Half, evaluate=False)
     return as_means(side)
 

@@ -19,7 +19,7 @@ from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Obligation, OpenObligation
 from symbolic.matrices.spectral import SpectralSum, SpectralTrace, TargetForm
 from symbolic.modelling.parameters import d
-from symbolic.spectral.power_laws.sequences import PowerLaw
+from symbolic.spectral.power_laws.sequences import PowerSequence
 
 _DIVERGES = "an infinite sum that diverges"
 # A geometric sequence falls faster than any power, so any large one bounds it.
@@ -114,7 +114,7 @@ def _has_free_exponent(node: SpectralSum) -> bool:
 def _order_at_zero(summand: sp.Expr) -> sp.Expr:
     """The m for which the summand behaves like x^m at small eigenvalues x."""
     letters = {node: sp.Dummy(positive=True) for node in summand.atoms(EigenvalueBinder)}
-    law = PowerLaw.of(summand.xreplace({**letters, EIGENVALUE: 1 / INDEX}), INDEX)
+    law = PowerSequence.of(summand.xreplace({**letters, EIGENVALUE: 1 / INDEX}), INDEX)
     if law is None:
         raise OutOfReach
     return law.decay
@@ -122,7 +122,7 @@ def _order_at_zero(summand: sp.Expr) -> sp.Expr:
 
 def _decay(formula: sp.Expr) -> Generator[sp.Basic, None, sp.Expr]:
     """An a for which the sequence is O(k^-a), after the conditions for that."""
-    if law := PowerLaw.of(formula, INDEX):
+    if law := PowerSequence.of(formula, INDEX):
         return law.decay
     ratio = sp.powsimp(sp.expand(formula.xreplace({INDEX: INDEX + 1}) / formula))
     if ratio.has(INDEX):

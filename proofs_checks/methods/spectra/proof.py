@@ -15,7 +15,7 @@ from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
 from symbolic.core.proofs import Rule, Step, no_points
 from symbolic.core.statements import Obligation, Problem
-from symbolic.spectral.regimes import Regime, regimes
+from symbolic.spectral.regimes import RootCase, regimes
 
 
 def prove_in_regimes(
@@ -42,7 +42,7 @@ def _in_every_regime(problem: Problem, budget: Budget, has_zeros: bool) -> Step 
     return Step(Rule.SPLIT, None, how, tuple(parts))
 
 
-def _proof(regime: Regime, budget: Budget) -> Step | None:
+def _proof(regime: RootCase, budget: Budget) -> Step | None:
     problem = regime.problem
     if sp.false in problem.assumptions:
         return no_points()

@@ -21,7 +21,7 @@ from symbolic.spectral.power_laws.leading import (
     require_positive,
 )
 from symbolic.spectral.power_laws.power_laws import PowerLawSums, Shift
-from symbolic.spectral.power_laws.sequences import UNWEIGHTED, PowerLaw
+from symbolic.spectral.power_laws.sequences import UNWEIGHTED, PowerSequence
 
 _SUMMANDS = (
     "Only sums of powers of the eigenvalue over one power of (eigenvalue + kappa) are derived."
@@ -29,11 +29,11 @@ _SUMMANDS = (
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.tanh, sp.erf, sp.atan)
 
 
-class Expansion:
+class LeadingTerms:
     """Leading terms in t -> oo: the variable is t, or `point` + 1/t if the point is finite."""
 
     def __init__(
-        self, sums: PowerLawSums, target: PowerLaw | None, variable: sp.Symbol, point: sp.Expr
+        self, sums: PowerLawSums, target: PowerSequence | None, variable: sp.Symbol, point: sp.Expr
     ) -> None:
         self._sums, self._target, self._case = sums, target, sums.case
         self._variable, self._point = variable, point

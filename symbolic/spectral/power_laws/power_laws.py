@@ -29,7 +29,7 @@ from symbolic.spectral.power_laws.leading import (
     require_positive,
     smaller,
 )
-from symbolic.spectral.power_laws.sequences import UNWEIGHTED, PowerLaw
+from symbolic.spectral.power_laws.sequences import UNWEIGHTED, PowerSequence
 
 RELIES_ON = (
     "a sum over a power law is asymptotic to a Beta integral, a logarithm or a zeta value, "
@@ -53,12 +53,12 @@ class PowerLawSums:
     value to its dummy. A dummy that is not listed there has no closed form.
     """
 
-    law: PowerLaw | None
+    law: PowerSequence | None
     case: Case
     constants: dict[sp.Expr, sp.Dummy] = field(default_factory=dict)
 
     @property
-    def spectrum(self) -> PowerLaw:
+    def spectrum(self) -> PowerSequence:
         if self.law is None:
             raise OutOfReach("Exponents are derived only for a spectrum like c*k^-alpha.")
         return self.law
@@ -72,7 +72,7 @@ class PowerLawSums:
             expression = expression.xreplace({dummy: value})
         return expression
 
-    def sigma(self, weights: PowerLaw, a: sp.Expr) -> sp.Expr:
+    def sigma(self, weights: PowerSequence, a: sp.Expr) -> sp.Expr:
         """The exponent sigma of a sum, once it is clear that the sum converges."""
         scale, alpha = self.spectrum.scale, self.spectrum.decay
         if self.case.sign(scale) <= 0 or self.case.sign(alpha - 1) <= 0:
@@ -82,7 +82,7 @@ class PowerLawSums:
             raise OutOfReach("A sum over the spectrum diverges at d = oo. Assume more decay.")
         return sigma
 
-    def moment(self, weights: PowerLaw, a: sp.Expr) -> Leading:
+    def moment(self, weights: PowerSequence, a: sp.Expr) -> Leading:
         """The sum of weight * x^a."""
         sigma = self.sigma(weights, a)
         if not (weights.exact and self.spectrum.exact):
@@ -90,14 +90,14 @@ class PowerLawSums:
         zeta = sp.zeta(sp.expand(1 + self.spectrum.decay * sigma))
         return Leading(weights.scale * self.spectrum.scale**a * self.named(zeta))
 
-    def convergent(self, weights: PowerLaw, summand: sp.Expr) -> Leading:
+    def convergent(self, weights: PowerSequence, summand: sp.Expr) -> Leading:
         """A convergent sum of weight * `summand`, a positive function, with no closed form."""
         if self.case.sign(weights.scale) == 0:
             return Leading(sp.S.Zero)
         kind = SpectralTrace if weights == UNWEIGHTED else TargetForm
         return Leading(self.named(kind(summand, sp.oo)))
 
-    def vanishing(self, weights: PowerLaw, a: sp.Expr, b: sp.Expr, shift: Shift) -> Leading:
+    def vanishing(self, weights: PowerSequence, a: sp.Expr, b: sp.Expr, shift: Shift) -> Leading:
         """The sum of weight * x^a/(x + kappa)^b, for b > 0 and a kappa that tends to 0."""
         c, alpha, case = self.spectrum.scale, self.spectrum.decay, self.case
         sigma = self.sigma(weights, a)

@@ -3,12 +3,13 @@
 import mpmath as mp
 import pytest
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from numeric.balls.enclosure import Undefined, Unsupported, enclose
-from numeric.series.envelopes import Envelopes
+from numeric.balls.growth import LOG, LOG_LOG, LOG_LOG_LOG, Ray
+from numeric.series.envelopes import SeriesBounds
 from numeric.series.expansions import ExactEnveloper, growth_formula
 from numeric.series.values import SERIES_RULES
 
@@ -77,7 +78,7 @@ def added_up(summand, number, first):
 @pytest.mark.parametrize("summand", SUMMANDS, ids=str)
 @pytest.mark.parametrize("depth", [0, 2])
 def test_envelopes_hold_the_series(summand, depth):
-    envelopes = Envelopes(n, START, depth=depth)
+    envelopes = SeriesBounds(n, START, depth=depth)
     closed = envelopes(sp.Sum(summand, (j, 2, sp.oo)))
     with ctx.workprec(BITS):
         ball = enclose(closed, {n: sp.Integer(20), **envelopes.slacks}, bits=BITS)
@@ -87,7 +88,7 @@ def test_envelopes_hold_the_series(summand, depth):
 
 @pytest.mark.parametrize("summand", [1 / j**2, sp.log(j) / j**2, j / 2**j], ids=str)
 def test_envelopes_hold_a_partial_sum(summand):
-    envelopes = Envelopes(n, START, depth=2)
+    envelopes = SeriesBounds(n, START, depth=2)
     closed = envelopes(sp.Sum(summand, (j, 1, n)))
     with ctx.workprec(BITS):
         ball = enclose(closed, {n: sp.Integer(START), **envelopes.slacks}, bits=BITS)
@@ -99,7 +100,7 @@ def test_envelopes_hold_a_partial_sum(summand):
 @pytest.mark.parametrize("summand", [n / j, j**n, sp.S(2) ** (j - n), j ** (20 - n)], ids=str)
 def test_a_series_that_may_diverge_has_no_envelope(summand):
     with pytest.raises(Unsupported):
-        Envelopes(n, START, depth=2)(sp.Sum(summand, (j, 1, sp.oo)))
+        SeriesBounds(n, START, depth=2)(sp.Sum(summand, (j, 1, sp.oo)))
 
 
 @pytest.mark.parametrize("summand", SUMMANDS, ids=str)
@@ -122,3 +123,16 @@ def test_slow_series_are_summed_by_zeta():
 def test_a_divergent_series_has_no_quick_value():
     with pytest.raises(Undefined):
         enclose(sp.Sum(j**-n, (j, 1, sp.oo)), {n: sp.S.One}, bits=64, rules=SERIES_RULES)
+
+
+RATES = st.sampled_from([fmpq(k, 4) for k in (-12, -4, -1, 0, 1, 4, 12)])
+SCALES = (LOG_LOG_LOG, LOG_LOG, LOG, (fmpq(1, 2), 0, 0), (1, 0, 0), (1, 1, 0))
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.dictionaries(st.sampled_from(SCALES), RATES), st.sampled_from([16, 300, 10**9]))
+def test_no_value_on_a_ray_exceeds_its_peak(growth, start):
+    with ctx.workprec(BITS):
+        peak = Ray(start).peak(growth)
+        for x in (start + 1, 2 * start, 10 * start, start**2, start**9, start**400):
+            assert not Ray(x).at_start(growth) > peak

@@ -11,7 +11,7 @@ from numeric.balls.enclosure import enclose
 from numeric.simulation.estimates import estimate_expressions
 from numeric.simulation.experiment import UndefinedOnDraw
 from numeric.simulation.matrices.enclosures import draw_rules
-from numeric.simulation.matrices.program import Program
+from numeric.simulation.matrices.program import DrawProgram
 from numeric.simulation.sampler import Sampler
 from numeric.simulation.settings import Theory
 from numeric.simulation.streams import Stream
@@ -63,7 +63,7 @@ def test_both_evaluators_match_numpy(theory, text):
     design = white @ SIGMA**0.5
     expected = BY_HAND[text](design, inv(design.T @ design + 2 * EYE), noise[:, 0] * 0.5**0.5)
     expression = read(text)
-    assert Program([expression], theory).evaluate(entries)[0] == pytest.approx(expected, 1e-10)
+    assert DrawProgram([expression], theory).evaluate(entries)[0] == pytest.approx(expected, 1e-10)
     ball = enclose(expression, theory.setting.values, bits=200, rules=draw_rules(theory, entries))
     assert float(ball) == pytest.approx(expected, 1e-6)
     assert float(ball.rad()) < 1e-3
@@ -71,12 +71,12 @@ def test_both_evaluators_match_numpy(theory, text):
 
 def test_a_singular_inverse_is_undefined(theory):
     with pytest.raises(UndefinedOnDraw):
-        Program([read("tr(S^-1)")], theory).prepare()(np.random.default_rng(0))
+        DrawProgram([read("tr(S^-1)")], theory).prepare()(np.random.default_rng(0))
 
 
 def test_vectors_keep_a_product_cheap(setting_of):
     large = Theory(ridge(), setting_of(ridge(), n=3000, d=3000))
-    form, trace = (Program([read(t)], large).cost for t in ("dot(beta, S^3*beta)", "tr(S^3)"))
+    form, trace = (DrawProgram([read(t)], large).cost for t in ("dot(beta, S^3*beta)", "tr(S^3)"))
     assert form.seconds < trace.seconds / 10
 
 
