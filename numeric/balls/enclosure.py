@@ -46,6 +46,7 @@ class Encloser:
     def __init__(self, point: Values, *, bits: int, rules: Rules = NO_RULES) -> None:
         self.point, self.bits, self.rules = point, bits, rules
         self._known: dict[sp.Basic, arb] = {}
+        self._infinite: dict[sp.Basic, int] = {}
 
     def __call__(self, node: sp.Expr) -> arb:
         value = self._known.get(node)
@@ -86,7 +87,12 @@ class Encloser:
         """1 for oo, -1 for -oo, 0 if it is finite; None if that is not certain."""
         from numeric.balls.infinities import infinite_sign
 
-        return infinite_sign(node, self)
+        if node not in self._infinite and (sign := infinite_sign(node, self)) != 0:
+            if sign is None:
+                return None
+            # From here on it is enclosed as oo itself is.
+            self._infinite[node], self._known[node] = sign, UNKNOWN
+        return self._infinite.get(node, 0)
 
     def signs(self, left: sp.Expr, right: sp.Expr = sp.S.Zero) -> set[int] | None:
         """The signs that `left - right` may have; None if a side may be undefined."""

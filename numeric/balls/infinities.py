@@ -29,12 +29,12 @@ def _from_parts(node: sp.Expr, of: Encloser) -> int | None:
     if isinstance(node, sp.Piecewise):
         for value, condition in node.args:
             if (holds := of.holds(condition)) is not False:
-                return infinite_sign(value, of) if holds else None
+                return of.infinite_sign(value) if holds else None
     if isinstance(node, sp.Abs):
-        return 1 if infinite_sign(node.args[0], of) else None
+        return 1 if of.infinite_sign(node.args[0]) else None
     if not isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
         return None
-    parts = [infinite_sign(part, of) for part in node.args]
+    parts = [of.infinite_sign(part) for part in node.args]
     if None in parts or not any(parts):
         return None
     if isinstance(node, sp.Min | sp.Max):

@@ -21,6 +21,7 @@ from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
 from symbolic.core.proofs import Rule, Step
+from symbolic.core.relations import relation
 
 T = TypeVar("T")
 
@@ -152,7 +153,7 @@ class Case:
                 return int(self.knows(u > 1) and self.knows((*part.args, sp.S.One)[1] > 0))
         (variable, low, high), *others = part.limits
         whole = isinstance(part, sp.Sum)
-        if others or not (high is sp.oo or self.knows(sp.Rel(high, low, ">=" if whole else ">"))):
+        if others or not (high is sp.oo or self.knows(relation(high, ">=" if whole else ">", low))):
             return 0
         signs = self.inside(variable, low, high, closed=whole).signs(u)
         return min(signs) if len(signs) == 1 else 0
@@ -161,7 +162,7 @@ class Case:
         operator = "<=" if closed else "<"
         ends = ((low, variable), (variable, high))
         finite = (pair for pair in ends if not any(end.is_infinite for end in pair))
-        return self.within(variable, *(sp.Rel(*pair, operator) for pair in finite))
+        return self.within(variable, *(relation(a, operator, b) for a, b in finite))
 
     def vanishes(self, quantity: sp.Expr) -> bool:
         """Whether normal forms show that the quantity is zero wherever it is defined."""

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.expansion import deepening
-from symbolic.core.nodes import Sign
+from symbolic.core.nodes import Abs, Sign
 
 _LONGEST_PERIOD = 12
 # Inside a limit the variable may be taken this far out, or one over this close to its point.
@@ -70,7 +70,7 @@ class Path:
                 period = 2 * sp.pi if isinstance(wave, sp.sin | sp.cos) else 1
                 for quarter in range(4):
                     phase = period * count + sp.Rational(quarter, 4) * period
-                    yield self._timed((phase / abs(scale)) ** (1 / power), count)
+                    yield self._timed((phase / Abs(scale)) ** (1 / power), count)
 
     def _timed(self, time: sp.Expr, new_time: sp.Symbol) -> "Path":
         return Path(self.variable, self.position.xreplace({self.time: time}), new_time)

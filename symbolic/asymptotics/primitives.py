@@ -14,7 +14,7 @@ from symbolic.asymptotics.monomials import ONE, Monomial
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.series import Series, Shallow, Term
 from symbolic.core.errors import OutOfReach
-from symbolic.core.nodes import Sign
+from symbolic.core.nodes import Abs, Sign
 
 _DEEPEST_LOGARITHM = 4
 
@@ -76,7 +76,7 @@ def divergence(body: sp.Expr, path: Path, case: Case, *, discrete: bool) -> int:
     parts = [residue.along(body) for residue in path.residues(body, case)] if discrete else []
     if len(parts) > 1 and not all(_vanishes(part, path.time, case) for part in parts):
         raise NoValue("a sum whose terms do not tend to zero")
-    density = sp.Add(*parts) if discrete else path.along(body) * abs(path.position.diff(path.time))
+    density = sp.Add(*parts) if discrete else path.along(body) * Abs(path.position.diff(path.time))
 
     def read(of: Expander) -> int:
         series = of(density)

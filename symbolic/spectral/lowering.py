@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbolic.core.definedness import obligations_of
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
+from symbolic.core.nodes import Abs
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Obligation, Problem, Rate
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
@@ -129,6 +130,6 @@ def on_flat_spectrum(
 
     def largest(norm: OperatorNorm) -> sp.Expr:
         function = as_spectral_function(norm.args[0])
-        return norm if function is None else abs(at_eigenvalue(function, eigenvalue))
+        return norm if function is None else Abs(at_eigenvalue(function, eigenvalue))
 
     return rewrite_nodes(rewrite_nodes(formula, OperatorNorm, largest), EigenvalueBinder, collapse)

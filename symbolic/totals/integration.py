@@ -11,6 +11,7 @@ from symbolic.asymptotics.cases import Case, tidy
 from symbolic.asymptotics.convergence import Total
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import for_sympy, own
+from symbolic.core.relations import relation
 from symbolic.totals.breakpoints import breakpoints, real_roots, switches
 from symbolic.totals.integral_tables import (
     arcsine_integral,
@@ -70,7 +71,7 @@ def one_branch(expression: sp.Expr, case: Case) -> sp.Expr:
 
 
 def _not_below(quantity: sp.Expr, case: Case) -> bool:
-    return not case.knows(quantity <= 0) and case.holds(quantity >= 0)
+    return not case.knows(relation(quantity, "<=", 0)) and case.holds(relation(quantity, ">=", 0))
 
 
 def closed_integral(total: Total, case: Case) -> sp.Expr | None:

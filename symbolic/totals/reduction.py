@@ -14,6 +14,7 @@ from symbolic.asymptotics.paths import Path, approaching
 from symbolic.asymptotics.series import Series, Shallow
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
+from symbolic.core.relations import relation
 from symbolic.core.statements import TRENDS_OF, Comparison, Rate, Rewrite
 from symbolic.totals.elimination import BINDERS, Asymptote, Eliminator, NoLimit
 
@@ -69,7 +70,7 @@ def settled_assumptions(conditions: Iterable[sp.Basic], case: Case) -> tuple[sp.
         )
         if record.unsettled:
             raise OutOfReach(f"whether {brief(record.unsettled[0])} converges")
-        return sp.And(*(sp.Rel(c.left, c.right, c.operator) for c in reduced.claims))
+        return sp.And(*(relation(c.left, c.operator, c.right) for c in reduced.claims))
 
     plain = []
     for condition in conjuncts(tuple(conditions)):
@@ -124,7 +125,9 @@ def _rate(rate: Rate, case: Case, eliminator: Eliminator) -> Reduced:
         for path in whole.probes(sides):
             with suppress(OutOfReach):
                 part = along(path)
-                if any(c == FALSE or case.knows(sp.Ne(c.left, c.right)) for c in part.claims):
+                if any(
+                    c == FALSE or case.knows(relation(c.left, "!=", c.right)) for c in part.claims
+                ):
                     return Reduced((FALSE,), part.facts)
         raise
     claims = tuple(dict.fromkeys(claim for part in parts for claim in part.claims))

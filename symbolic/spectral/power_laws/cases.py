@@ -12,6 +12,7 @@ from symbolic.algebra.domain import Domain
 from symbolic.asymptotics.cases import Case, explore
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
+from symbolic.core.nodes import Abs
 
 Result = TypeVar("Result")
 Conditions = tuple[sp.Rel, ...]
@@ -41,7 +42,7 @@ class ExponentCase(Case):
         if quantity.is_Pow and (quantity.exp.is_Integer or self.sign(quantity.base) > 0):
             base = self.sign(quantity.base)
             if base != 0 or quantity.exp.is_positive:
-                return base if quantity.exp.is_odd else abs(base)
+                return base if quantity.exp.is_odd else Abs(base)
         if len(evident := self._unsolved.signs(quantity)) == 1:
             return min(evident)
         try:
