@@ -6,6 +6,7 @@ import sympy as sp
 from phicurve import check
 from proofs_checks.kernel.checks import Verdict
 from symbolic.core.errors import InputError
+from symbolic.core.nodes import for_sympy
 from symbolic.language.parser import parse
 from symbolic.meaning.cautions import cautions
 from symbolic.meaning.reading import read_expression
@@ -119,4 +120,4 @@ def test_a_name_of_several_letters_is_set_apart():
 @pytest.mark.parametrize("function", [sp.erfi, sp.Si, sp.Shi, sp.fresnels, sp.fresnelc])
 def test_a_special_function_is_said_as_its_integral(function):
     value = function(sp.Rational(1, 2))
-    assert float(read_expression(expression_text(value))) == pytest.approx(float(value))
+    assert float(for_sympy(read_expression(expression_text(value)))) == pytest.approx(float(value))

@@ -110,7 +110,7 @@ def test_shrinking_writes_no_files(tmp_path, monkeypatch):
 
 
 def test_a_domain_without_a_known_point_is_not_proved():
-    found = by_layer("x < 1", assume=["x^5 + x == 1"])
+    found = by_layer("x < 1", assume=["exp(x) + x == 2"])
     assert {check.verdict for check in found.values()} == {Verdict.UNDECIDED}
 
 
