@@ -10,7 +10,7 @@ import sympy as sp
 from numeric.sampling.points import SIMPLE, power_of_ten
 from numeric.sampling.search import Search
 from symbolic.core.budget import Budget
-from symbolic.core.nodes import Ceiling, Floor, Sign
+from symbolic.core.nodes import Ceiling, Floor, Sign, for_sympy
 from symbolic.core.statements import Point
 
 _SIMPLEST = (sp.S.One, sp.S.Zero, *SIMPLE[1:3], -sp.S.One, *SIMPLE[3:8], -SIMPLE[1], -sp.S.Half)
@@ -57,7 +57,7 @@ def _simpler(value: sp.Expr) -> list[sp.Expr]:
     """Simple numbers and roundings of `value`, shortest first, ending with `value` itself."""
     if value != 0 and not _LONGEST**-1 < abs(value) < _LONGEST:
         return [*_SIMPLEST, value]
-    close = value if value.is_Rational else sp.Rational(value.evalf(60))
+    close = value if value.is_Rational else sp.Rational(for_sympy(value).evalf(60))
     options = set(_SIMPLEST)
     if close:
         size = (abs(close.p).bit_length() - close.q.bit_length()) * 30103 // 100000

@@ -16,7 +16,7 @@ from symbolic.asymptotics.series import Series
 from symbolic.core.divergence import may_diverge, outermost
 from symbolic.core.errors import OutOfReach
 from symbolic.core.infinities import InfiniteSign
-from symbolic.core.nodes import Product, Sign
+from symbolic.core.nodes import Product, Sign, for_sympy, own
 from symbolic.core.proofs import Rule, Step
 from symbolic.totals.integration import (
     closed_integral,
@@ -248,7 +248,7 @@ class Eliminator:
         if self.confirm is None or (total.discrete and total.high is not sp.oo):
             return total.node
         node, back = with_known_signs(total.node, case)
-        guess = suggestion(node.doit, case, _LIBRARY_SECONDS)
+        guess = suggestion(lambda: own(for_sympy(node).doit()), case, _LIBRARY_SECONDS)
         value = None if guess is None else _real_branch(guess.xreplace(back), case)
         if value is None or not case.is_defined(value) or not self.confirm(total.node, value, case):
             return _with_constants_outside(total, case)

@@ -3,6 +3,7 @@
 import mpmath
 import sympy as sp
 
+from symbolic.core.nodes import for_sympy
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.printing.programs.dialect import Dialect
 from symbolic.printing.programs.statements import template
@@ -65,7 +66,7 @@ def _literal(name: str, arguments: tuple[sp.Expr, ...]) -> sp.Expr:
         value = function(
             *(int(a) if a.is_Integer else a._to_mpmath(mpmath.mp.prec) for a in arguments)
         )
-        return sp.N(sp.sympify(value, strict=True), _LITERAL_DIGITS)
+        return sp.N(for_sympy(sp.sympify(value, strict=True)), _LITERAL_DIGITS)
 
 
 def _is_zeta_derivative(node: sp.Basic) -> bool:
