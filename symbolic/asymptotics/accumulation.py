@@ -10,8 +10,9 @@ from dataclasses import replace
 import sympy as sp
 
 from symbolic.algebra.constraints import brief
-from symbolic.asymptotics.convergence import Total, is_continuous
+from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.expansion import Expander
+from symbolic.asymptotics.jumps import is_locally_bounded, jumps
 from symbolic.asymptotics.monomials import ONE, VANISHING, Monomial
 from symbolic.asymptotics.moving_limits import DivergentPart, expand_limits
 from symbolic.asymptotics.paths import Path, approaching
@@ -38,6 +39,8 @@ def expand_binder(node: sp.Expr, of: Expander) -> Series:
         if total.discrete:
             return constant(sp.S(isinstance(node, sp.Product) * 1))
         return of(-replace(total, low=total.high, high=total.low).node)
+    if total.low is sp.oo or total.high is -sp.oo:
+        raise OutOfReach("a reversed range")
     if isinstance(node, sp.Product):
         if not total.inside(near).holds(total.body > 0):
             raise OutOfReach("a product whose factors are not all positive")
@@ -60,6 +63,8 @@ def _rescaled(total: Total, of: Expander) -> Series | None:
     near = approaching(of.case, x, sp.oo)
     if total.low.is_infinite or not near.holds(total.low >= 0):
         return None
+    if total.discrete and jumps(total.body, total.index) and not near.holds(total.low > 0):
+        return None  # The profile is only right for a positive index.
     limits = [end for end in (total.high, total.low) if of.moves(end)]
     for scale in dict.fromkeys((*natural_scales(total.body, x, total.index), *limits)):
         if near.signs(scale) != {1}:
@@ -96,9 +101,9 @@ def _riemann_sum(total: Total, profile: Total, scale: sp.Expr, of: Expander) -> 
     ):
         return head
     area = of.multiply(of(scale), expand_limits(profile, of))
+    continuous = not jumps(g, profile.index)
     if goals[0] == goals[1]:
-        return of.add(area, *(of(end).bound for end in ends))
-    continuous = not g.has(sp.Piecewise, sp.sign)
+        return of.add(area, *(of(e).bound for e in ends), Series((), None if continuous else ONE))
     values = [of(end) for end in ends]
     if continuous and all(v.size is None or of.compare(v.size) <= 0 for v in values):
         # The trapezoid rule; its error tends to zero by the Riemann-Lebesgue lemma.
@@ -126,7 +131,7 @@ def _first_terms(total: Total, profile: Total, scale: sp.Expr, of: Expander) -> 
     if not of.case.holds(power > 1):
         return None
     reach = of.case.within(profile.index, profile.index <= (profile.high if bounded else sp.oo))
-    if not is_continuous(profile.body, profile.index, reach):
+    if not is_locally_bounded(profile.body, profile.index, reach):
         return None
     if not bounded and divergence(profile.body, far, of.case, discrete=False):
         return None

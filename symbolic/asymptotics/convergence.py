@@ -6,6 +6,7 @@ import sympy as sp
 
 from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import Case, NoValue
+from symbolic.asymptotics.jumps import is_locally_bounded
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.primitives import divergence, integral_divergence
 from symbolic.core.errors import OutOfReach
@@ -44,9 +45,11 @@ class Total:
         """0 if it converges, else the sign of its infinity. An integral needs low < high."""
         if not self.discrete:
             closed = case.inside(self.index, self.low, self.high, closed=True)
-            if not self.node.has(sp.oo, -sp.oo) and is_continuous(self.body, self.index, closed):
+            if not self.node.has(sp.oo, -sp.oo) and is_locally_bounded(
+                self.body, self.index, closed
+            ):
                 return 0
-            if not is_continuous(self.body, self.index, self.inside(case)):
+            if not is_locally_bounded(self.body, self.index, self.inside(case)):
                 raise OutOfReach(f"whether {brief(self.body)} is bounded inside its range")
             return integral_divergence(self.body, self.index, self.low, self.high, case)
         ends = [end for end in (self.low, self.high) if end.is_infinite]
@@ -54,11 +57,3 @@ class Total:
         if {1, -1} <= signs:
             raise NoValue("a sum that diverges in both directions")
         return sum(signs)
-
-
-def is_continuous(body: sp.Expr, variable: sp.Symbol, case: Case) -> bool:
-    """Whether it is continuous, but for bounded jumps, on the range that `case` gives."""
-    if any(b.has(variable) and b.has(sp.oo, sp.Integral) for b in body.atoms(sp.Sum, sp.Integral)):
-        return False
-    branches = (value for cases in body.atoms(sp.Piecewise) for value, _ in cases.args)
-    return case.is_defined(body) and all(map(case.is_defined, branches))

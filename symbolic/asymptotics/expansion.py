@@ -8,7 +8,8 @@ import sympy as sp
 
 from symbolic.algebra.constraints import SIGNS_OF, brief
 from symbolic.asymptotics.cases import Case
-from symbolic.asymptotics.monomials import VARIABLE
+from symbolic.asymptotics.jumps import may_be_infinite
+from symbolic.asymptotics.monomials import ONE, VARIABLE
 from symbolic.asymptotics.series import Series, SeriesAlgebra, Shallow, constant
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Abs, Floor
@@ -44,6 +45,7 @@ class Expander(SeriesAlgebra):
     def __init__(self, variable: sp.Symbol, case: Case, depth: int) -> None:
         super().__init__(case, depth)
         self.variable = variable
+        self.phases: dict[sp.Symbol, sp.Expr] = {}
         self._known = {variable: Series(((sp.S.One, VARIABLE),))}
 
     def __call__(self, node: sp.Expr) -> Series:
@@ -73,7 +75,7 @@ class Expander(SeriesAlgebra):
 
     def _expand(self, node: sp.Expr) -> Series:
         if not self.moves(node):
-            if node.is_infinite or node.has(sp.I, sp.nan):
+            if may_be_infinite(node) or node.has(sp.I, sp.nan, sp.zoo):
                 raise OutOfReach(brief(node))
             return constant(node)
         if node.is_Add:
@@ -141,7 +143,7 @@ class Expander(SeriesAlgebra):
             case sp.factorial():
                 return sp.gamma(u + 1)
             case sp.binomial():
-                return _binomial(u, node.args[1])
+                return self._binomial(u, node.args[1])
             case sp.floor() | sp.ceiling():
                 return self._rounded(u) if isinstance(node, sp.floor) else -self._rounded(-u)
             case sp.sign():
@@ -161,9 +163,28 @@ class Expander(SeriesAlgebra):
             return first if self.sign(gap) == side else rest
         return (first + rest + side * Abs(first - rest, evaluate=False)) / 2
 
+    def _binomial(self, top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
+        if bottom.is_Integer and 0 <= bottom <= _LONGEST_FALLING_FACTORIAL:
+            return sp.Mul(*((top - i) / (i + 1) for i in range(bottom)))
+        arguments = [sp.expand(u + 1) for u in (top, bottom, top - bottom)]
+        for u in arguments:
+            if not (self.moves(u) or self.case.holds(u > 0) or self.case.is_defined(sp.gamma(u))):
+                if u.is_integer and self.eventually(top > -1):
+                    return sp.S.Zero
+                raise OutOfReach("a binomial coefficient at a pole of gamma")
+        whole, first, second = map(sp.gamma, arguments)
+        return whole / (first * second)
+
     def _rounded(self, u: sp.Expr) -> sp.Expr:
         """The floor of u."""
-        limit = self.destination(self(u))
+        series = self(u)
+        if series.terms and (centre := series.terms[0][0]).has(*self.waves):
+            below = Floor(centre.xreplace(dict.fromkeys(self.waves, sp.S.Zero)))
+            above = centre >= below if series == constant(centre) else centre > below
+            if self.compare(series.terms[0][1]) >= 0:
+                stays = series.size == ONE and self.case.knows(above & (centre < below + 1))
+                return below if stays else u - self.wave(u, sp.S.One)
+        limit = self.destination(series)
         if limit.is_infinite:
             return u - self.wave(u, sp.S.One)
         below = Floor(limit)
@@ -177,7 +198,9 @@ class Expander(SeriesAlgebra):
         argument = self(u)
         if isinstance(node, sp.sin | sp.cos) and argument.size and self.compare(argument.size) > 0:
             fixed, phase = u.as_independent(self.variable, as_Add=True)
-            return constant(node.func(fixed + self.wave(phase, 2 * sp.pi)))
+            angle = self.wave(phase, 2 * sp.pi)
+            self.phases[angle] = phase
+            return constant(node.func(fixed + angle))
         large, centre, small = self.parts(argument)
         if sign := self.sign(Series(tuple(large))):
             self.case.trust("classical expansions")
@@ -213,12 +236,6 @@ class Expander(SeriesAlgebra):
                 if self.case.holds(centre > 0):
                     return None
         raise OutOfReach(f"{type(node).__name__} near {brief(centre)}")
-
-
-def _binomial(top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
-    if bottom.is_Integer and 0 <= bottom <= _LONGEST_FALLING_FACTORIAL:
-        return sp.Mul(*((top - i) / (i + 1) for i in range(bottom)))
-    return sp.gamma(top + 1) / (sp.gamma(bottom + 1) * sp.gamma(top - bottom + 1))
 
 
 def _stirling(depth: int) -> Iterator[sp.Expr]:

@@ -6,8 +6,9 @@ import sympy as sp
 
 from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import Case
-from symbolic.asymptotics.convergence import Total, is_continuous
+from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.expansion import Expander
+from symbolic.asymptotics.jumps import is_locally_bounded
 from symbolic.asymptotics.monomials import ONE
 from symbolic.asymptotics.paths import Path, approaching
 from symbolic.asymptotics.primitives import Accumulator
@@ -32,7 +33,9 @@ def expand_limits(total: Total, of: Expander) -> Series:
         m and goal is not sp.oo for m, goal in zip(moves, goals, strict=True)
     ):
         raise OutOfReach("a sum whose limit does not tend to oo")
-    if not total.discrete and not is_continuous(total.body, total.index, _swept(total, goals, of)):
+    if not total.discrete and not is_locally_bounded(
+        total.body, total.index, _swept(total, goals, of)
+    ):
         raise OutOfReach(f"whether {brief(total.body)} is bounded inside its range")
     top = total.high + 1 if total.discrete else total.high
     if all(moves) and goals[0] == goals[1] and not goals[0].is_infinite:

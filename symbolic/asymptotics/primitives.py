@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.asymptotics.cases import Case, NoValue
 from symbolic.asymptotics.expansion import Expander, deepening
+from symbolic.asymptotics.harmonics import drift
 from symbolic.asymptotics.monomials import ONE, Monomial
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.series import Series, Shallow, Term
@@ -73,11 +74,22 @@ class Accumulator:
 
 def divergence(body: sp.Expr, path: Path, case: Case, *, discrete: bool) -> int:
     """0 if the sum or integral converges at the end of `path`; else the sign of its infinity."""
-    parts = [residue.along(body) for residue in path.residues(body, case)] if discrete else []
-    if len(parts) > 1 and not all(_vanishes(part, path.time, case) for part in parts):
+    t = path.time
+    if not discrete:
+        return _divergence(path.along(body) * Abs(path.position.diff(t)), t, case, discrete=False)
+    parts = [residue.along(body) for residue in path.residues(body, case)]
+    if len(parts) == 1 or all(_vanishes(part, t, case) for part in parts):
+        return _divergence(sp.Add(*parts), t, case, discrete=True)
+    # The partial sums must go to one infinity wherever in a period they stop.
+    later = [part.xreplace({t: t + 1}) for part in parts]
+    periods = (sp.Add(*later[:start], *parts[start:]) for start in range(len(parts)))
+    signs = {_divergence(period, t, case, discrete=True) for period in periods}
+    if signs not in ({1}, {-1}):
         raise NoValue("a sum whose terms do not tend to zero")
-    density = sp.Add(*parts) if discrete else path.along(body) * Abs(path.position.diff(path.time))
+    return signs.pop()
 
+
+def _divergence(density: sp.Expr, time: sp.Symbol, case: Case, *, discrete: bool) -> int:
     def read(of: Expander) -> int:
         series = of(density)
         while series.size is not None:
@@ -85,12 +97,12 @@ def divergence(body: sp.Expr, path: Path, case: Case, *, discrete: bool) -> int:
                 break
             if not series.terms:
                 raise Shallow
-            if sign := of.case.sign(series.terms[0][0]):
+            if sign := drift(*series.terms[0], of, discrete=discrete):
                 return sign
             series = Series(series.terms[1:], series.error)
         return 0
 
-    return deepening(path.time, case, read)
+    return deepening(time, case, read)
 
 
 def _vanishes(term: sp.Expr, index: sp.Symbol, case: Case) -> bool:

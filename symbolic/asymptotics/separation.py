@@ -7,6 +7,7 @@ from itertools import combinations
 import sympy as sp
 
 from symbolic.asymptotics.cases import Case
+from symbolic.asymptotics.jumps import jumps
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Abs
@@ -120,11 +121,14 @@ def majorant(node: sp.Expr, outer: sp.Symbol, inner: sp.Symbol, case: Case) -> F
         if len(found) == len(parts):
             join = sp.Add if node.is_Add else sp.Mul
             return join(*(b for b, _ in found)), join(*(g for _, g in found))
-    if not case.knows(node >= 0):
+    # The sign of a derivative tells only without jumps and poles, between whole numbers too.
+    x = sp.Dummy("x", positive=True)
+    smooth, ray = node.xreplace({outer: x}), case.within(x, x >= 1)
+    if jumps(node, outer) or not (case.knows(node >= 0) and ray.is_defined(smooth)):
         return None
-    if case.knows(node.diff(outer) <= 0):
+    if ray.knows(smooth.diff(x) <= 0):
         return sp.S.One, node.xreplace({outer: sp.S.One})
-    if case.knows(node.diff(outer) >= 0):
+    if ray.knows(smooth.diff(x) >= 0):
         with suppress(OutOfReach):
             top = limit_along(node, Path.to(outer, sp.oo), case)
             return None if top.is_infinite else (sp.S.One, top)

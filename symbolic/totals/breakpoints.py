@@ -20,7 +20,7 @@ def switches(expression: sp.Expr) -> Iterator[sp.Expr]:
 
 def real_roots(quantity: sp.Expr, variable: sp.Symbol) -> Iterator[sp.Expr]:
     """Roots of the linear and quadratic factors. For some parameters they may not be real."""
-    for factor in sp.Mul.make_args(quantity):
+    for factor in sp.Mul.make_args(sp.factor_terms(quantity)):
         base = factor.as_base_exp()[0]
         polynomial = base.as_poly(variable) if base.has(variable) else None
         if polynomial is not None and polynomial.degree() <= 2:

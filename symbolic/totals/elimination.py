@@ -1,6 +1,7 @@
 """Replace limits, sums, products and integrals by their values, in one case of the parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 from typing import TypeVar
@@ -11,8 +12,10 @@ from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import TOTALS, Case, NoValue, tidy
 from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.expansion import Expander, deepening
+from symbolic.asymptotics.jumps import may_be_infinite
 from symbolic.asymptotics.paths import Path, approaching, limit_along
-from symbolic.asymptotics.series import Series
+from symbolic.asymptotics.series import Series, Shallow, constant
+from symbolic.asymptotics.towers import tower_limit
 from symbolic.core.divergence import may_diverge, outermost
 from symbolic.core.errors import OutOfReach
 from symbolic.core.infinities import InfiniteSign
@@ -20,11 +23,11 @@ from symbolic.core.nodes import Product, Sign, for_sympy, own
 from symbolic.core.proofs import Rule, Step
 from symbolic.totals.integration import (
     closed_integral,
-    one_branch,
-    smooth_pieces,
     with_known_signs,
 )
-from symbolic.totals.summation import UNROLLED_TERMS, closed_sum, suggestion
+from symbolic.totals.pieces import in_half_angles, one_branch, smooth_pieces, stretches
+from symbolic.totals.series_tables import UNROLLED_TERMS
+from symbolic.totals.summation import closed_sum, suggestion, swapped
 
 T = TypeVar("T")
 
@@ -32,6 +35,7 @@ BINDERS = (sp.Limit, *TOTALS)
 # Stands for oo in one operation, whose value is then found as a limit.
 _INFINITY = sp.Dummy("oo", positive=True)
 _LIBRARY_SECONDS = 1.5
+_DEPTH_FOR_TOWERS = 2
 _LONGEST_NAME = 70
 
 
@@ -119,9 +123,9 @@ class Eliminator:
             # A parameter that the case makes 0 must not hide an infinite factor.
             for binder in sp.ordered(filter(may_diverge, binders)):
                 self.finite(case.specialise(binder), case)
-        value = self.eliminate(special, case).xreplace({_INFINITY: sp.oo})
-        value = one_branch(value, case) if _may_be_infinite(value) else value
-        if _may_be_infinite(value) and value not in (sp.oo, -sp.oo):
+        value = self._extended(special, case)
+        value = one_branch(value, case) if may_be_infinite(value) else value
+        if may_be_infinite(value) and value not in (sp.oo, -sp.oo):
             raise OutOfReach(f"whether {brief(value)} is finite")
         return value
 
@@ -160,10 +164,16 @@ class Eliminator:
 
         def along(path: Path) -> sp.Expr:
             def read(of: Expander) -> sp.Expr:
-                series = of(path.along(body))
-                value = of.destination(series)
+                checked = body if original.has(sp.Limit) else original
+                try:
+                    series = of(path.along(body))
+                    value = of.destination(series)
+                except Shallow:
+                    if (value := _by_towers(path.along(body), of)) is None:
+                        raise
+                    series = Series() if value.is_infinite else constant(value)
+                    checked = 1 / checked if value.is_infinite else checked
                 if node.free_symbols <= case.parameters:
-                    checked = body if original.has(sp.Limit) else original
                     self.asymptotes.append(Asymptote.of(checked, path, series, of))
                 return value
 
@@ -200,22 +210,45 @@ class Eliminator:
                 self.unsettled.append(node)
             return node
 
+    def _extended(self, node: sp.Expr, case: Case) -> sp.Expr:
+        return self.eliminate(node, case).xreplace({_INFINITY: sp.oo})
+
     def _repeated(self, total: Total, kind: type, case: Case) -> sp.Expr:
-        count = total.high - total.low + 1
-        if count.is_Integer and count <= UNROLLED_TERMS:
-            terms = (self.finite(total.term(total.low + k), case) for k in range(count))
-            return (sp.Add if issubclass(kind, sp.Sum) else sp.Mul)(*terms)
-        if not count.is_infinite and not case.holds(count >= 0):
-            return sp.S.Zero if issubclass(kind, sp.Sum) else sp.S.One
+        count, is_sum = total.high - total.low + 1, issubclass(kind, sp.Sum)
+        # A limit may be infinite at some indices only, so such terms are taken one by one.
+        if count.is_Integer and count <= UNROLLED_TERMS * (3 if total.body.has(sp.Limit) else 1):
+            terms = [total.term(total.low + k) for k in range(count)]
+            if is_sum:
+                return _added(self._extended(term, case) for term in terms)
+            return sp.Mul(*(self.finite(term, case) for term in terms))
+        if count is sp.nan or may_be_infinite(total.body):
+            raise OutOfReach("a term that may be infinite")
+        if count is -sp.oo or (count is not sp.oo and not case.holds(count >= 0)):
+            return sp.S.Zero if is_sum else sp.S.One
+        if is_sum and (parts := stretches(total, case)):
+            value = _added(self._repeated(part, kind, case) for part in parts)
+            return self._noted(total, value, case)
         total = replace(total, body=self.finite(total.body, total.inside(case)))
-        if issubclass(kind, sp.Product):
-            if count.is_infinite:
-                raise OutOfReach("an infinite product")
-            whole = Product(total.body, (total.index, total.low, total.high))
-            return whole if total.body.has(total.index) else total.body**count
+        if not is_sum:
+            return self._product(total, case)
         sign = total.divergence(case)
         value = sign * sp.oo if sign else closed_sum(total, case)
+        if value is None and (other := swapped(total, case)) is not None:
+            record = Eliminator(confirm=None)
+            found = record.side(other, case)
+            value = None if found.has(*BINDERS) or record.unsettled else found
         return self._noted(total, self._from_library(total, case) if value is None else value, case)
+
+    def _product(self, total: Total, case: Case) -> sp.Expr:
+        count = total.high - total.low + 1
+        whole = Product(total.body, (total.index, total.low, total.high))
+        if count is not sp.oo:
+            return whole if total.body.has(total.index) else total.body**count
+        if not total.inside(case).holds(total.body > 0):
+            raise OutOfReach("an infinite product whose factors are not all positive")
+        logarithm = replace(total, body=sp.log(total.body))
+        sign = logarithm.divergence(case)
+        return sp.exp(self._noted(logarithm, sign * sp.oo, case)) if sign else whole
 
     def _noted(self, total: Total, value: sp.Expr, case: Case) -> sp.Expr:
         # Inside a limit it holds only eventually; the check of the limit covers it.
@@ -231,12 +264,12 @@ class Eliminator:
         if order < 0:
             return -self._integral(replace(total, low=total.high, high=total.low), case)
         total = replace(total, body=self.finite(total.body, total.inside(case)))
+        if turns := in_half_angles(total, case):
+            return _added(self._noted(x, self._integral(t, case), case) for x, t in turns)
         pieces = list(smooth_pieces(total, case))
-        signs = {piece.divergence(case) for piece in pieces} - {0}
-        if len(signs) > 1:
-            raise NoValue("an integral that diverges in both directions")
+        signs = [(piece, sign) for piece in pieces if (sign := piece.divergence(case))]
         if signs:
-            return self._noted(total, signs.pop() * sp.oo, case)
+            return _added(self._noted(piece, sign * sp.oo, case) for piece, sign in signs)
         values = ((piece, closed_integral(piece, case)) for piece in pieces)
         parts = (self._from_library(piece, case) if v is None else v for piece, v in values)
         return self._noted(total, sp.Add(*parts), case)
@@ -265,16 +298,26 @@ def _fact(node: sp.Expr, value: sp.Expr) -> str:
     return f"{name} is {brief(value)}"
 
 
-def _may_be_infinite(node: sp.Basic) -> bool:
-    if isinstance(node, BINDERS):
-        return False
-    return node in (sp.oo, -sp.oo) or any(map(_may_be_infinite, node.args))
+def _by_towers(expression: sp.Expr, of: Expander) -> sp.Expr | None:
+    """Tried once, before the expansions get long."""
+    if of.depth == _DEPTH_FOR_TOWERS:
+        with suppress(OutOfReach):
+            return tower_limit(expression, of.variable, of.case)
+    return None
+
+
+def _added(parts: Iterable[sp.Expr]) -> sp.Expr:
+    values = list(parts)
+    infinite = {value for value in values if value.is_infinite}
+    if len(infinite) > 1:
+        raise NoValue("a total that diverges in both directions")
+    return infinite.pop() if infinite else sp.Add(*values)
 
 
 def _rebuilt(node: sp.Basic, parts: list[sp.Basic], case: Case) -> sp.Basic:
     """The node with new parts, unless that is a form such as oo - oo, 0*oo or oo^0."""
-    infinite = sum(part.has(_INFINITY) for part in parts)
-    if infinite > 1:
+    infinite = [part for part in parts if part.has(_INFINITY)]
+    if len(set(infinite) if node.is_Add else infinite) > 1:
         raise OutOfReach("several infinite parts")
     if infinite and isinstance(node, InfiniteSign):
         return Sign(*parts)

@@ -10,7 +10,7 @@ from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.nodes import Binomial
 
 
-def _monomial(term: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
+def monomial(term: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
     """c and p with term = c x^p, for a positive x."""
     scale, rest = sp.expand_power_base(term).as_independent(x, as_Add=False)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest) if factor != 1]
@@ -20,7 +20,7 @@ def _monomial(term: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
 
 
 @dataclass
-class _Shape:
+class Shape:
     """scale x^(s - 1) log(x)^logs, times exp(q x^b) (if m is None) or (p + q x^b)^m."""
 
     scale: sp.Expr = sp.S.One
@@ -30,32 +30,32 @@ class _Shape:
 
     def absorb(self, factor: sp.Expr, x: sp.Symbol, case: Case) -> bool:
         base, exponent = factor.as_base_exp()
-        if (plain := _monomial(factor, x)) is not None:
+        if (plain := monomial(factor, x)) is not None:
             self.scale, self.s = self.scale * plain[0], self.s + plain[1]
         elif base == sp.log(x) and exponent.is_Integer and exponent > 0:
             self.logs += int(exponent)
         elif exponent.has(x):
             return not base.has(x) and self._exponential(exponent * sp.log(base), x)
-        elif (inner := _monomial(base, x)) is not None and case.holds(inner[0] > 0):
+        elif (inner := monomial(base, x)) is not None and case.holds(inner[0] > 0):
             self.scale *= inner[0] ** exponent
             self.s += inner[1] * exponent
         else:
-            return self._binomial(base, exponent, x)
+            return self.binomial(base, exponent, x)
         return True
 
     def _exponential(self, exponent: sp.Expr, x: sp.Symbol) -> bool:
         fixed, moving = sp.expand_mul(exponent).as_independent(x, as_Add=True)
-        power = _monomial(sp.factor_terms(moving), x)
+        power = monomial(sp.factor_terms(moving), x)
         if power is None or (self.kernel and self.kernel[2:] != (power[1], None)):
             return False
         self.scale *= sp.exp(fixed)
         self.kernel = sp.S.Zero, power[0] + (self.kernel[1] if self.kernel else 0), power[1], None
         return True
 
-    def _binomial(self, base: sp.Expr, exponent: sp.Expr, x: sp.Symbol) -> bool:
+    def binomial(self, base: sp.Expr, exponent: sp.Expr, x: sp.Symbol) -> bool:
         grouped: dict[sp.Expr, sp.Expr] = {}
         for term in sp.Add.make_args(sp.expand_mul(base)):
-            if (power := _monomial(term, x)) is None:
+            if (power := monomial(term, x)) is None:
                 return False
             grouped[power[1]] = grouped.get(power[1], sp.S.Zero) + power[0]
         if self.kernel or len(grouped) != 2:
@@ -68,7 +68,7 @@ class _Shape:
 
 def euler_integral(total: Total, case: Case) -> sp.Expr | None:
     """Integrals that a power substitution turns into the gamma or the beta function."""
-    x, s, shape = sp.Dummy("x", positive=True), sp.Dummy("s", real=True), _Shape()
+    x, s, shape = sp.Dummy("x", positive=True), sp.Dummy("s", real=True), Shape()
     if total.low.is_infinite and total.high.is_infinite:
         return None
     body = total.term(total.high - x if total.low.is_infinite else total.low + x)
@@ -87,7 +87,7 @@ def _has_root_of_logarithm(body: sp.Expr, x: sp.Symbol) -> bool:
     return any(logarithm.has(x) for base in roots for logarithm in base.atoms(sp.log))
 
 
-def _mellin_transform(shape: _Shape, s: sp.Symbol, length: sp.Expr, case: Case) -> sp.Expr | None:
+def _mellin_transform(shape: Shape, s: sp.Symbol, length: sp.Expr, case: Case) -> sp.Expr | None:
     if shape.kernel is None:
         return length**s / s if not length.is_infinite and case.holds(shape.s > 0) else None
     p, q, b, m = shape.kernel

@@ -1,18 +1,14 @@
 """Closed forms of integrals. An antiderivative from sympy is differentiated before it is used."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cmp_to_key, reduce
-from itertools import pairwise
 
 import sympy as sp
 
 from symbolic.asymptotics.cases import Case, tidy
 from symbolic.asymptotics.convergence import Total
-from symbolic.core.errors import OutOfReach
+from symbolic.asymptotics.jumps import jumps
 from symbolic.core.nodes import for_sympy, own
-from symbolic.core.relations import relation
-from symbolic.totals.breakpoints import breakpoints, real_roots, switches
 from symbolic.totals.integral_tables import (
     arcsine_integral,
     between_ends,
@@ -20,58 +16,15 @@ from symbolic.totals.integral_tables import (
     gaussian_integral,
     wallis_integral,
 )
+from symbolic.totals.pieces import one_branch
+from symbolic.totals.series_tables import fractions
 from symbolic.totals.summation import suggestion
+from symbolic.totals.transforms import fourier_integral, series_integral
 
 _CONTINUOUS = (
     *(sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.asin, sp.acos, sp.atan),
     *(sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc, sp.gamma),
 )
-
-
-def smooth_pieces(total: Total, case: Case) -> Iterator[Total]:
-    """An integral with low < high, cut at kinks and poles, with the branch of each piece chosen."""
-    x = total.index
-    cuts: list[sp.Expr] = []
-    roots = {root for quantity in switches(total.body) for root in real_roots(quantity, x)}
-    if not total.inside(case).is_defined(total.body):
-        roots |= set(breakpoints(total.body, x))
-    for root in sorted(roots, key=sp.default_sort_key):
-        if not (root.free_symbols <= total.node.free_symbols and case.is_defined(root)):
-            continue
-        inside = case.sign(root - total.low) > 0 and case.sign(total.high - root) > 0
-        if inside and not any(case.is_zero(root - cut) for cut in cuts):
-            cuts.append(root)
-
-    def order(first: sp.Expr, second: sp.Expr) -> int:
-        return case.sign(first - second)
-
-    cuts.sort(key=cmp_to_key(order))
-    for low, high in pairwise([total.low, *cuts, total.high]):
-        piece = replace(total, low=low, high=high)
-        yield replace(piece, body=one_branch(total.body, piece.inside(case)))
-
-
-def one_branch(expression: sp.Expr, case: Case) -> sp.Expr:
-    """The expression with each abs, sign, min, max and cases resolved where the case can."""
-
-    def resolve(node: sp.Expr) -> sp.Expr:
-        try:
-            if isinstance(node, sp.Piecewise):
-                return next((value for value, test in node.args if case.holds(test)), node)
-            if isinstance(node, sp.sign):
-                return sp.Integer(case.sign(node.args[0]))
-            options = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
-            side = -1 if isinstance(node, sp.Min) else 1
-            return reduce(lambda a, b: a if _not_below(side * (a - b), case) else b, options)
-        except OutOfReach:
-            return node
-
-    kinds = (sp.Piecewise, sp.sign, sp.Abs, sp.Min, sp.Max)
-    return expression.replace(lambda node: isinstance(node, kinds), resolve)
-
-
-def _not_below(quantity: sp.Expr, case: Case) -> bool:
-    return not case.knows(relation(quantity, "<=", 0)) and case.holds(relation(quantity, ">=", 0))
 
 
 def closed_integral(total: Total, case: Case) -> sp.Expr | None:
@@ -85,22 +38,46 @@ def closed_integral(total: Total, case: Case) -> sp.Expr | None:
     """
     if not total.body.has(total.index):
         return sp.S.Zero if total.body == 0 else total.body * (total.high - total.low)
+    if jumps(total.body, total.index):
+        return None
     if (value := _from_tables(total, case)) is not None:
         return value
     terms = _terms(total.body, total.index)
-    values = [_from_tables(replace(total, body=term), case) for term in terms if len(terms) > 1]
+    parts = [replace(total, body=term) for term in terms if len(terms) > 1]
+    values = [_from_tables(part, case) for part in parts]
     if values and all(value is not None for value in values):
         return sp.Add(*values)
     if total.low == -total.high and (value := _folded(total, case)) is not None:
         return value
-    return _by_antiderivative(total, case)
+    value = _by_transform(total, case)
+    return _by_antiderivative(total, case) if value is None else value
 
 
 def _folded(total: Total, case: Case) -> sp.Expr | None:
     """Over a symmetric range only the even part counts, which may be simpler."""
     mirrored = total.term(-total.index)
     even = 2 * mirrored if mirrored == total.body else tidy(total.body + mirrored)
-    return sp.S.Zero if even == 0 else _from_tables(replace(total, body=even, low=sp.S.Zero), case)
+    if even == 0:
+        return sp.S.Zero
+    half = replace(total, body=even, low=sp.S.Zero)
+    return _by_transform(half, case) if (value := _from_tables(half, case)) is None else value
+
+
+def _by_transform(total: Total, case: Case) -> sp.Expr | None:
+    """Unlike the other tables these need convergence, so they are not for single terms."""
+    if total.body.is_rational_function(total.index):
+        return None
+    return _first_of((fourier_integral, series_integral), total, case)
+
+
+def _first_of(
+    tables: Iterable[Callable[[Total, Case], sp.Expr | None]], total: Total, case: Case
+) -> sp.Expr | None:
+    for table in tables:
+        if (value := table(total, case)) is not None:
+            case.trust("table of integrals")
+            return value
+    return None
 
 
 def _from_tables(total: Total, case: Case) -> sp.Expr | None:
@@ -110,8 +87,7 @@ def _from_tables(total: Total, case: Case) -> sp.Expr | None:
         primitive = sp.Poly(total.body, total.index).integrate().as_expr()
         return primitive.subs(total.index, total.high) - primitive.subs(total.index, total.low)
     tables = (gaussian_integral, arcsine_integral, euler_integral, wallis_integral)
-    case.trust("table of integrals")
-    return next((value for table in tables if (value := table(total, case)) is not None), None)
+    return _first_of(tables, total, case)
 
 
 def _terms(body: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
@@ -142,7 +118,14 @@ def with_known_signs(expression: sp.Expr, case: Case) -> tuple[sp.Expr, dict[sp.
 def _by_antiderivative(total: Total, case: Case) -> sp.Expr | None:
     inside = total.inside(case)
     (body, x), back = with_known_signs(sp.Tuple(total.body, total.index), inside)
-    guess = suggestion(lambda: own(sp.integrate(for_sympy(body), x, meijerg=False)), case)
+    # In partial fractions, each with its square completed, sympy needs no complex roots.
+    terms = [_completed(term, x, back, case) for term in fractions(body, x)]
+    guess = suggestion(
+        lambda: sp.Add(
+            *(own(sp.integrate(for_sympy(f), x, meijerg=False)).xreplace(way) for f, way in terms)
+        ),
+        case,
+    )
     if guess is None or guess.has(sp.Integral, sp.I, sp.RootSum):
         return None
     primitive = one_branch(guess.xreplace(back), inside).replace(sp.asinh, _asinh)
@@ -157,3 +140,21 @@ def _by_antiderivative(total: Total, case: Case) -> sp.Expr | None:
 
 def _asinh(u: sp.Expr) -> sp.Expr:
     return sp.log(u + sp.sqrt(u**2 + 1))
+
+
+def _completed(
+    term: sp.Expr, x: sp.Symbol, back: dict[sp.Expr, sp.Expr], case: Case
+) -> tuple[sp.Expr, dict[sp.Expr, sp.Expr]]:
+    """A fraction over a quadratic without real roots as one over x^2 + 1, and the way back."""
+    base, count = sp.denom(term).as_independent(x, as_Add=False)[1].as_base_exp()
+    quadratic = base.as_poly(x) if term.is_rational_function(x) else None
+    if quadratic is None or quadratic.degree() != 2:
+        return term, {}
+    a, b, c = (coefficient.xreplace(back) for coefficient in quadratic.all_coeffs())
+    if not case.holds(4 * a * c - b**2 > 0):
+        return term, {}
+    width = case.power(4 * a * c - b**2, sp.S.Half) / (2 * a)
+    top = (term * base**count).xreplace({x: width * x - b / (2 * a)})
+    return width * top / (a * width**2) ** count / (x**2 + 1) ** count, {
+        x: (x + b / (2 * a)) / width
+    }

@@ -6,17 +6,23 @@ from typing import TypeVar
 
 import sympy as sp
 from sympy.concrete.gosper import gosper_term
-from sympy.functions.combinatorial.numbers import stirling
 
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.convergence import Total
+from symbolic.asymptotics.jumps import jumps
 from symbolic.asymptotics.paths import Path, limit_along
 from symbolic.core.alarm import attempt
-from symbolic.core.nodes import Binomial, Ceiling, for_sympy, own
+from symbolic.core.nodes import Max, for_sympy, own
+from symbolic.totals.series_tables import (
+    binomial_sum,
+    fractions,
+    geometric_part,
+    power_series,
+    zeta_series,
+)
 
 T = TypeVar("T")
 
-UNROLLED_TERMS = 12
 _SUGGESTION_SECONDS = 1.5
 
 
@@ -37,14 +43,21 @@ def closed_sum(total: Total, case: Case) -> sp.Expr | None:
     >>> closed_sum(Total(k / 2**k, k, sp.S.One, sp.oo, discrete=True), case)
     2
     """
-    if total.low.is_infinite:
+    k, count = total.index, total.high - total.low + 1
+    if not total.body.has(k):
+        return sp.S.Zero if count.is_infinite else total.body * count
+    if total.low.is_infinite or any(not jump.is_Pow for jump in jumps(total.body, k)):
         return None
-    for method in (_zeta_series, _binomial_series, _telescoped):
-        if (value := method(total, case)) is not None:
-            if method is not _telescoped:
-                case.trust("table of series")
+    for table in (zeta_series, binomial_sum, power_series):
+        if (value := table(total, case)) is not None:
+            case.trust("table of series")
             return value
+    if (value := _telescoped(total, case)) is not None:
+        return value
     terms = sp.Add.make_args(sp.expand_mul(total.body))
+    if len(terms) == 1 and (split := geometric_part(total.body, k, case)) is not None:
+        scale, ratio, rest = split
+        terms = [scale * ratio**k * part for part in fractions(rest, k)]
     if len(terms) == 1:
         return None
     parts = [replace(total, body=term) for term in terms]
@@ -52,61 +65,20 @@ def closed_sum(total: Total, case: Case) -> sp.Expr | None:
     return None if any(value is None for value in values) else sp.Add(*values)
 
 
-def _zeta_series(total: Total, case: Case) -> sp.Expr | None:
-    """Sums of (a k + b)^-s."""
-    scale, rest = total.body.as_independent(total.index, as_Add=False)
-    base, exponent = sp.powsimp(rest).as_base_exp()
-    slope = base.diff(total.index)
-    if total.high is not sp.oo or exponent.has(total.index) or not slope.is_Rational or slope <= 0:
+def swapped(total: Total, case: Case) -> sp.Expr | None:
+    """A series of partial sums, summed in the other order. Terms of one sign allow it."""
+    sums = [f for f in sp.Mul.make_args(total.body) if isinstance(f, sp.Sum) and f.has(total.index)]
+    if total.high is not sp.oo or total.low.is_infinite or len(sums) != 1:
         return None
-    start = base.xreplace({total.index: total.low}) / slope
-    if not (start.is_Rational and 0 < start <= UNROLLED_TERMS and start.q <= 2):
-        return (
-            scale * slope**exponent * sp.zeta(-exponent, start)
-            if start.free_symbols and case.knows(start > 0)
-            else None
-        )
-    whole = sp.zeta(-exponent) * (2**-exponent - 1 if start.q == 2 else 1)
-    head = sp.Add(*((start - k) ** exponent for k in range(1, Ceiling(start))))
-    return scale * slope**exponent * (whole - head)
-
-
-def _binomial_series(total: Total, case: Case) -> sp.Expr | None:
-    """Moments of the binomial theorem and of the exponential series."""
-    k, n = total.index, total.high
-    weight = 1 / sp.factorial(k) if n is sp.oo else Binomial(n, k)
-    factors = sp.Mul.make_args(total.body)
-    if weight not in factors or total.low not in (0, 1):
+    inner, k = Total.of(sums[0]), total.index
+    lead, term = inner.high - k, total.body / sums[0] * inner.body
+    if not (lead.is_Integer and inner.low.is_Integer):
         return None
-    scale, up, down, polynomial = sp.S.One, sp.S.One, sp.S.One, sp.S.One
-    for factor in (factor for factor in factors if factor != weight):
-        base, exponent = factor.as_base_exp()
-        slope = exponent.diff(k)
-        if slope == 0:
-            polynomial *= factor
-            continue
-        if base.has(k) or slope.has(k):
-            return None
-        falls = n is not sp.oo and slope.could_extract_minus_sign()
-        offset = sp.expand(exponent.xreplace({k: n if falls else sp.S.Zero}))
-        exact = slope.is_Integer and offset == 0 and (falls or slope > 0)
-        if not exact and not case.holds(base > 0):
-            return None
-        scale *= base**offset
-        up, down = (up, down * base**-slope) if falls else (up * base**slope, down)
-    if not polynomial.is_polynomial(k):
+    if {1, -1} <= inner.inside(total.inside(case)).signs(term):
         return None
-    if n is not sp.oo and polynomial.has(k) and case.is_zero(up + down):
-        return None
-
-    def factorial_moment(r: int) -> sp.Expr:
-        if n is sp.oo:
-            return up**r * sp.exp(up)
-        return sp.Mul(*(n - i for i in range(r))) * up**r * sp.expand(up + down) ** (n - r)
-
-    terms = sp.Poly(polynomial, k).terms()
-    moments = (c * stirling(p, r) * factorial_moment(r) for (p,), c in terms for r in range(p + 1))
-    return scale * sp.Add(*moments) - total.low * total.term(sp.S.Zero)
+    first = inner.index - lead
+    first = first if case.knows(inner.low - lead >= total.low) else Max(total.low, first)
+    return replace(inner, body=Total(term, k, first, sp.oo, discrete=True).node, high=sp.oo).node
 
 
 def _telescoped(total: Total, case: Case) -> sp.Expr | None:

@@ -22,6 +22,7 @@ from proofs_checks.methods.comparisons.tactics import (
     cases,
     cuts,
     ends,
+    gammas,
     integers,
     rewriting,
 )
@@ -50,7 +51,8 @@ _FOR_INEQUALITIES: tuple[Tactic, ...] = (
     integers.relaxation,
     calculus.plainly_monotone,
     rewriting.logarithms,
-    rewriting.stirling_bounds,
+    gammas.log_convexity,
+    gammas.stirling_bounds,
     cuts.at_touches,
     ends.ends,
     calculus.monotone,

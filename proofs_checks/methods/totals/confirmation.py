@@ -4,6 +4,7 @@ Each function says True (they agree), False (they contradict each other) or None
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -15,9 +16,13 @@ from numeric.sampling.points import points_of
 from numeric.sampling.region import Region
 from proofs_checks.methods.totals.sequences import along
 from symbolic.algebra.domain import Domain
-from symbolic.asymptotics.cases import Case
+from symbolic.asymptotics.cases import Case, Split
+from symbolic.asymptotics.convergence import Total
+from symbolic.asymptotics.expansion import DEPTHS, Expander
+from symbolic.asymptotics.paths import Path
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
+from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Point
 from symbolic.totals.elimination import Asymptote, Eliminator, Identity
 
@@ -103,7 +108,24 @@ def _identity_agrees(identity: Identity, point: Point) -> bool | None:
         if not (points := points_in(around, 1)):
             return None
         point = points[0]
-    return value_agrees(identity.total, identity.value, point)
+    answer = value_agrees(identity.total, identity.value, point)
+    if answer is None and identity.value.is_infinite:
+        with suppress(OutOfReach, Split):
+            return _terms_agree(Total.of(identity.total), point, case)
+    return answer
+
+
+def _terms_agree(total: Total, point: Point, case: Case) -> bool | None:
+    """A divergence was read from the expansions of the terms at the ends, so those are checked."""
+
+    def agrees(path: Path) -> bool | None:
+        of = Expander(path.time, case, DEPTHS[1])
+        found = Asymptote.of(total.body, path, of(path.along(total.body)), of)
+        return asymptote_agrees(found, point, case)
+
+    ends = [(total.low, 1), (total.high, -1)]
+    paths = [Path.to(total.index, *end) for end in ends if end[0].is_infinite or not total.discrete]
+    return True if paths and all(map(agrees, paths)) else None
 
 
 def record_agrees(record: Eliminator, point: Point, case: Case) -> bool | None:

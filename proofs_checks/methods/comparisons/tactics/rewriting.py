@@ -1,4 +1,4 @@
-"""Replace a goal by an equivalent or stronger one: logarithms, scaling, Stirling's series."""
+"""Replace a goal by an equivalent or stronger one: logarithms and scaling."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -9,14 +9,13 @@ from flint import arb
 from numeric.balls.enclosure import Undefined, Unsupported, enclose
 from proofs_checks.methods.comparisons.goals import Goal, Subgoals
 from proofs_checks.methods.comparisons.scout import View
-from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, brief, by_name
-from symbolic.algebra.polynomials import coefficients, expanded
+from symbolic.algebra.constraints import POSITIVE, brief, by_name
+from symbolic.algebra.polynomials import expanded
 from symbolic.core.proofs import Rule
 
 _MOST_SCALED = 5
 _MOST_TERMS_IN_LOGS = 12
 _BITS = 64
-_STIRLING_TERMS = (0, 1, 2, 3, 4)
 
 
 def _grows_fast(factor: sp.Expr) -> bool:
@@ -95,47 +94,3 @@ def _changes(
         for power in (1, -1):
             yield from ({x: fresh[x] * unit**power for x in group} for group in groups)
     yield {x: fresh[x] + unit for x in others}
-
-
-def _stirling(atom: sp.Expr, terms: int, *, below: bool) -> sp.Expr:
-    """A bound on log gamma, or a derivative of it, by `terms` terms of its series or one more.
-
-    After N terms the remainder times (-1)^N is completely monotone on the positive numbers.
-    """
-    order = int(atom.args[0]) + 1 if isinstance(atom, sp.polygamma) else 0
-    count = terms + (terms + order + (not below)) % 2
-    u = sp.Dummy(positive=True)
-    series = sum(
-        sp.bernoulli(2 * k) / (2 * k * (2 * k - 1) * u ** (2 * k - 1)) for k in range(1, count + 1)
-    )
-    bound = (u - sp.S.Half) * sp.log(u) - u + sp.log(2 * sp.pi) / 2 + series
-    return bound.diff(u, order).xreplace({u: atom.args[-1]})
-
-
-def stirling_bounds(view: View) -> Iterator[Subgoals]:
-    """Bound each log gamma and polygamma, from the side that its coefficient asks for."""
-    goal, below = view.goal, {}
-    for atom in sorted(goal.expr.atoms(sp.loggamma, sp.polygamma), key=sp.default_sort_key):
-        if not atom.free_symbols:
-            continue
-        linear = coefficients(goal.expr, atom)
-        if linear is None or linear[1].has(sp.loggamma, sp.polygamma):
-            return
-        if (
-            view.algebra.signs(atom.args[-1]) != POSITIVE
-            or view.algebra.signs(linear[1]) >= NONZERO
-        ):
-            return
-        if not all(order.is_Integer and order >= 0 for order in atom.args[:-1]):
-            return
-        below[atom] = view.algebra.signs(linear[1]) <= NONNEGATIVE
-    for terms in _STIRLING_TERMS if below else ():
-        bounds = {atom: _stirling(atom, terms, below=side) for atom, side in below.items()}
-        bounded = goal.about(goal.expr.xreplace(bounds))
-        yield Subgoals(
-            Rule.ORACLE,
-            "Stirling's bounds",
-            "Bound log gamma by Stirling's series",
-            (bounded,),
-            oracle="the sign of the remainder of Stirling's series",
-        )
