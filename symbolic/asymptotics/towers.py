@@ -57,6 +57,8 @@ class _Towers:
     def limit(self, node: sp.Expr) -> sp.Expr:
         if not node.has(self.x):
             return node
+        if node == self.x:
+            return sp.oo
         coefficient, trend = self.leading(node)
         if trend > 0:
             return self.sign(coefficient) * sp.oo

@@ -278,8 +278,10 @@ class Eliminator:
         """sympy's own value of a convergent total if enclosures confirm it, else the total."""
         if not total.node.free_symbols <= case.parameters or total.body.has(*BINDERS):
             return total.node
-        if self.confirm is None or (total.discrete and total.high is not sp.oo):
+        if total.discrete and total.high is not sp.oo:
             return total.node
+        if self.confirm is None:
+            return _with_constants_outside(total, case)
         node, back = with_known_signs(total.node, case)
         guess = suggestion(lambda: own(for_sympy(node).doit()), case, _LIBRARY_SECONDS)
         value = None if guess is None else _real_branch(guess.xreplace(back), case)

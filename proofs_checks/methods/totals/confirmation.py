@@ -20,6 +20,7 @@ from symbolic.asymptotics.cases import Case, Split
 from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.expansion import DEPTHS, Expander
 from symbolic.asymptotics.paths import Path
+from symbolic.asymptotics.series import constant
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
@@ -83,12 +84,15 @@ def asymptote_agrees(asymptote: Asymptote, point: Point, case: Case) -> bool | N
     except (Undefined, Unsupported):
         return None
     gap = scaled / coefficient - 1 if abs(size) > 0 else scaled - coefficient
-    gaps: list[arb] = []
-    for value in along(gap, asymptote.path, point, case.budget):
-        gaps.append(abs(value).mid())
-        if len(gaps) > 1 and gaps[-1] < _CLOSE:
-            return True
-    if len(gaps) < 3:
+    for early in (False, True):
+        gaps: list[arb] = []
+        for value in along(gap, asymptote.path, point, case.budget, early=early):
+            gaps.append(abs(value).mid())
+            if len(gaps) > 1 and gaps[-1] < _CLOSE:
+                return True
+        if len(gaps) >= 3 or not gap.has(sp.exp):
+            break
+    if len(gaps) < 3 or early:
         return None
     if not series.terms and series.error is not None:
         return True if gaps[-1] < 2 * max(gaps[:-1]) else None
@@ -109,9 +113,16 @@ def _identity_agrees(identity: Identity, point: Point) -> bool | None:
             return None
         point = points[0]
     answer = value_agrees(identity.total, identity.value, point)
+    total = Total.of(identity.total)
     if answer is None and identity.value.is_infinite:
         with suppress(OutOfReach, Split):
-            return _terms_agree(Total.of(identity.total), point, case)
+            return _terms_agree(total, point, case)
+    elif answer is None and total.high is sp.oo:
+        # With no enclosure of the tail, the total is checked like the limit that it is.
+        end = sp.Dummy("end", integer=True, positive=True)
+        partial = replace(total, high=end).node
+        found = Asymptote(partial, Path.to(end, sp.oo), constant(identity.value))
+        return asymptote_agrees(found, point, case) or None
     return answer
 
 

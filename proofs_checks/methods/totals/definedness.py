@@ -10,6 +10,7 @@ from proofs_checks.methods.comparisons.prover import Prover
 from proofs_checks.methods.comparisons.side_conditions import proves
 from proofs_checks.methods.totals.confirmation import points_in
 from symbolic.algebra.domain import Domain
+from symbolic.algebra.regularity import regularity
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.paths import approaching
 from symbolic.core.errors import OutOfReach
@@ -63,7 +64,7 @@ def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
         return True
     condition = eliminator.finite(condition, case)
     if obligation.almost_everywhere:
-        condition = _but_for_points(condition, obligation.bound)
+        condition = _but_for_points(condition, obligation.bound, case)
     with suppress(OutOfReach):
         return case.holds(condition)
     if proves(condition, case.conditions, case.budget.at_most(_SECONDS_EACH)):
@@ -71,16 +72,21 @@ def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
     raise OutOfReach(obligation.reason)
 
 
-def _but_for_points(condition: sp.Basic, bound: tuple[sp.Symbol, ...]) -> sp.Basic:
-    """The condition, but for the roots of a polynomial in an integral's variable."""
+def _but_for_points(condition: sp.Basic, bound: tuple[sp.Symbol, ...], case: Case) -> sp.Basic:
+    """The condition, but for the isolated roots of an entire function of an integral's variable."""
 
     def rarely_zero(quantity: sp.Expr) -> bool:
         if quantity.is_Mul or isinstance(quantity, sp.Abs):
             return all(part.is_number or rarely_zero(part) for part in quantity.args)
         if quantity.is_Pow:
             return rarely_zero(quantity.base)
-        polynomials = (quantity.as_poly(x) for x in bound if not x.is_integer and quantity.has(x))
-        return any(p is not None and p.LC().is_number for p in polynomials)
+        return any(isolated(quantity, x) for x in bound if not x.is_integer and quantity.has(x))
+
+    def isolated(quantity: sp.Expr, x: sp.Symbol) -> bool:
+        if (polynomial := quantity.as_poly(x)) is not None:
+            return bool(polynomial.LC().is_number)
+        is_entire = regularity(quantity, {x}, smooth=True) == []
+        return is_entire and any(0 not in case.signs(quantity.subs(x, at)) for at in (0, 1))
 
     def weaken(relation: sp.Rel) -> sp.Basic:
         if not rarely_zero(relation.lhs - relation.rhs):

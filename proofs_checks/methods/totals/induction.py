@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import sympy as sp
 
-from proofs_checks.methods.totals.side_goals import linear_parts, outermost_totals, provable
+from proofs_checks.methods.totals.side_goals import all_of, lemma, linear_parts, outermost_totals
 from symbolic.algebra.constraints import (
     NONNEGATIVE,
     NONZERO,
@@ -68,14 +69,19 @@ class _Ascent:
 
 
 def _ladders(n: sp.Symbol, case: Case) -> Iterator[_Ascent]:
-    floors, ceilings, others = [sp.S.One] if n.is_positive else [], [], []
+    least = sp.Integer(bool(n.is_positive))
+    floors, ceilings, others = [least] if n.is_nonnegative else [], [], []
     for condition in conjuncts(case.conditions):
         if n not in condition.free_symbols:
             others.append(condition)
         elif condition.is_Relational:
             bound = Constraint.of(condition)
             slope = bound.expr.diff(n)
-            if bound.signs in (POSITIVE, NONNEGATIVE) and slope.is_Rational:
+            if (
+                bound.signs in (POSITIVE, NONNEGATIVE)
+                and slope.is_Rational
+                and bound.expr.is_polynomial(n)
+            ):
                 edge = sp.expand(n - bound.expr / slope)
                 if slope < 0:
                     ceilings.append(condition)
@@ -83,7 +89,10 @@ def _ladders(n: sp.Symbol, case: Case) -> Iterator[_Ascent]:
                     floors.append(Floor(edge) + 1 if bound.strict else Ceiling(edge))
     numbers = [floor for floor in floors if floor.is_number]
     for first in (*(f for f in floors if not f.is_number), *sorted(numbers)[-1:]):
-        yield _Ascent(n, first, tuple(others), tuple(ceilings), case)
+        # A step is proved only where n has its declared sign, so the ascent must stay there.
+        below = replace(case, conditions=tuple(others))
+        if not n.is_nonpositive and (not n.is_nonnegative or below.knows(first >= least)):
+            yield _Ascent(n, first, tuple(others), tuple(ceilings), case)
 
 
 def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Step | None:
@@ -93,35 +102,33 @@ def _climb(goal: Constraint, ladder: _Ascent, evaluate: Evaluate) -> Step | None
         return None
     gap, step = found
 
-    def starts(skip: int) -> bool:
-        for value in (ladder.first + k for k in range(skip)):
-            conditions = ladder.at(value)
-            base = evaluate(goal.expr.xreplace({n: value}), ladder.where(conditions))
-            if not provable(Constraint(base, goal.signs), conditions, budget):
-                return False
-        return True
+    def base(value: sp.Expr) -> Step | None:
+        conditions = ladder.at(value)
+        there = evaluate(goal.expr.xreplace({n: value}), ladder.where(conditions))
+        return lemma(Constraint(there, goal.signs), conditions, budget)
+
+    def after_bases(count: int, *others: Step | None) -> tuple[Step, ...] | None:
+        return all_of(chain(others, (base(ladder.first + k) for k in range(count))))
 
     rises = Constraint(step, ZERO if goal.signs == ZERO else NONNEGATIVE)
     falls = Constraint(-step, goal.signs)
     for skip in _HEAD_STARTS:
         start = brief(ladder.first + skip)
-        if provable(rises, ladder.beyond(skip), budget) and starts(skip + 1):
-            how = (
-                f"It holds up to {n} = {start}. "
-                f"From there on, the step needs {rises}, which is proved."
-            )
-            return Step(Rule.INDUCTION, None, how, method=METHOD)
+        if premises := after_bases(skip + 1, lemma(rises, ladder.beyond(skip), budget)):
+            how = f"It holds up to {n} = {start}. From there on, the step needs {rises}"
+            return Step(Rule.INDUCTION, None, how, premises, METHOD)
         endless = (*ladder.others, n >= ladder.first + skip)
-        if gap is not None and not ladder.ceilings and provable(falls, endless, budget):
+        if gap is not None and not ladder.ceilings and (shrinks := lemma(falls, endless, budget)):
             case = ladder.where(ladder.others)
-            limit = limit_along(gap, Path.to(n, sp.oo), case)
-            tail = Constraint(evaluate(limit, case), goal.signs | ZERO)
-            if not limit.is_infinite and provable(tail, ladder.others, budget) and starts(skip):
+            limit = evaluate(limit_along(gap, Path.to(n, sp.oo), case), case)
+            tail = Constraint(limit, goal.signs | ZERO)
+            ends = None if limit.is_infinite else lemma(tail, ladder.others, budget)
+            if premises := after_bases(skip, shrinks, ends):
                 how = (
-                    f"From {n} = {start} on the gap shrinks: {falls} is proved. "
-                    f"Its limit is {brief(tail.expr)}, so it never changes sign."
+                    f"From {n} = {start} on the gap shrinks, as {falls}. "
+                    f"Its limit is {brief(limit)}, so it never changes sign"
                 )
-                return Step(Rule.INDUCTION, None, how, method=METHOD)
+                return Step(Rule.INDUCTION, None, how, premises, METHOD)
     return None
 
 
@@ -169,7 +176,10 @@ def _step(gap: sp.Expr, n: sp.Symbol, case: Case) -> tuple[sp.Expr | None, sp.Ex
 
 def _changed_terms(total: Total, n: sp.Symbol, case: Case) -> tuple[list[sp.Expr], list[sp.Expr]]:
     """The terms that join and that leave from n to n + 1."""
-    rise, drop = total.high.diff(n), total.low.diff(n)
+    rise, drop = (
+        sp.expand(end.xreplace({n: n + 1}) - end) if end.has(n) else sp.S.Zero
+        for end in (total.high, total.low)
+    )
     if not all(stride.is_Integer and 0 <= stride <= _LONGEST_STRIDE for stride in (rise, drop)):
         raise OutOfReach("limits that do not move in small steps")
     if total.high is not sp.oo and not case.knows(total.high - total.low + 1 >= 0):

@@ -6,17 +6,20 @@ from enum import Enum, auto
 
 import sympy as sp
 
-from numeric.balls.digits import truth
-from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.sampling.trial import Truth, truth_at
 from proofs_checks.kernel.evidence import Evidence, Proof, Support, Witness, strongest
 from proofs_checks.methods.inquiry import Solve
 from proofs_checks.methods.totals.bounding import by_integrals, term_by_term
-from proofs_checks.methods.totals.confirmation import library_agrees, points_in, record_agrees
+from proofs_checks.methods.totals.confirmation import (
+    is_finite_at,
+    library_agrees,
+    points_in,
+    record_agrees,
+)
 from proofs_checks.methods.totals.definedness import open_gap
 from proofs_checks.methods.totals.induction import by_induction
 from proofs_checks.methods.totals.trends import seems_to_hold
-from symbolic.algebra.constraints import Constraint, brief
+from symbolic.algebra.constraints import POSITIVE, Constraint, brief
 from symbolic.asymptotics.cases import TOTALS, Case, NoValue, Split
 from symbolic.asymptotics.paths import approaching
 from symbolic.core.alarm import attempt
@@ -69,7 +72,10 @@ class CaseResult:
 
 def analyse(problem: Problem, case: Case) -> Analysis | None:
     """None if the assumptions on a rate's variable fail near its point, so nothing is claimed."""
-    statement, record = problem.statement, Eliminator(library_agrees)
+    statement = problem.statement
+    # A borrowed value proves nothing, and an inequality or a limit may be proved without it.
+    equation = isinstance(statement, Comparison) and statement.operator == "=="
+    record = Eliminator(library_agrees if equation and not statement.has(sp.Limit) else None)
     if isinstance(statement, Rate):
         near = approaching(case, statement.variable, statement.point)
         if not all(near.holds(a) for a in problem.assumptions if a.has(statement.variable)):
@@ -79,13 +85,15 @@ def analyse(problem: Problem, case: Case) -> Analysis | None:
         reduced = reduce_comparison(statement, case, record)
     else:
         raise OutOfReach("a deterministic equivalent")
-    return Analysis(reduced, record, open_gap(problem, case, Eliminator(library_agrees)))
+    return Analysis(reduced, record, open_gap(problem, case, Eliminator(confirm=None)))
 
 
 def judge(problem: Problem, case: Case, analysis: Analysis, solve: Solve) -> CaseResult | None:
     """None if the case turns out to have no point."""
     outcome = CaseResult(case=case, standing=Standing.HOLDS, analysis=analysis, gap=analysis.gap)
     for claim in analysis.reduced.claims:
+        if not (analysis.gap or analysis.record.unsettled) and (step := _disproof(claim, case)):
+            return replace(outcome, standing=Standing.FAILS, proofs=(step,), witness={}, points=1)
         try:
             found = _decide(claim, problem, case, solve)
         except InputError:
@@ -112,17 +120,11 @@ def judge(problem: Problem, case: Case, analysis: Analysis, solve: Solve) -> Cas
     if False in answers:
         reason = "Enclosures did not bear out the expansion or the closed form, so it is not used."
         return replace(outcome, standing=Standing.OPEN, reason=reason)
-    if outcome.standing is Standing.HOLDS and not all(map(_finite, analysis.record.unsettled)):
-        reason = f"It was not shown that {brief(analysis.record.unsettled[0])} converges."
+    unsettled = (total for total in analysis.record.unsettled if not is_finite_at(total, {}))
+    if outcome.standing is Standing.HOLDS and (total := next(unsettled, None)) is not None:
+        reason = f"It was not shown that {brief(total)} converges."
         return replace(outcome, standing=Standing.OPEN, reason=reason)
     return outcome
-
-
-def _finite(total: sp.Expr) -> bool:
-    with suppress(Undefined, Unsupported):
-        below_infinity = sp.Lt(total, sp.oo, evaluate=False)
-        return bool(attempt(lambda: truth(below_infinity, {}, max_bits=64), _RECHECK_SECONDS))
-    return False
 
 
 def _decide(claim: Comparison, problem: Problem, case: Case, solve: Solve) -> Evidence:
@@ -146,6 +148,21 @@ def _decide(claim: Comparison, problem: Problem, case: Case, solve: Solve) -> Ev
     return strongest(solve(reduced, share))
 
 
+def _is_nested(expression: sp.Expr) -> bool:
+    return any(total.function.has(*TOTALS) for total in expression.atoms(sp.Sum))
+
+
+def _disproof(claim: Comparison, case: Case) -> Step | None:
+    """A series of sums has no enclosure, but a bound on it may rule the claim out."""
+    goal = Constraint.of(claim)
+    if case.parameters or not _is_nested(goal.expr):
+        return None
+    contrary = (
+        Constraint(side * goal.expr, POSITIVE) for side in (1, -1) if side not in goal.signs
+    )
+    return next(filter(None, (_by_argument(each, case) for each in contrary)), None)
+
+
 def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
     """Comparison with an integral bounds a zeta value better than the prover can."""
     k, sums = sp.Dummy("k", integer=True, positive=True), {}
@@ -157,9 +174,11 @@ def _zeta_as_sum(expression: sp.Expr, case: Case) -> sp.Expr:
 
 
 def _by_signs(goal: Constraint, case: Case) -> Step | None:
+    start = len(case.used)
     with suppress(OutOfReach):
         if case.signs(goal.expr) <= goal.signs:
-            return Step(Rule.SIGNS, goal, "by normal forms and signs", method="exact algebra")
+            how = "by normal forms and signs"
+            return Step(Rule.SIGNS, goal, how, case.used_since(start), "exact algebra")
     return None
 
 
@@ -172,13 +191,15 @@ def _by_argument(goal: Constraint, case: Case) -> Step | None:
             raise OutOfReach("convergence")
         return value
 
-    if not goal.expr.has(*TOTALS) or not goal.expr.free_symbols:
+    if not goal.expr.has(*TOTALS) or not (goal.expr.free_symbols or _is_nested(goal.expr)):
         return None
     for tactic in (term_by_term, by_induction, by_integrals):
         share = case.budget.at_most(min(_TACTIC_SECONDS, case.budget.remaining / 3))
+        start = len(case.used)
         with suppress(OutOfReach, Split):
             if proof := tactic(goal, replace(case, budget=share), evaluate):
-                return proof
+                asked = (replace(step, data="") for step in case.used_since(start))
+                return replace(proof, premises=(*proof.premises, *asked))
     return None
 
 

@@ -18,19 +18,24 @@ from symbolic.core.statements import Point
 # Sums and integrals cost too much beyond the first few.
 _DOUBLINGS = (3, 4, 6, 12, 24, 48, 96, 192, 768, 3072, 12288)
 _DOUBLINGS_WITH_TOTALS = (3, 6, 9, 14, 24, 48, 96)
+# Towers of exponentials can be computed only this far.
+_EARLY_TIMES = (3, 4, 5, 6, 7, 8)
 _GOOD_BITS = 30
 _SECONDS_A_VALUE = 0.7
 _TIMES_TO_FAIL = 3
 
 
-def along(expression: sp.Expr, path: Path, point: Point, budget: Budget) -> Iterator[arb]:
+def along(
+    expression: sp.Expr, path: Path, point: Point, budget: Budget, *, early: bool = False
+) -> Iterator[arb]:
     """Values at later and later times, until they cannot be computed.
 
     The expression may hold the path's time as well as its variable.
     """
     costly, found = expression.has(*TOTALS), False
-    for turn, doublings in enumerate(_DOUBLINGS_WITH_TOTALS if costly else _DOUBLINGS):
-        time = sp.Integer(2) ** doublings + 1
+    late = [2**doublings + 1 for doublings in (_DOUBLINGS_WITH_TOTALS if costly else _DOUBLINGS)]
+    for turn, time in enumerate(map(sp.Integer, _EARLY_TIMES if early else late)):
+        doublings = int(time).bit_length() - 1
         values = {
             **point,
             path.time: time,

@@ -59,12 +59,14 @@ def refuted(outcome: CaseResult, analysis: Analysis, outcomes: list[CaseResult])
     left, right = (_side_text(side, point) for side in analysis.reduced.sides)
     argued = Witness(
         Sample(point),
-        Step(Rule.SUBSTITUTE, None, "", analysis.record.steps),
+        Step(Rule.SUBSTITUTE, None, "", (*analysis.record.steps, *outcome.proofs)),
         (left, right),
         method=method([outcome]),
         detail=f"It fails{place_text(point)}. {facts_text(outcome.case, analysis)}",
         hints=hints([other for other in outcomes if other is not outcome]),
     )
+    if not (analysis.record.asymptotes or analysis.record.identities):
+        return [replace(argued, detail=f"It fails{place_text(point)}.")]
     how = FAR_ALONG if analysis.record.asymptotes else "enclosure at a witness"
     detail = f"Enclosures of the original expressions confirm this{place_text(point)}."
     return [argued, replace(argued, layer=Layer.PRECISION, method=how, detail=detail, hints=())]
