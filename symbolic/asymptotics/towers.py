@@ -13,7 +13,7 @@ import sympy as sp
 from symbolic.algebra.constraints import Signs
 from symbolic.asymptotics.cases import Case
 from symbolic.asymptotics.expansion import DEPTHS, Expander
-from symbolic.asymptotics.monomials import ONE, VARIABLE
+from symbolic.asymptotics.monomials import ONE, VARIABLE, Monomial
 from symbolic.asymptotics.series import Series, Shallow, constant
 from symbolic.core.errors import OutOfReach
 
@@ -113,9 +113,6 @@ class _Towers:
             if self.nesting > _DEEPEST or self.case.budget.spent:
                 raise OutOfReach("exponentials nested this deeply")
             node = self._plain(node)
-            # Putting exp(x) for x changes neither a limit nor a sign.
-            while self.x in self.fastest(node):
-                node = self._plain(node.xreplace({self.x: sp.exp(self.x)}))
             if not node.has(self.x):
                 return node, 0
             for depth in DEPTHS:
@@ -134,13 +131,19 @@ class _Towers:
 
 
 class _InFastest(Expander):
-    """Expands in w = exp(`rate`), of which each of `fastest` is a power times something slower."""
+    """Expands in w = exp(`rate`), of which each of `fastest` is a power times something slower.
+
+    If x itself is among them, it is w, and the coefficients are written with x for log(x). That
+    changes neither their limits nor their signs.
+    """
 
     def __init__(self, towers: _Towers, fastest: frozenset[sp.Expr], depth: int) -> None:
         super().__init__(sp.Dummy("w", positive=True), towers.eventually, depth)
         self.towers, self.fastest = towers, fastest
         exponent = _logarithm(_smallest(fastest))
-        self.rate = towers.sign(exponent) * exponent
+        self.rate = exponent if towers.x in fastest else towers.sign(exponent) * exponent
+        self.log_w = towers.x if towers.x in fastest else self.rate
+        self._known[towers.x] = self(self.variable) if towers.x in fastest else constant(towers.x)
 
     def moves(self, node: sp.Basic) -> bool:
         return bool(node.has(*self.fastest))
@@ -149,13 +152,13 @@ class _InFastest(Expander):
         if node not in self.fastest:
             return super()._expand(node)
         power = self.towers.limit(node.args[0] / self.rate)
-        slower = self.add(self(node.args[0]), constant(-power * self.rate))
+        slower = self.add(self(node.args[0]), constant(-power * self.log_w))
         return self.exp(slower).times(sp.S.One, VARIABLE**power)
 
     def log(self, series: Series) -> Series:
         found = super().log(series)
-        log_w = VARIABLE.log()[0][1]
-        terms = ((c * self.rate, ONE) if m == log_w else (c, m) for c, m in found.terms)
+        logarithm = Monomial.level(1)
+        terms = ((c * self.log_w, ONE) if m == logarithm else (c, m) for c, m in found.terms)
         if found.error is not None and self.compare(found.error) >= 0:
             raise Shallow
         return self.collect(terms, [found.error])

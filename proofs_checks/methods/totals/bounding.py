@@ -126,7 +126,7 @@ def _bounds(
                 bound = evaluate(candidate, case)
                 finite = not bound.has(*TOTALS, sp.oo, -sp.oo) and case.is_defined(bound)
                 if finite and inside.is_defined(span.body):
-                    how = f"The terms are monotone, so {brief(total.node)} is bounded by {brief(bound)}"
+                    how = f"Being monotone, {brief(total.node)} is bounded by {brief(bound)}"
                     yield bound, Step(Rule.MONOTONE, None, how, (monotone,))
 
 

@@ -136,6 +136,7 @@ def _terms_agree(total: Total, point: Point, case: Case) -> bool | None:
 
     ends = [(total.low, 1), (total.high, -1)]
     paths = [Path.to(total.index, *end) for end in ends if end[0].is_infinite or not total.discrete]
+    paths = [residue for path in paths for residue in path.residues(total.body, case)]
     return True if paths and all(map(agrees, paths)) else None
 
 
