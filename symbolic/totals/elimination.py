@@ -46,6 +46,7 @@ class Asymptote:
     expression: sp.Expr
     path: Path
     series: Series
+    by_towers: bool = False
 
     def leading(self, time: sp.Expr, simplify: Callable[[sp.Expr], sp.Expr]) -> sp.Expr | None:
         """The first term at `time`; None if only an O-term is known."""
@@ -164,7 +165,7 @@ class Eliminator:
 
         def along(path: Path) -> sp.Expr:
             def read(of: Expander) -> sp.Expr:
-                checked = body if original.has(sp.Limit) else original
+                checked, by_towers = body if original.has(sp.Limit) else original, False
                 try:
                     series = of(path.along(body))
                     value = of.destination(series)
@@ -172,9 +173,10 @@ class Eliminator:
                     if (value := _by_towers(path.along(body), of)) is None:
                         raise
                     series = Series() if value.is_infinite else constant(value)
-                    checked = 1 / checked if value.is_infinite else checked
+                    checked, by_towers = 1 / checked if value.is_infinite else checked, True
                 if node.free_symbols <= case.parameters:
-                    self.asymptotes.append(Asymptote.of(checked, path, series, of))
+                    found = Asymptote.of(checked, path, series, of)
+                    self.asymptotes.append(replace(found, by_towers=by_towers))
                 return value
 
             return self.tidied(deepening(path.time, case, read), case)

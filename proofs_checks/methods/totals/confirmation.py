@@ -21,6 +21,7 @@ from symbolic.asymptotics.convergence import Total
 from symbolic.asymptotics.expansion import DEPTHS, Expander
 from symbolic.asymptotics.paths import Path
 from symbolic.asymptotics.series import constant
+from symbolic.asymptotics.towers import tower_limit
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
@@ -160,3 +161,20 @@ def is_finite_at(total: sp.Expr, point: Point) -> bool:
         return bool(attempt(lambda: enclose(total, point, bits=_BITS).is_finite(), _SECONDS_FINITE))
     except (Undefined, Unsupported):
         return False
+
+
+def towers_agree(record: Eliminator, case: Case) -> bool:
+    """Where values are too large or too slow to tell, whether Gruntz's algorithm confirms them."""
+
+    def agrees(asymptote: Asymptote) -> bool:
+        if asymptote.by_towers or not asymptote.series.terms:
+            return False
+        path, (coefficient, monomial) = asymptote.path, asymptote.series.terms[0]
+        scaled = path.along(asymptote.expression) / monomial.at(path.time)
+        limit = tower_limit(scaled, path.time, case)
+        return not limit.is_infinite and case.is_zero(limit - coefficient)
+
+    with suppress(OutOfReach, Split):
+        if record.asymptotes and not (record.identities or record.unsettled):
+            return bool(attempt(lambda: all(map(agrees, record.asymptotes)), _SECONDS_FINITE))
+    return False

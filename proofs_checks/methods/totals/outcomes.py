@@ -15,6 +15,7 @@ from proofs_checks.methods.totals.confirmation import (
     library_agrees,
     points_in,
     record_agrees,
+    towers_agree,
 )
 from proofs_checks.methods.totals.definedness import open_gap
 from proofs_checks.methods.totals.induction import by_induction
@@ -93,7 +94,7 @@ def judge(problem: Problem, case: Case, analysis: Analysis, solve: Solve) -> Cas
     outcome = CaseResult(case=case, standing=Standing.HOLDS, analysis=analysis, gap=analysis.gap)
     for claim in analysis.reduced.claims:
         if not (analysis.gap or analysis.record.unsettled) and (step := _disproof(claim, case)):
-            return replace(outcome, standing=Standing.FAILS, proofs=(step,), witness={}, points=1)
+            return replace(outcome, standing=Standing.FAILS, proofs=(step,), witness={})
         try:
             found = _decide(claim, problem, case, solve)
         except InputError:
@@ -208,8 +209,11 @@ def _refutation(problem: Problem, outcome: CaseResult, analysis: Analysis) -> Ca
     witness, record = outcome.witness or {}, analysis.record
     direct = attempt(lambda: truth_at(problem, witness), _RECHECK_SECONDS) or Truth.UNKNOWN
     is_argued = direct is Truth.UNKNOWN and not record.borrowed and analysis.gap is None
-    if direct is Truth.FAILS or (is_argued and record_agrees(record, witness, outcome.case)):
+    agrees = is_argued and record_agrees(record, witness, outcome.case)
+    if direct is Truth.FAILS or agrees:
         return replace(outcome, standing=Standing.FAILS, points=1)
+    if agrees is None and towers_agree(record, outcome.case):
+        return replace(outcome, standing=Standing.FAILS)
     found = "; ".join(analysis.reduced.facts)
     reason = f"It seems false ({found}), but enclosures could not confirm that."
     return replace(outcome, standing=Standing.OPEN, witness=None, reason=reason, doubtful=True)

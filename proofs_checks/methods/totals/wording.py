@@ -65,8 +65,8 @@ def refuted(outcome: CaseResult, analysis: Analysis, outcomes: list[CaseResult])
         detail=f"It fails{place_text(point)}. {facts_text(outcome.case, analysis)}",
         hints=hints([other for other in outcomes if other is not outcome]),
     )
-    if not (analysis.record.asymptotes or analysis.record.identities):
-        return [replace(argued, detail=f"It fails{place_text(point)}.")]
+    if not outcome.points:
+        return [argued if analysis.reduced.facts else replace(argued, detail="")]
     how = FAR_ALONG if analysis.record.asymptotes else "enclosure at a witness"
     detail = f"Enclosures of the original expressions confirm this{place_text(point)}."
     return [argued, replace(argued, layer=Layer.PRECISION, method=how, detail=detail, hints=())]

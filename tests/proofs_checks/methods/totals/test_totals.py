@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import phicurve
+from tests.deciding import decided
 
 CASES = Path(__file__).parents[3] / "cases"
 CLAIMS = [
@@ -20,4 +21,4 @@ def test_a_true_claim_is_proved_and_its_near_miss_refuted(case):
     domain = {key: case[key] for key in ("assume", "integers") if key in case}
     slipped = case["slip"][1].join(case["claim"].rsplit(case["slip"][0], 1))
     assert phicurve.check(case["claim"], **domain).verdict == "proved"
-    assert phicurve.check(slipped, **domain).verdict == "refuted"
+    assert decided(slipped, **domain).verdict == "refuted"
