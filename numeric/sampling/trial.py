@@ -10,7 +10,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from numeric.balls.digits import truth
-from numeric.balls.enclosure import NO_RULES, Encloser, Rules, Undefined, Unsupported
+from numeric.balls.enclosure import NO_RULES, Divergent, Encloser, Rules, Undefined, Unsupported
 from symbolic.algebra.constraints import SIGNS_OF
 from symbolic.core.statements import Comparison, Obligation, Point, Problem
 
@@ -119,7 +119,10 @@ def try_at(
             finding = {True: Truth.HOLDS, False: Truth.FAILS, None: Truth.UNKNOWN}[exact]
             return Trial(point=point, finding=finding, digits=precisions[0] * 3 // 10)
     except (Undefined, Unsupported) as error:
-        finding = Truth.UNDEFINED if isinstance(error, Undefined) else Truth.UNKNOWN
+        # A total that is infinite has a value, but not one that balls can compare.
+        is_infinite = isinstance(error, Divergent) and error.sign
+        undefined = isinstance(error, Undefined) and not is_infinite
+        finding = Truth.UNDEFINED if undefined else Truth.UNKNOWN
         return Trial(point=point, finding=finding, reason=str(error))
     return trial
 
