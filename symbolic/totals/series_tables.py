@@ -101,7 +101,8 @@ def power_series(total: Total, case: Case) -> sp.Expr | None:
                 value = rest.xreplace({k: sp.S.Zero})
             else:
                 side = 0 if alternating is None else case.sign(ratio)
-                moment, value = alternating if side < 0 else closed, sp.S.Zero
+                moment: sp.Expr = alternating if side < 0 else closed
+                value = sp.S.Zero
                 for coefficient in reversed(sp.Poly(polynomial, k).all_coeffs()):
                     value, moment = value + coefficient * moment, y * moment.diff(y) / (1 + side**2)
                 value = value.xreplace({y: case.power(side * ratio, sp.S.Half) if side else ratio})

@@ -25,7 +25,7 @@ def fourier_integral(total: Total, case: Case) -> sp.Expr | None:
     phases = [
         (sp.S.Zero, None) if w == 1 else monomial(sp.factor_terms(w.args[0]), x) for _, w in terms
     ]
-    powers = {phase[1] for phase in phases if phase} - {None}
+    powers = {phase[1] for phase in phases if phase and phase[1] is not None}
     if None in phases or len(powers) != 1 or not case.holds((b := powers.pop()) > 0):
         return None
     p, q, inner, m = shape.kernel or (0, sp.S.Zero, b, None)
