@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +15,8 @@ from numeric.spectra.spectrum import Array
 from symbolic.core.errors import InputError
 
 Trial = Callable[[np.random.Generator], Array]
+# Takes the work, its parts and the number of jobs, and gives each part's result in order.
+Spread = Callable[[Callable[[range], Array], Sequence[range], int], Iterator[Array]]
 
 # The rest is left to the interpreter and to other programs.
 _USABLE_MEMORY = 0.8
@@ -22,6 +27,18 @@ _SECONDS_A_TASK = 0.25
 _TRIALS_BETWEEN_REPORTS = 6
 # Starting workers takes a second or two.
 _SECONDS_WORTH_WORKERS = 8
+
+_spread: ContextVar[Spread | None] = ContextVar("spread", default=None)
+
+
+@contextmanager
+def spread_by(spread: Spread) -> Iterator[None]:
+    """Lend workers to the trials within. Without any, they run in this process."""
+    token = _spread.set(spread)
+    try:
+        yield
+    finally:
+        _spread.reset(token)
 
 
 @dataclass(frozen=True)
@@ -97,13 +114,11 @@ def run_trials(
         most = count // (4 * count_workers(jobs, count))
     step = max(1, min(int(_SECONDS_A_TASK / seconds_each), most))
     ranges = (range(first, min(first + step, count)) for first in range(0, count, step))
-    if jobs == 1:
+    spread = _spread.get()
+    if jobs == 1 or spread is None:
         yield from (_run(trials, stream, numbers) for numbers in ranges)
-        return
-    from joblib import Parallel, delayed
-
-    tasks = (delayed(_run_on_one_thread)(trials, stream, numbers) for numbers in ranges)
-    yield from Parallel(n_jobs=jobs, return_as="generator")(tasks)
+    else:
+        yield from spread(partial(_run_on_one_thread, trials, stream), list(ranges), jobs)
 
 
 def _run(trials: Trials, stream: Stream, numbers: range) -> Array:

@@ -1,6 +1,7 @@
 """`check` and `verify`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import Unpack
 
 from proofs_checks.claims.claim import Claim, Run, RunOptions
@@ -58,8 +59,9 @@ def verify_claims(
     claims: Sequence[Claim], run: Run, on_result: Callable[[Result], None] | None = None
 ) -> Results:
     finished: dict[int, Result] = {}
-    for index, result in run_claims(claims, run):
-        finished[index] = result
-        if on_result is not None:
-            on_result(result)
+    with closing(run_claims(claims, run)) as arriving:
+        for index, result in arriving:
+            finished[index] = result
+            if on_result is not None:
+                on_result(result)
     return Results(tuple(finished[index] for index in range(len(claims))))

@@ -7,6 +7,7 @@ from typing import Unpack
 
 from numeric.figures.saving import image_format, save_figure
 from numeric.files import require_writable, write_atomically
+from numeric.precision_lock import sole_use_of_flint
 from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
@@ -15,6 +16,7 @@ from proofs_checks.running.runner import backend
 from symbolic.core.errors import InputError
 
 
+@sole_use_of_flint()
 def curve(
     *expressions: object,
     sweep: str,

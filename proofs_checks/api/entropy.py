@@ -9,6 +9,7 @@ import sympy as sp
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Undefined, Unsupported
 from numeric.figures.saving import save_figure
+from numeric.precision_lock import sole_use_of_flint
 from proofs_checks.claims.setup import as_text, texts
 from proofs_checks.models.entropy.calculator import EntropyBounds, calculate
 from proofs_checks.models.entropy.theory import SMALLEST_DIMENSION, entropy
@@ -22,6 +23,7 @@ MOST_DIGITS = 1000
 _DIGITS_FOR_A_FIGURE = 20
 
 
+@sole_use_of_flint()
 def entropy_bounds(
     d: int | str,
     eps: float | str,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from numeric.precision_lock import sole_use_of_flint
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.selection import catalogue
 from proofs_checks.models.registry import BUILT_IN, model_kit
@@ -42,6 +43,7 @@ class Listing:
         return {"claims": claims, "models": [asdict(model) for model in self.models]}
 
 
+@sole_use_of_flint()
 def list_catalogue() -> Listing:
     """What is built in.
 

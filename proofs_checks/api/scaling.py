@@ -6,6 +6,7 @@ from typing import Unpack
 
 import sympy as sp
 
+from numeric.precision_lock import sole_use_of_flint
 from numeric.progress import Progress
 from numeric.sampling.points import feasible_points
 from numeric.spectra.spectrum import Spectrum
@@ -39,6 +40,7 @@ class Scaling:
     notes: tuple[str, ...] = ()
 
 
+@sole_use_of_flint()
 def scaling(
     *expressions: object,
     simulate: bool = False,

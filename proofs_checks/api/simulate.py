@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
+from numeric.precision_lock import sole_use_of_flint
 from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.setup import Setup, SetupOptions, texts
@@ -44,6 +45,7 @@ class Simulation:
         return asdict(self)
 
 
+@sole_use_of_flint()
 def simulate(
     *expressions: object,
     trials: int = 20,

@@ -8,6 +8,7 @@ from numbers import Number
 from pathlib import Path
 from typing import Any, TypedDict
 
+from numeric.precision_lock import sole_use_of_flint
 from symbolic.core.errors import InputError, suggest
 
 DESIGNS = ("gaussian", "rademacher", "uniform")
@@ -103,7 +104,8 @@ def as_text(value: object, where: str) -> str:
     if _is_sympy(value):
         from symbolic.printing.from_sympy import expression_text
 
-        return expression_text(value)
+        with sole_use_of_flint():
+            return expression_text(value)
     if isinstance(value, Number) and not isinstance(value, bool | complex) and value == value:
         return {math.inf: "oo", -math.inf: "-oo"}.get(value, str(value))  # type: ignore[call-overload,no-any-return]
     raise InputError(

@@ -1,6 +1,7 @@
 """`phicurve verify`."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -87,9 +88,12 @@ def _run(claims: Sequence[Claim], run: Run) -> tuple[Results, bool]:
     finished: dict[int, Result] = {}
     interrupted = False
     try:
-        with progress_bar("Checking claims") as advance:
+        with (
+            progress_bar("Checking claims") as advance,
+            closing(run_claims(claims, run)) as arriving,
+        ):
             advance(0, len(claims))
-            for index, result in run_claims(claims, run):
+            for index, result in arriving:
                 finished[index] = result
                 advance(len(finished), len(claims))
     except KeyboardInterrupt:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
+from numeric.precision_lock import sole_use_of_flint
 from proofs_checks.claims.setup import as_text, texts
 from proofs_checks.experiments.functions import Function, experiment_of, require_signature
 from proofs_checks.models.registry import ModelKit
@@ -16,6 +17,7 @@ from symbolic.modelling.model import Model, Parameter
 Growth = Mapping[str, int] | Sequence[str]
 
 
+@sole_use_of_flint()
 def define_model(
     name: str,
     *,

@@ -1,9 +1,9 @@
 """Running claims under their time limit, side by side."""
 
 import os
-import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,16 +11,11 @@ from typing import Any
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.results import Result
 from proofs_checks.kernel.checks import Verdict
-from proofs_checks.running import pool
+from proofs_checks.running import pool, spreading
+from proofs_checks.running.spreading import ATTEMPTS, DIED
 from symbolic.core.errors import RAISE_FAULTS, InputError, fault_text
 
 _EXAMINE = "proofs_checks.engine.examination:examine"
-_DIED = "The worker process died, perhaps for want of memory."
-_ATTEMPTS = 2
-_CONNECT_SECONDS = 10
-
-# Set on Ctrl-C, so that a worker which was ended on purpose is not replaced.
-_stopping = threading.Event()
 
 
 def run_claim(claim: Claim, run: Run) -> Result:
@@ -30,7 +25,7 @@ def run_claim(claim: Claim, run: Run) -> Result:
     started = time.monotonic()
     latest: dict[str, Any] = {"read_as": claim.text, "verdict": Verdict.UNDECIDED, "detail": ""}
     trouble = ""
-    for _ in range(_ATTEMPTS):
+    for _ in range(ATTEMPTS):
         try:
             for latest in pool.stream(_EXAMINE, claim, run, seconds=run.timeout):  # noqa: B007
                 pass
@@ -38,9 +33,10 @@ def run_claim(claim: Claim, run: Run) -> Result:
         except pool.OutOfTime:
             trouble = f"The time limit of {run.timeout:g} s ran out. Try a longer --timeout."
         except pool.WorkerDied:
-            trouble = f"{_DIED} Try a smaller claim."
-            if not _stopping.is_set():
-                continue
+            trouble = f"{DIED} Try a smaller claim."
+            continue
+        except MemoryError:
+            trouble = "Memory ran out. Try a smaller claim."
         except InputError:
             raise
         except Exception as error:  # One claim that breaks a library must not stop a file.
@@ -60,15 +56,17 @@ def run_claim(claim: Claim, run: Run) -> Result:
 
 def run_task(task: str, *arguments: object, run: Run) -> Any:
     """The one value that a task yields, computed in a worker under the run's time limit."""
-    try:
-        (value,) = pool.stream(task, *arguments, seconds=run.timeout)
-    except pool.OutOfTime:
-        raise InputError(
-            f"This did not finish within {run.timeout:g} s.", "Try a longer --timeout."
-        ) from None
-    except pool.WorkerDied:
-        raise InputError(_DIED, "Try a smaller request.") from None
-    return value
+    for _ in range(ATTEMPTS):
+        try:
+            (value,) = pool.stream(task, *arguments, seconds=run.timeout)
+        except pool.OutOfTime:
+            raise InputError(
+                f"This did not finish within {run.timeout:g} s.", "Try a longer --timeout."
+            ) from None
+        except pool.WorkerDied:
+            continue
+        return value
+    raise InputError(DIED, "Try a smaller request.")
 
 
 def _run_numbered(index: int, claim: Claim, run: Run) -> tuple[int, Result]:
@@ -80,47 +78,34 @@ def _run_numbered(index: int, claim: Claim, run: Run) -> tuple[int, Result]:
         return index, replace(invalid, seed=run.seed, effort=run.effort)
 
 
-def run_claims(claims: Sequence[Claim], run: Run) -> Iterator[tuple[int, Result]]:
-    """Each claim's position and result, as it finishes. One that cannot be read is `invalid`."""
+def run_claims(claims: Sequence[Claim], run: Run) -> Generator[tuple[int, Result], None, None]:
+    """Each claim's position and result, as it finishes. One that cannot be read is `invalid`.
+
+    Closing the generator ends the work.
+    """
     run = replace(run, claims=max(run.claims, len(claims)))
-    _stopping.clear()
-    try:
-        if run.scheduler is None and (len(claims) == 1 or run.jobs == 1):
-            yield from (_run_numbered(index, claim, run) for index, claim in enumerate(claims))
-            return
+    if run.scheduler is not None:
         from joblib import Parallel, delayed
 
-        with backend(run, local="threading"):
+        with spreading.cluster(run.scheduler):
             parallel = Parallel(run.jobs or -1, return_as="generator_unordered", batch_size=1)
             yield from parallel(delayed(_run_numbered)(i, c, run) for i, c in enumerate(claims))
-    except BaseException:
-        _stopping.set()
-        pool.end_workers()
-        raise
+    elif len(claims) <= 1 or run.jobs == 1:
+        yield from (_run_numbered(index, claim, run) for index, claim in enumerate(claims))
+    else:
+        with spreading.threads(run.jobs or -1) as threads:
+            futures = [threads.submit(_run_numbered, i, c, run) for i, c in enumerate(claims)]
+            yield from (future.result() for future in as_completed(futures))
 
 
 @contextmanager
-def backend(run: Run, *, local: str = "loky") -> Iterator[None]:
-    """Direct joblib to the run's Dask cluster, or else to the `local` backend."""
-    from joblib import parallel_config
+def backend(run: Run) -> Iterator[None]:
+    """Within this, trials that ask for several jobs go to the run's cluster, or to the pool."""
+    from numeric.simulation.trials import spread_by
 
     if run.scheduler is None:
-        with parallel_config(backend=local):
+        with spreading.workers() as spread, spread_by(spread):
             yield
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "A scheduler needs Dask.", 'Install the extra: pip install ".[dask]".', "scheduler"
-        ) from None
-    try:
-        client = Client(run.scheduler, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {run.scheduler}.",
-            "Give the address that `dask scheduler` prints, as in tcp://127.0.0.1:8786.",
-            "scheduler",
-        ) from None
-    with client, parallel_config(backend="dask"):
-        yield
+    else:
+        with spreading.cluster(run.scheduler), spread_by(spreading.on_cluster):
+            yield

@@ -1,7 +1,8 @@
 """The program of a worker process: it takes tasks on standard input and streams their progress.
 
 A task is a generator function, named by path, and its arguments. Every value it yields goes to
-the parent at once, so nothing that was found is lost if the worker has to be ended.
+the parent at once, so nothing that was found is lost if the worker has to be ended. Each
+reply names the request that it answers.
 """
 
 import gc
@@ -13,6 +14,8 @@ import threading
 import time
 import traceback
 import warnings
+from contextlib import suppress
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import BinaryIO
 
@@ -32,13 +35,13 @@ def _leave_with_parent(parent: int) -> None:
 
 def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
     def reply(kind: str, content: object = None) -> None:
-        replies.write(pickle.dumps((kind, content)))
+        replies.write(pickle.dumps((request, kind, content)))
         replies.flush()
 
     while True:
         try:
-            sys.path[:], folder, path, packed = pickle.load(requests)
-        except EOFError:
+            request, sys.path[:], folder, path, packed = pickle.load(requests)
+        except (EOFError, pickle.UnpicklingError):  # the parent has gone
             return
         try:
             os.chdir(folder)
@@ -67,7 +70,9 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    _serve(sys.stdin.buffer, replies)
+    import_module("numeric")  # before the parent's search path can put a user's file in its way
+    with suppress(BrokenPipeError):
+        _serve(sys.stdin.buffer, replies)
     os._exit(0)
 
 

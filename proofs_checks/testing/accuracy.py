@@ -15,6 +15,7 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
+from numeric.precision_lock import sole_use_of_flint
 from proofs_checks.claims.setup import Setup, SetupOptions, as_text
 from proofs_checks.models.registry import GENERAL_REGRESSION
 from proofs_checks.testing.reference import Reference
@@ -38,6 +39,7 @@ class Accuracy:
     examples: int = 1
 
 
+@sole_use_of_flint()
 def assert_matches(
     function: Callable[..., Any],
     formula: object,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from numeric.precision_lock import sole_use_of_flint
 from numeric.spectra.spectrum import Array
 from proofs_checks.models.registry import model_kit
 from symbolic.core.errors import InputError
@@ -61,7 +62,8 @@ def model_inputs(draw: st.DrawFn, model: object) -> dict[str, Any]:
 
     A model with a spectrum also gets `eigenvalues` and the target's `coefficients`.
     """
-    theory = model_kit(model).theory
+    with sole_use_of_flint():
+        theory = model_kit(model).theory
     inputs: dict[str, Any] = {}
     if theory.has_spectrum:
         inputs["eigenvalues"], inputs["coefficients"] = draw(spectra())

@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 import sympy as sp
-from joblib import parallel_config
 
 from numeric.simulation.estimates import estimate
 from numeric.simulation.streams import Stream
 from numeric.simulation.tails import has_heavy_tails
+from numeric.simulation.trials import spread_by
 from numeric.spectra.spectrum import INDEX
 from proofs_checks.models.isotropic.experiment import ISOTROPIC_EXPERIMENT
 from proofs_checks.models.isotropic.theory import isotropic
 from proofs_checks.models.ridge.experiment import RIDGE_EXPERIMENT
 from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.running.spreading import workers
 from symbolic.core.errors import InputError
 from symbolic.modelling.parameters import d, lam, n
 
@@ -18,13 +19,13 @@ from symbolic.modelling.parameters import d, lam, n
 def test_draws_do_not_depend_on_the_workers(setting_of):
     setting, reports = setting_of(ridge()), []
     alone = estimate(ridge(), RIDGE_EXPERIMENT, setting, trials=30)
-    with parallel_config(backend="threading"):
+    with workers() as spread, spread_by(spread):
         shared = estimate(
             ridge(),
             RIDGE_EXPERIMENT,
             setting,
             trials=30,
-            jobs=3,
+            jobs=2,
             progress=lambda *r: reports.append(r),
         )
     assert alone.mean["R"] == shared.mean["R"]
