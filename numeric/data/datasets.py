@@ -1,7 +1,9 @@
 """Tables of inputs and labels: from a file, from arrays, or built in."""
 
 import os
+import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeAlias
 
@@ -115,9 +117,17 @@ def _paired(inputs: Table, labels: Array, name: str) -> Dataset:
     return Dataset(name=name, inputs=inputs.values, labels=labels)
 
 
+def _row_names(table: Table) -> list[int]:
+    """The columns that the header marks as an index, which may be shuffled and have gaps."""
+    unnamed = takewhile(lambda name: re.fullmatch(r"#?|Unnamed: [\d.]+", name), table.names)
+    whole = [c for c in table.named(["index", "idx"]) if (table.values[:, c] % 1 == 0).all()]
+    distinct = [c for c in whole if len(np.unique(table.values[:, c])) == len(table.values)]
+    return [*range(len(list(unnamed))), *table.named(["id"]), *distinct]
+
+
 def _from_columns(table: Table, target: int) -> Dataset:
     text = [column for column in table.first_text if table.is_text(column)]
-    numbering = [table.index_column(), *table.named(["id"])]
+    numbering = [table.index_column(), *_row_names(table)]
     left_out = [c for c in table.columns if c != target and (c in text or c in numbering)]
     used = [column for column in table.columns if column != target and column not in left_out]
     table.require_numbers(sorted([target, *used]))

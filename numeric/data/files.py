@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from numeric.data.layout import Layout, NumberedLine, find_layout, is_comment, split
-from numeric.data.numerals import number
+from numeric.data.layout import COMMENT_FIX, Layout, NumberedLine, find_layout, is_comment, split
+from numeric.data.numerals import is_number, number
 from numeric.data.table import Table, table_of
 from symbolic.core.errors import InputError
 
@@ -20,6 +20,8 @@ from symbolic.core.errors import InputError
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 200_000
 _SUMMARY = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_R_PRINTOUT = re.compile(r"\s*\[\d+\]\s+[-+.\d]")
+_AFTER_A_LIST = re.compile(r"[\s),;]*(\w+=[^\[]*|[#%].*)?")
 _FORMATS = "Save it as CSV, text, .npy or .npz."
 
 
@@ -73,6 +75,11 @@ def _read_text(lines: Iterator[NumberedLine], source: str) -> Table:
             break
     if any("\0" in line for _, line in head):
         raise InputError("This is not a text file, or not in UTF-8.", _FORMATS, source)
+    for row, line in head:
+        if _R_PRINTOUT.match(line):
+            rule = "This is a vector as R prints it, rounded and with positions such as [1]."
+            fix = "Save it with write.csv, or delete the positions."
+            raise InputError(rule, fix, f"{source}, row {row}")
     if head and re.match(r"\s*(array\(|tensor\()?\[\s*[-+.\d]", head[0][1]):
         return _read_list(chain(head, lines), source)
     return _read_rows(chain(head, lines), find_layout(head, source), source)
@@ -80,39 +87,64 @@ def _read_text(lines: Iterator[NumberedLine], source: str) -> Table:
 
 def _read_list(lines: Iterable[NumberedLine], source: str) -> Table:
     """A vector as Python, numpy, Julia or JSON prints one: in brackets, on one line or many."""
-    entries = (
-        (row, entry)
-        for row, line in lines
-        for entry in re.split(r"[\s,;]+", re.sub(r"^.*?\[|\].*", "", line))
-    )
     layout = Layout(delimiter=" ", mark=".", names=(), width=1, first_row=1)
-    return _read_rows(entries, layout, source)
+    return _read_rows(_entries(lines, source), layout, source)
+
+
+def _entries(lines: Iterable[NumberedLine], source: str) -> Iterator[NumberedLine]:
+    closed = False
+    for row, line in lines:
+        line = line.partition("[")[2] if row == 1 else line
+        inside, bracket, after = ("", "]", line) if closed else line.partition("]")
+        closed = bool(bracket)
+        rows = [part.replace(",", " ").split() for part in inside.partition("#")[0].split(";")]
+        is_matrix = len(rows) > 1 and max(map(len, rows)) > 1
+        if is_matrix or not _AFTER_A_LIST.fullmatch(after.strip()):
+            rule = "The file holds more than one list in brackets: a matrix, or text after it."
+            raise InputError(rule, "Keep one list, or save a CSV file.", f"{source}, row {row}")
+        yield from ((row, entry) for entries in rows for entry in entries)
 
 
 def _read_rows(lines: Iterable[NumberedLine], layout: Layout, source: str) -> Table:
     values, rows = array("d"), array("q")
     first_text: dict[int, str] = {}
+    commented: list[tuple[int, list[str]]] = []
     for row, line in lines:
-        if row < layout.first_row:
-            continue
         cells = split(line, layout.delimiter)
         numbers = _plain_numbers(cells) if layout.mark == "." else []
+        if len(numbers) != layout.width and is_comment(line):
+            commented.append((row, cells))
+            continue
+        if row < layout.first_row:
+            continue
         if len(numbers) != layout.width:
             # pandas writes a missing value in a table of one column as "".
-            blank = not "".join(cells).strip() and line.strip() != '""'
-            if blank or is_comment(line):
+            if not "".join(cells).strip() and line.strip() != '""':
                 continue
             cells = _fitted(cells, layout.width, f"{source}, row {row}")
             numbers = _spelled_numbers(cells, layout.mark, first_text)
         values.extend(numbers)
         rows.append(row)
-    return Table(
+    table = Table(
         source=source,
         values=np.frombuffer(values).reshape(len(rows), layout.width),
         rows=rows,
         names=layout.names,
         first_text=first_text,
     )
+    _require_no_lost_row(table, commented)
+    return table
+
+
+def _require_no_lost_row(table: Table, commented: list[tuple[int, list[str]]]) -> None:
+    """Refuse a comment that could as well be a row whose label starts with the comment's mark."""
+    fitting = [(row, cells) for row, cells in commented if len(cells) == table.width > 1]
+    for row, (label, *cells) in fitting:
+        may_be_label = 0 in table.first_text or re.fullmatch(r"#\d+", label.strip())
+        if may_be_label and any(map(is_number, cells)):
+            rule = f"'{label.strip()[:40]}' is ambiguous: it could start a comment or label a row."
+            fix = f"{COMMENT_FIX} Otherwise delete the line."
+            raise InputError(rule, fix, f"{table.source}, row {row}")
 
 
 def _plain_numbers(cells: list[str]) -> list[float]:

@@ -14,6 +14,7 @@ from symbolic.core.errors import InputError
 
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)\s*")
+COMMENT_FIX = "A line that starts with #, % or // is a comment; put such a label in double quotes."
 # Enough cells of a row to tell one delimiter from another.
 _CELLS_SAMPLED = 50
 
@@ -54,6 +55,8 @@ def find_layout(head: Sequence[NumberedLine], source: str) -> Layout:
     rows = [(row, _trimmed(line, delimiter)) for row, line in body]
     numeric = [(row, cells) for row, cells in rows if any(map(is_number, cells[:_CELLS_SAMPLED]))]
     if not numeric:
+        if len(body) < len(head):
+            raise InputError("The file holds no numbers outside comments.", COMMENT_FIX, source)
         raise InputError("The file holds no numbers.", "Give one row for each entry.", source)
     width = Counter(len(cells) for _, cells in reversed(numeric)).most_common(1)[0][0]
     typical = next(cells for _, cells in reversed(numeric) if len(cells) == width)

@@ -1,5 +1,6 @@
 """Columns of numbers read from a file, with enough of their origin to name a bad cell."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from symbolic.core.errors import InputError, suggest
 
 _INDEX_NAMES = ("", "unnamed0", "k", "i", "j", "idx", "index", "id", "rank", "row", "no")
 _NAMES_LISTED = 8
+# A sign or a decimal point tells names apart; a hyphen between letters does not.
+_TELLING = re.compile(r"[^\W_]|[+%]|\.(?=\d)|(?<![^\W\d])-|-(?![^\W\d])")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -105,12 +108,12 @@ class Table:
 
 
 def plain_name(name: str) -> str:
-    """A column's name without case, spacing or punctuation.
+    """A column's name without case, spacing or idle punctuation.
 
-    >>> plain_name(" Eigen_value ")
-    'eigenvalue'
+    >>> [plain_name(name) for name in (" Eigen_value ", "eigen-value", "-1", "x-1.5")]
+    ['eigenvalue', 'eigenvalue', '-1', 'x-1.5']
     """
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(_TELLING.findall(name.casefold().replace("−", "-")))
 
 
 def table_of(array: ArrayLike, source: str, name: str = "") -> Table:

@@ -12,6 +12,9 @@ from numeric.data.table import Table, plain_name, table_of
 from numeric.spectra.spectrum import Array
 from symbolic.core.errors import InputError, suggest
 
+# A covariance computed in single precision is symmetric to this share of its largest entry.
+_ASYMMETRY = 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class Vector:
@@ -39,7 +42,12 @@ def read_vector(path: Path, *, column: str | None = None, names: Sequence[str] =
 
 def vector_of(values: ArrayLike, source: str) -> Vector:
     """An array or a list, checked as a file would be."""
-    return choose_vector([table_of(values, source)])
+    table = table_of(values, source)
+    if min(table.values.shape) > 1 and not table.names and table.index_column() is None:
+        _refuse_covariance(table)
+        rule = f"An array of shape {table.values.shape} is not a vector."
+        raise InputError(rule, "Give one of its columns, as in array[:, 0].", source)
+    return choose_vector([table])
 
 
 def choose_vector(
@@ -95,7 +103,21 @@ def _upright(table: Table) -> Table:
     return replace(table, values=table.values.T, rows=[table.rows[0]] * table.width)
 
 
+def _refuse_covariance(table: Table) -> None:
+    matrix = table.values
+    if not table.width == len(matrix) > 1 or table.names or not np.isfinite(matrix).all():
+        return
+    if abs(matrix - matrix.T).max() <= _ASYMMETRY * abs(matrix).max():
+        raise InputError(
+            f"This is a symmetric {table.width} x {table.width} matrix, where a vector is needed.",
+            "For a covariance matrix S, take w, U = numpy.linalg.eigh(S): the spectrum is w, "
+            "and the target is U.T @ beta.",
+            table.source,
+        )
+
+
 def _choose_column(table: Table, names: Sequence[str]) -> int:
+    _refuse_covariance(table)
     skipped = {table.index_column(), *table.row_labels()}
     columns = [c for c in table.columns if c not in skipped and not table.is_text(c)]
     for candidates in (table.named(names), columns, table.columns):
@@ -103,7 +125,7 @@ def _choose_column(table: Table, names: Sequence[str]) -> int:
             return candidates[0]
     columns = columns or list(table.columns)
     fix = f"Choose one, as in '{table.source}:{table.name(columns[-1])}'."
-    if table.width == len(table.values) > 2:
+    if len(columns) == len(table.values) > 2:
         fix += " If this is a covariance matrix, save its eigenvalues."
     raise InputError(
         f"The file is ambiguous: it has the columns {table.listing(columns)}.",

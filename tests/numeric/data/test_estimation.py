@@ -64,6 +64,27 @@ def test_a_file_loses_its_row_numbers_and_text(tmp_path):
     assert len(dataset.notes) == 1
 
 
+@pytest.mark.parametrize("index", ["", "Unnamed: 0", "index"])
+def test_a_shuffled_index_with_gaps_is_no_input(tmp_path, index):
+    path = tmp_path / "sample.csv"
+    path.write_text(f"{index},a,y\n7,1.5,4\n2,2.5,3\n40,0.5,9\n")
+    dataset = load_dataset(path, target_column="y")
+    assert dataset.inputs.tolist() == [[1.5], [2.5], [0.5]]
+    assert "row numbers" in dataset.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "choice", "label"),
+    [("0,1,2,3", "-1", 8), ("0,1,2,3", "1", 6), ("a,X+1,X-1,b", "x-1", 7), ("a,1.5,b,c", "-2", 7)],
+)
+def test_a_sign_is_part_of_a_columns_name(tmp_path, header, choice, label):
+    path = tmp_path / "runs.csv"
+    path.write_text(f"{header}\n5,6,7,8\n9,3,2,4\n")
+    assert load_dataset(path, target_column=choice).labels[0] == label
+    with pytest.raises(InputError, match="no column"):
+        load_dataset(path, target_column="-a")
+
+
 def test_a_missing_input_is_named(tmp_path):
     path = tmp_path / "runs.csv"
     path.write_text("x,z,y\n1,2,3\n2,?,5\n4,1,7\n")

@@ -34,6 +34,10 @@ SPELLINGS = {
     "one row": "1500.25, 2.5, 0.125, 0.03\n",
     "one row with semicolons": "1500,25;2,5;0,125;0,03\n",
     "printed array": "[1.50025e+03 2.50000e+00\n 1.25000e-01 3.00000e-02]\n",
+    "array with its type": "array([1500.25, 2.5,\n  0.125, 0.03],\n  dtype=float32)\n",
+    "MATLAB column": "[1500.25; 2.5; 0.125; 0.03];\n",
+    "row commented out": "k,eig\n1,1500.25\n2,2.5\n# 3,9\n3,0.125\n4,0.03\n",
+    "quoted label": 'mode,eig\n"#1",1500.25\n"#2",2.5\nc,0.125\nd,0.03\n',
     "title, other columns": "Run 7\n\nshare\teigenvalue\n.9\t1500.25\n.1\t2.5\n0\t.125\n0\t.03\n",
     "Fortran": "  1.50025D+03\n  2.5D0\n  1.25D-1\n  3.0D-2\n",
 }
@@ -60,6 +64,15 @@ FLAWS = {
     "mixed marks": ("k;x\n1;0,5\n2;0,25\n3;0.1\n", "decimal mark", "row 4"),
     "total": ("k,eigenvalue\n1,0.5\n2,0.25\nTotal,0.75\n", "Total", "row 4"),
     "ragged": ("k,x\n1,0.5\n2,0.2,7\n3,0.1\n", "3 cells", "row 3"),
+    "R's printout": ("[1] 3.00 2.00 0.25\n", "as R prints it", "row 1"),
+    "R's eigen": ("$values\n [1] 3.00\n", "as R prints it", "row 2"),
+    "two lists": ("[3, 2]\n[1, 0.5]\n", "more than one list", "row 2"),
+    "numbers after a list": ("[3, 2] 1 0.5\n", "more than one list", "row 1"),
+    "MATLAB matrix": ("[2 1; 1 2]\n", "a matrix", "row 1"),
+    "label with #": ("mode,eig\n#a,3\nb,2\nc,1\n", "comment or label", "row 2"),
+    "label with %": ("mode,eig\na,3\n% b,2\nc,1\n", "comment or label", "row 3"),
+    "number with #": ("k,eig\n1,3\n2,2\n#3,1\n", "comment or label", "row 4"),
+    "all labels with #": ("mode,eig\n#1,3\n#2,2\n", "starts with #", "values.csv"),
     "negative": ("1\n-0.001\n0.5\n", "negative", "row 2"),
 }
 
@@ -120,6 +133,16 @@ def test_unusable_arrays_are_refused(tmp_path, array, cause):
     np.save(tmp_path / "array.npy", array)
     with pytest.raises(InputError, match=cause):
         read(tmp_path / "array.npy")
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [(np.eye(3), "eigh"), ([[1, 2], [2, 5]], "eigh"), (np.ones((3, 2)), r"shape \(3, 2\)")],
+)
+def test_a_matrix_is_no_spectrum(array, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        read(array)
+    assert "file" not in str(caught.value)
 
 
 def test_unusable_files_are_refused(tmp_path):
