@@ -42,6 +42,7 @@ def train(initial: Network, examples: Examples, *, decay: float, steps: int) -> 
 
     start = np.concatenate([first.ravel(), second.ravel()])
     # The default tolerances are absolute here, and would stop a noiseless fit far too early.
-    options = {"maxiter": steps, "ftol": 0, "gtol": 0}
+    # By default SciPy also stops at 15,000 evaluations, however many steps were asked for.
+    options = {"maxiter": steps, "maxfun": np.inf, "ftol": 0, "gtol": 0}
     fitted = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
     return two_layers(*unpack(fitted.x))

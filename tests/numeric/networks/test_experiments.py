@@ -1,6 +1,8 @@
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.datasets import load_digits
 
+from numeric.networks import training
 from numeric.networks.losses import Examples
 from numeric.networks.neuron_experiment import arc_cosine_kernel, run_neuron
 from numeric.networks.training import initial_network, squared_loss, train
@@ -13,6 +15,20 @@ def test_training_fits_a_network_that_it_can_represent():
     examples = Examples(x, initial_network(3, 2, 2, rng)(x))
     fitted = train(initial_network(3, 30, 2, rng), examples, decay=0, steps=500)
     assert squared_loss(fitted, examples) < 1e-5 * np.mean(examples.targets**2)
+
+
+def test_scipys_own_limit_on_evaluations_does_not_cut_the_steps_short(monkeypatch):
+    runs = []
+
+    def with_a_low_default(*given, options, **others):
+        runs.append(minimize(*given, options={"maxfun": 10} | options, **others))
+        return runs[-1]
+
+    monkeypatch.setattr(training, "minimize", with_a_low_default)
+    rng = np.random.default_rng(0)
+    examples = Examples(rng.normal(size=(40, 3)), rng.normal(size=(40, 2)))
+    train(initial_network(3, 30, 2, rng), examples, decay=0, steps=30)
+    assert runs[0].nit == 30
 
 
 def test_arc_cosine_kernel_is_the_limit_of_random_features():
