@@ -20,6 +20,7 @@ from proofs_checks.reports.document import (
     Link,
     Paragraph,
     Table,
+    showable,
 )
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -30,14 +31,14 @@ def page(blocks: Iterable[Block], title: str) -> str:
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        f"<title>{escape(title)}</title>\n</head>\n<body>\n{fragment(blocks)}\n</body>\n</html>\n"
+        f"<title>{escape(showable(title))}</title>\n</head>\n<body>\n{fragment(blocks)}\n</body>\n</html>\n"
     )
 
 
 def fragment(blocks: Iterable[Block]) -> str:
     """The blocks with their style, which reaches nothing outside them."""
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    return f'<style>\n{style}</style>\n<div class="phicurve">\n{_all(blocks)}\n</div>'
+    return f'<style>\n{style}</style>\n<div class="phicurve">\n{showable(_all(blocks))}\n</div>'
 
 
 def _all(blocks: Iterable[Block]) -> str:
@@ -65,8 +66,9 @@ def _block(block: Block) -> str:
             return f'<div class="scroll"><table>\n<tr>{head}</tr>\n{body}\n</table></div>'
         case Code(text):
             return f"<pre><code>{escape(text)}</code></pre>"
-        case Ladders(measurements):
-            return f'<div class="plots">{"".join(_plot(m) for m in measurements if m.rungs)}</div>'
+        case Ladders(measurements, is_rate):
+            plots = (_plot(m, is_rate) for m in measurements if m.rungs)
+            return f'<div class="plots">{"".join(plots)}</div>'
         case Aside(title, blocks):
             return f"<details><summary>{escape(title)}</summary>\n{_all(blocks)}\n</details>"
     raise TypeError(block)
@@ -89,11 +91,11 @@ def _cell(cell: Cell) -> str:
     return escape(cell)
 
 
-def _plot(measurement: Measurement) -> str:
+def _plot(measurement: Measurement, is_rate: bool) -> str:
     from proofs_checks.reports.ladder_plot import ladder_svg
 
-    source = f"data:image/svg+xml;base64,{b64encode(ladder_svg(measurement)).decode()}"
+    source = f"data:image/svg+xml;base64,{b64encode(ladder_svg(measurement, is_rate)).decode()}"
     return (
-        f'<figure><img src="{source}" alt="The two sides of the claim as the problem grows">'
+        f'<figure><img src="{source}" alt="The gap between the sides as the problem grows">'
         f"<figcaption>{escape(measurement.setting)}</figcaption></figure>"
     )

@@ -1,7 +1,6 @@
 """A report as a LaTeX document that pdflatex compiles with standard packages."""
 
 import textwrap
-import unicodedata
 from collections.abc import Iterable
 
 from proofs_checks.kernel.checks import Verdict
@@ -15,10 +14,12 @@ from proofs_checks.reports.document import (
     Link,
     Paragraph,
     Table,
+    showable,
 )
-from symbolic.language.notation import GREEK_CHARACTERS
+from proofs_checks.reports.latex_text import escape
 
 _PREAMBLE = r"""\documentclass[10pt]{article}
+\usepackage[T1,OT1]{fontenc}
 \usepackage{amsmath,amssymb,graphicx,longtable,array}
 \usepackage[margin=2.2cm]{geometry}
 \setlength{\parindent}{0pt}
@@ -29,49 +30,14 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \newcommand{\formula}[1]{\sbox{\formulabox}{$\displaystyle #1$}%
   \ifdim\wd\formulabox>0.85\linewidth\resizebox{0.85\linewidth}{!}{\usebox{\formulabox}}%
   \else\usebox{\formulabox}\fi}
+% A character that this LaTeX knows, or else its code.
+\newcommand{\character}[2]{\ifcsname u8:\detokenize{#1}\endcsname{\fontencoding{T1}\selectfont#1}%
+  \else{[}U+#2{]}\fi}
 \newcommand{\entry}[2]{\par\hangindent=2.2cm\makebox[2.2cm][l]{\small\itshape #1}#2\par}
 \begin{document}
 """
 _CODE_COLUMNS = 100
 _SECTIONS = {1: r"{\LARGE\bfseries %s\par}\medskip", 2: r"\section*{%s}", 3: r"\subsection*{%s}"}
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
-_SYMBOLS = {
-    "±": "pm",
-    "≤": "le",
-    "≥": "ge",
-    "≠": "ne",
-    "×": "times",
-    "→": "to",
-    "∞": "infty",
-    "·": "cdot",
-}
-_REPLACED = {
-    **{character: f"\\{character}" for character in "#$%&{}"},
-    **{character: rf"\texttt{{\char{ord(character)}}}" for character in '\\^~_"`'},
-    **{character: f"${character}$" for character in "<>|"},
-    **{character: f"$\\{name}$" for character, name in (_SYMBOLS | GREEK_CHARACTERS).items()},
-    "[": "{[}",
-    "]": "{]}",
-    "-": "-{}",
-    "–": "--",
-    "—": "---",
-    "−": "$-$",
-    "’": "'",
-    "‘": "`",
-    "“": "``",
-    "”": "''",
-    "ß": r"\ss{}",
-    "ø": r"\o{}",
-    "ł": r"\l{}",
-    "\n": " ",
-    "\t": " ",
-}
 
 
 def page(blocks: Iterable[Block], title: str = "") -> str:
@@ -82,37 +48,24 @@ def _all(blocks: Iterable[Block]) -> str:
     return "\n\n".join(filter(None, map(_block, blocks)))
 
 
-def _escape(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", text)))
-
-
-def _character(character: str) -> str:
-    if character in _REPLACED or " " <= character <= "~":
-        return _REPLACED.get(character, character)
-    letter, *marks = list(unicodedata.normalize("NFD", character))
-    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
-    return f"{{[}}U+{ord(character):04X}{{]}}"
-
-
 def _block(block: Block) -> str:
     match block:
         case Heading(level, text, _, verdict):
-            return _SECTIONS[level] % (_escape(text) + (f": {verdict}" if verdict else ""))
+            return _SECTIONS[level] % (escape(text) + (f": {verdict}" if verdict else ""))
         case Paragraph(text, "", _):
-            return _escape(text)
+            return escape(text)
         case Paragraph(text, label, verdict):
-            return _entry(label, f"{_cell(verdict or '')} {_escape(text)}".strip())
+            return _entry(label, f"{_cell(verdict or '')} {escape(text)}".strip())
         case Display(latex, _, label):
             return _entry(label, rf"\formula{{{latex}}}") if label else rf"\[\formula{{{latex}}}\]"
         case Table(titles, rows):
             return _table(titles, rows)
         case Code(text):
-            lines = (part for line in text.splitlines() for part in _wrapped(line))
+            lines = (part for line in showable(text).splitlines() for part in _wrapped(line))
             body = "\n".join(rf"\mbox{{{_code(line)}}}\par" for line in lines)
             return f"{{\\ttfamily\\footnotesize\\setlength{{\\parskip}}{{0pt}}\n{body}}}"
         case Aside(title, blocks):
-            return f"\\textit{{{_escape(title)}}}\n\n{_all(blocks)}"
+            return f"\\textit{{{escape(title)}}}\n\n{_all(blocks)}"
     return ""
 
 
@@ -122,11 +75,11 @@ def _wrapped(line: str) -> list[str]:
 
 def _code(line: str) -> str:
     typed = {" ": "~", "'": r"\char13{}", **{c: c for c in "<>|"}}
-    return "".join(typed.get(character) or _character(character) for character in line)
+    return "".join(typed.get(character) or escape(character) for character in line)
 
 
 def _entry(label: str, content: str) -> str:
-    return rf"\entry{{{_escape(label)}}}{{{content}}}"
+    return rf"\entry{{{escape(label)}}}{{{content}}}"
 
 
 def _table(titles: tuple[str, ...], rows: tuple[tuple[Cell, ...], ...]) -> str:
@@ -140,7 +93,8 @@ def _table(titles: tuple[str, ...], rows: tuple[tuple[Cell, ...], ...]) -> str:
     flexible = rf">{{\raggedright\arraybackslash}}p{{{max(0.25, 0.97 - rest):.2f}\linewidth}}"
     columns = "".join(flexible if index == widest else "l" for index in range(len(titles)))
     lines = [" & ".join(map(_cell, row)) + r" \tabularnewline" for row in rows]
-    head = " & ".join(map(_escape, titles)) + r" \\ \hline \endhead"
+    # A head that repeats on each page would line up with its columns only after a second run.
+    head = " & ".join(map(escape, titles)) + r" \\ \hline"
     return "\n".join(
         (rf"{{\small\begin{{longtable}}{{@{{}}{columns}@{{}}}}", head, *lines, r"\end{longtable}}")
     )
@@ -149,4 +103,4 @@ def _table(titles: tuple[str, ...], rows: tuple[tuple[Cell, ...], ...]) -> str:
 def _cell(cell: Cell) -> str:
     if isinstance(cell, Verdict):
         return rf"\textbf{{{cell}}}"
-    return _escape(cell.text if isinstance(cell, Link) else cell)
+    return escape(cell.text if isinstance(cell, Link) else cell)

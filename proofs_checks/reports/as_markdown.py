@@ -14,6 +14,7 @@ from proofs_checks.reports.document import (
     Link,
     Paragraph,
     Table,
+    showable,
 )
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|$~&!@]|(?<=\w):(?=//)|(?<=www)\.")
@@ -24,7 +25,7 @@ def page(blocks: Iterable[Block], title: str = "") -> str:
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(showable(text).split()))
 
 
 def _block(block: Block) -> str:
@@ -42,7 +43,7 @@ def _block(block: Block) -> str:
             return "\n".join(f"| {' | '.join(line)} |" for line in lines)
         case Code(text, language):
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-            return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+            return f"{fence}{language}\n{showable(text).rstrip()}\n{fence}"
         case Aside(title, blocks):
             return f"{_label(title)}\n\n{page(blocks).rstrip()}"
     return ""

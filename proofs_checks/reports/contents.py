@@ -108,7 +108,7 @@ def _evidence(check: Check) -> Iterator[Block]:
     if check.steps:
         yield Aside("Steps", (Code("\n".join(check.steps)),))
     if any(measurement.rungs for measurement in check.measurements):
-        yield Ladders(check.measurements)
+        yield Ladders(check.measurements, is_rate=check.method.startswith("slope"))
     if check.measurements:
         rows = tuple(
             (m.setting, f"{m.gap:.2g} ± {m.stderr:.2g}", f"{m.resolution:.2g}", str(m.seed))

@@ -1,8 +1,23 @@
 """A report as blocks of plain text and typeset formulas, which each format escapes its own way."""
 
+import re
 from dataclasses import dataclass
 
 from proofs_checks.kernel.checks import Measurement, Verdict
+
+# Control codes, the marks that reverse the direction of text, and what is no character at all.
+_UNSHOWABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def showable(text: str) -> str:
+    """The text, with a code in place of each character that could command a viewer.
+
+    >>> showable("a\\x1b[31m")
+    'a[U+001B][31m'
+    """
+    return _UNSHOWABLE.sub(lambda found: f"[U+{ord(found[0]):04X}]", text.replace("\r\n", "\n"))
 
 
 @dataclass(frozen=True)
@@ -55,9 +70,13 @@ class Code:
 
 @dataclass(frozen=True)
 class Ladders:
-    """A plot of theory against simulation, in formats that can hold one."""
+    """A plot of theory against simulation, in formats that can hold one.
+
+    For a claim about a rate, each measurement's gap is an exponent.
+    """
 
     measurements: tuple[Measurement, ...]
+    is_rate: bool = False
 
 
 @dataclass(frozen=True)

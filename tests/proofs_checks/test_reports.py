@@ -13,8 +13,12 @@ from markdown_it import MarkdownIt
 
 from phicurve import InputError, derive, report, verify
 from proofs_checks.claims.claim import Claim
+from proofs_checks.kernel.checks import Measurement, Rung
+from proofs_checks.reports.ladder_plot import ladder_figure
 
 HOSTILE = r"<script>alert(1)</script> \input{nowhere} $x_1^2$ 50% & [a](b) `c` | # Erdős λ 数"
+PRINTABLE = "§2 x² a₁ … 5° Ł ½ ℝ ∑ ≈ µ ﬁ"
+CONTROLS = "\x00\x07\x1b\x85\u202e"
 LONG = " + ".join(f"x^{k}" for k in range(2, 60, 2))
 MEASURE = """<iframe src="report.html" width="%d" height="800" onload="
   const page = this.contentDocument;
@@ -38,7 +42,7 @@ def program(name):
 def results():
     own = [
         Claim(name=HOSTILE, steps=(f"{LONG} >= 0",), source=HOSTILE, note=HOSTILE),
-        Claim(name="[unreadable]", steps=(HOSTILE,)),
+        Claim(name="[unreadable]", steps=(HOSTILE,), note=PRINTABLE + CONTROLS),
         Claim(name="tiny gap", steps=("exp(x) >= 1 + x + 10^-30",), expect="refuted"),
     ]
     return verify(*own, "optimal-ridge-variant-no-dimension", "*sigma-squared", effort="quick")
@@ -80,6 +84,34 @@ def test_the_latex_compiles(folder):
     command = [program("pdflatex"), "-halt-on-error", "-no-shell-escape", "report.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stdout[-800:]
+
+
+def test_latex_has_the_common_symbols(folder):
+    codes = set(
+        re.findall(r"(?:U\+|\\character\{.\}\{)(\w{4})", (folder / "report.tex").read_text("utf-8"))
+    )
+    assert codes == {f"{ord(character):04X}" for character in CONTROLS + "数"}
+
+
+@pytest.mark.parametrize("ending", ["html", "md", "tex"])
+def test_no_control_character_reaches_a_report(results, tmp_path, ending):
+    report(results[1], tmp_path / f"report.{ending}", title=CONTROLS)
+    text = (tmp_path / f"report.{ending}").read_text("utf-8")
+    assert set(CONTROLS).isdisjoint(text)
+    assert "U+001B" in text
+
+
+@pytest.mark.parametrize(("claimed", "gap", "shown"), [(2, 0.01, 1), (0, 0.5, 0.02), (-2, 0.01, 1)])
+def test_a_ladders_plot_ends_at_the_extrapolated_gap(claimed, gap, shown):
+    rungs = tuple(
+        Rung(growth=m, trials=9, measured=claimed + 0.02 + 1 / m, stderr=0.001, predicted=claimed)
+        for m in (1, 4, 16)
+    )
+    found = Measurement(setting="", seed=0, gap=gap, stderr=1e-3, resolution=0.01, rungs=rungs)
+    (axes,) = ladder_figure(found, is_rate=False).axes
+    assert axes.containers[-1][0].get_ydata()[0] == pytest.approx(shown)
+    assert axes.get_xticklabels()[-1].get_text() == "∞"
+    assert ("%" in axes.get_ylabel()) == (claimed != 0)
 
 
 def test_markdown_shows_text_as_text(folder):
