@@ -4,6 +4,8 @@ The algebra takes both for granted, and a search sees only the settings that it 
 """
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 
@@ -19,6 +21,7 @@ from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Obligation, OpenObligation
 from symbolic.matrices.spectral import SpectralSum, SpectralTrace, TargetForm
 from symbolic.modelling.parameters import d
+from symbolic.modelling.question import Question
 from symbolic.spectral.power_laws.sequences import PowerSequence
 
 _DIVERGES = "an infinite sum that diverges"
@@ -57,6 +60,29 @@ def scalar_gap(settings: SettingSource, budget: Budget) -> OpenObligation | None
     symbols = sp.Tuple(*(o.outright for o in plain)).free_symbols
     domain = Domain.of(settings.plain_conditions(), symbols)
     return first_gap(plain, domain, Prover(), budget, sizes=problem.sizes)
+
+
+def with_convergence_stated(settings: SettingSource) -> Question:
+    """The question with each assumption `sum < oo` over a power law as one on the exponents."""
+    question, given = settings.question, _given_formulas(settings)
+
+    def stated(assumption: sp.Basic) -> sp.Basic:
+        if getattr(assumption, "rel_op", "") not in ("<", ">") or assumption.gts is not sp.oo:
+            return assumption
+        total = question.theory(assumption.lts)
+        is_sum = isinstance(total, SpectralSum) and total.dimension is sp.oo
+        if not (is_sum and total.summand.is_positive):
+            return assumption
+        needed = ["spectrum", *(["target"] if isinstance(total, TargetForm) else [])]
+        laws = [PowerSequence.of(given[role], INDEX) if role in given else None for role in needed]
+        if not all(law and law.scale.is_positive for law in laws):
+            return assumption
+        with suppress(OutOfReach):
+            return sp.And(*list(_convergence(total, given)) or [assumption])
+        return assumption
+
+    assumptions = tuple(map(stated, question.problem.assumptions))
+    return replace(question, problem=replace(question.problem, assumptions=assumptions))
 
 
 def _given_formulas(settings: SettingSource) -> dict[str, sp.Expr]:

@@ -9,6 +9,7 @@ from numeric.spectra.ridgeless import with_exact_freedom
 from numeric.spectra.spectrum import Setting
 from proofs_checks.kernel.evidence import Sample
 from proofs_checks.methods.inquiry import Inquiry
+from proofs_checks.methods.spectra.admissibility import with_convergence_stated
 from proofs_checks.methods.spectra.settings import SettingSource
 from proofs_checks.studies.study import Study
 from symbolic.core.budget import Budget
@@ -29,7 +30,8 @@ class ModelTheory:
 
     @staticmethod
     def of(problem: Problem, study: Study) -> "ModelTheory":
-        return ModelTheory(study.context.question(problem), study)
+        as_read = ModelTheory(study.context.question(problem), study)
+        return ModelTheory(with_convergence_stated(as_read.settings), study)
 
     @cached_property
     def problem(self) -> Problem:

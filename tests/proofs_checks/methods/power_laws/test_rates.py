@@ -76,12 +76,11 @@ def test_limits():
 @pytest.mark.parametrize(
     ("text", "options"),
     [
-        ("n - df1 == Theta(1)", {"let": {"lam": "n^-alpha"}}),
         ("V_R == Theta(1)", {"spectrum": "k^-r", "target": "1/k"}),
         ("V_R/(r - 1)*(r - 1) == Theta(1)", {}),
         ("V_R == o(1)", {"assume": ["n < 10"]}),
     ],
-    ids=["cancellation", "infinite trace", "undefined at r = 1", "limit outside the domain"],
+    ids=["infinite trace", "undefined at r = 1", "limit outside the domain"],
 )
 def test_what_is_not_derived_is_undecided(text, options):
     assert by_exponents(f"{text} as n -> oo", **options).verdict is Verdict.UNDECIDED
@@ -90,6 +89,19 @@ def test_what_is_not_derived_is_undecided(text, options):
 def test_other_limits_are_left_to_other_methods():
     assert not rates.handles(*ask("R == O(1) as n -> oo", let={"d": "100", "lam": "1"}))
     assert not rates.handles(*ask("R == O(1) as lam -> 0", let={"n": "10"}))
+
+
+def test_leading_terms_that_cancel_prove_nothing():
+    setup = setup_of(let={"lam": "n^-2"}, spectrum="k^-2")
+    found = by_layer("n - df1 == Theta(1) as n -> oo", seconds=2, **setup)
+    assert found[Layer.SYMBOLIC].verdict is Verdict.UNDECIDED
+
+
+def test_a_convergent_sum_in_an_assumption_restricts_the_exponent():
+    def verdict(claim):
+        return decided(claim, **setup_of(assume=["tr(Sigma^(1/2)) < oo"])).verdict
+
+    assert (verdict("alpha > 2"), verdict("alpha > 2.001")) == (Verdict.PROVED, Verdict.REFUTED)
 
 
 def test_slopes_support_but_never_refute():
