@@ -100,6 +100,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         for module, names in _HOMES.items():
             if name in names:
+                import_module("phicurve._packages").load_packages()
                 return getattr(import_module(module), name)
         raise AttributeError(f"module 'phicurve' has no attribute {name!r}")
 

@@ -1,6 +1,26 @@
-"""`python -m phicurve`."""
+"""The `phicurve` program, and `python -m phicurve`."""
 
-from proofs_checks.cli.app import main
+import sys
+
+
+def main() -> None:
+    """Nothing is imported before Ctrl-C is heeded, so the statuses are spelled out here."""
+    try:
+        from phicurve._packages import load_packages
+
+        try:
+            load_packages()
+        except ImportError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(2)
+        from proofs_checks.cli import app
+
+        app.main()
+    except (KeyboardInterrupt, RuntimeError, ImportError) as error:
+        if isinstance(error.__cause__ or error, KeyboardInterrupt):
+            sys.exit(130)
+        raise
+
 
 if __name__ == "__main__":
     main()

@@ -1,4 +1,4 @@
-"""The pytest plugin: each claim of a `*.claims.toml` file is a test, and so is each snapshot.
+"""The pytest plugin: each claim of a `*claims.toml` file is a test, and so is each snapshot.
 
 It is loaded into every pytest run, so it imports nothing but pytest until such a file turns up.
 """
@@ -6,6 +6,7 @@ It is loaded into every pytest run, so it imports nothing but pytest until such 
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -22,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith(".claims.toml"):
+    if file_path.name.endswith("claims.toml"):
         return ClaimsFile.from_parent(parent, path=file_path)
     if file_path.name.endswith(".snapshot.toml"):
         return SnapshotFile.from_parent(parent, path=file_path)
@@ -33,8 +34,16 @@ def _options(config: pytest.Config) -> dict[str, Any]:
     return {name: config.getoption(f"claims_{name}") for name in ("seed", "effort", "timeout")}
 
 
+def _load_packages() -> None:
+    try:
+        resolve_name("phicurve._packages:load_packages")()
+    except ImportError as error:
+        raise pytest.Collector.CollectError(str(error)) from None
+
+
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        _load_packages()
         from proofs_checks.claims.files import read_claims
         from symbolic.core.errors import InputError
 
@@ -59,6 +68,7 @@ class ClaimsFile(pytest.File):
 
 class SnapshotFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        _load_packages()
         from proofs_checks.snapshots.storage import names_a_source
 
         # One that names no claims file is checked by the Python test that made it.

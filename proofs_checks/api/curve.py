@@ -10,7 +10,7 @@ from numeric.files import require_writable, write_atomically
 from numeric.precision_lock import sole_use_of_flint
 from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
-from proofs_checks.claims.setup import Setup, SetupOptions, texts
+from proofs_checks.claims.setup import Setup, SetupOptions, files_named, texts
 from proofs_checks.curves.result import Curve
 from proofs_checks.running.runner import backend
 from symbolic.core.errors import InputError
@@ -52,6 +52,8 @@ def curve(
     from proofs_checks.curves import drawing, measuring, ranges, tracing
     from proofs_checks.curves.course import open_course
 
+    for output in filter(None, (out, plot)):
+        require_writable(Path(output), files_named(setup))
     run = Run.of(seed=seed, timeout=timeout, jobs=jobs, scheduler=scheduler)
     report, asked = watched(progress, timeout), texts(expressions, "expression")
     _require_files(out, plot, figure)

@@ -1,5 +1,6 @@
 """`--report`: results as a document."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -19,12 +20,12 @@ _FORMATS = {".html": "as_html", ".htm": "as_html", ".md": "as_markdown", ".tex":
 _SCRIPT = "proofs_checks.reports.scripts:script_for"
 
 
-def require_report_path(path: Path) -> None:
+def require_report_path(path: Path, inputs: Iterable[Path]) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(
             f"'{path.name}' names no format.", "End it in .html, .md or .tex.", "report"
         )
-    require_writable(path)
+    require_writable(path, inputs)
 
 
 def report(
@@ -36,8 +37,8 @@ def report(
 ) -> None:
     """Write the results as .html, .md or .tex: a summary, then each claim with its evidence."""
     path = Path(path)
-    require_report_path(path)
     results = Results((results,)) if isinstance(results, Result) else results
+    require_report_path(path, {file for result in results for file in result.claim.setup.inputs})
     scripts = {}
     for index, result in enumerate(results):
         if result.verdict is Verdict.REFUTED:

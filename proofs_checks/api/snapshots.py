@@ -17,7 +17,14 @@ from proofs_checks.claims.setup import Setup, SetupOptions, as_text, with_facts_
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.running.runner import run_task
 from proofs_checks.snapshots.comparing import Entry, compare_claim, compare_formula
-from proofs_checks.snapshots.storage import SUFFIX, Record, RecordedClaim, read_record, write_record
+from proofs_checks.snapshots.storage import (
+    SUFFIX,
+    Record,
+    RecordedClaim,
+    read_record,
+    require_replaceable,
+    write_record,
+)
 from symbolic.core.errors import InputError
 
 _RECORD = "proofs_checks.snapshots.recording:record_formula"
@@ -67,18 +74,20 @@ def snapshot(
 
     The snapshot of NAME.claims.toml is NAME.snapshot.toml, unless `path` says otherwise. An
     equivalent rewrite passes; a change of meaning, a weaker verdict or a lost entry does not.
-    Nothing is written unless `update` is set.
+    Nothing is written unless `update` is set; then a claim that is not as expected fails.
     """
     run = Run.of(seed=seed, effort=effort, timeout=timeout, jobs=jobs)
     source, path = _paths(source, path, has_formulas=bool(formulas))
-    if update:
-        require_writable(path)
     old = Record() if update else read_record(path)
     claims, named = read_file(source) if source else ((), ())
     options = with_facts_of(Setup.of(setup), *(formulas or {}).values())
     named += tuple(
         NamedFormula(n, as_text(f, f"formula {n}"), options) for n, f in (formulas or {}).items()
     )
+    if update:
+        used = [claim.setup for claim in claims] + [formula.setup for formula in named]
+        require_writable(path, {file for each in used for file in each.inputs})
+        require_replaceable(path)
     results = verify_claims(claims, run, counting(progress, len(claims))).results if claims else ()
     if invalid := [result for result in results if result.verdict is Verdict.INVALID]:
         raise InputError(invalid[0].detail)
@@ -99,9 +108,7 @@ def snapshot(
     recorded = [
         Entry(name=f.name, passed=True, detail=f"recorded {f.meaning}") for f in new.formulas
     ]
-    recorded += [
-        Entry(name=c.name, passed=True, detail=f"recorded as {c.verdict}") for c in new.claims
-    ]
+    recorded += map(_recorded_entry, results)
     return SnapshotComparison(path=path, entries=tuple(recorded), updated=True)
 
 
@@ -128,6 +135,13 @@ def _paths(
 def _recorded(result: Result) -> RecordedClaim:
     statement = "; ".join((*result.read_as.splitlines(), *map(str, result.conditions)))
     return RecordedClaim(name=result.name, statement=statement, verdict=str(result.verdict))
+
+
+def _recorded_entry(result: Result) -> Entry:
+    detail = f"recorded as {result.verdict}"
+    if not result.as_expected:
+        detail += f", which is not as expected ('{result.claim.expect}'). {result.detail}"
+    return Entry(name=result.name, passed=result.as_expected, detail=detail, witness=result.witness)
 
 
 def _entries(

@@ -1,22 +1,25 @@
 """Claims files: TOML with one [[claim]] table for each claim. They hold data, never code."""
 
-import codecs
 import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from proofs_checks.claims.claim import Claim
-from proofs_checks.claims.setup import Setup, texts
-from symbolic.core.errors import InputError, suggest
+from proofs_checks.claims.escapes import require_no_lost_command, with_escapes_marked
+from proofs_checks.claims.setup import Setup, files_named, texts
+from proofs_checks.claims.text_files import read_text
+from symbolic.core.errors import InputError, located, suggest
 
 FORMAT = 1
 SUFFIX = ".claims.toml"
-MAX_FILE_BYTES = 20_000_000
+
+Table = Mapping[str, Any]
 
 _TEXT_KEYS = ("name", "claim", "formula", "model", "expect", "source", "note")
 _SETUP_KEYS = (
@@ -27,35 +30,29 @@ _CLAIM_KEYS = ("name", "claim", "steps", "expect", "source", "note", *_SETUP_KEY
 _FORMULA_KEYS = ("name", "formula", "source", "note", *_SETUP_KEYS)
 _FILE_KEYS = ("claim", "formula", "format", "macros", "let")
 _HEADER = re.compile(r"^[ \t]*\[\[\s*claim\s*\]\]", re.MULTILINE)
-# In "..." TOML reads the \b of \beta, the \f of \frac and so on as control characters.
-_EATEN_COMMAND = re.compile(r"[\b\f]|\t(?:heta|au|imes|op|ext|ilde|frac)|\r(?:ho|ight|angle)")
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
     """A TOML file's content, with decimals kept exact, and its text."""
+    text = read_text(path)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            limit = f"The file is larger than {MAX_FILE_BYTES // 10**6} MB."
-            raise InputError(limit, "Split it, or keep long spectra in .npy files.", str(path))
-        raw = path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
         return tomllib.loads(text, parse_float=Decimal), text
-    except OSError as error:
-        raise InputError(
-            f"Cannot read it: {error.strerror}.", "Check the path.", str(path)
-        ) from None
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            "The file is not UTF-8.", "Save it as UTF-8.", f"{path}, line {line}"
-        ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"This is not valid TOML: {error}.",
             _likely_fix(text, str(error)),
             str(path),
         ) from None
+
+
+def require_format(version: object, known: int) -> None:
+    if version == known:
+        return
+    if isinstance(version, int) and version > known:
+        rule = f"This file has format {version}, and this release reads format {known}."
+        raise InputError(rule, "Upgrade phicurve.")
+    rule = "It must be a number." if isinstance(version, str) else f"There is no format {version}."
+    raise InputError(rule, f"Write format = {known}, without quotes.", "format")
 
 
 def _likely_fix(text: str, message: str) -> str:
@@ -83,15 +80,14 @@ def read_claims(path: Path) -> tuple[Claim, ...]:
 def read_file(path: Path) -> tuple[tuple[Claim, ...], tuple[NamedFormula, ...]]:
     """The claims of a file, and the named formulas that a snapshot records."""
     document, text = read_toml(path)
-    try:
+    with located(str(path)):
         _require_layout(document)
-        keys = {key: document.get(key) for key in ("macros", "let")}
-        shared = Setup.of({**keys, "folder": path.parent.absolute()})
-        formulas = _formulas(document.get("formula", []), shared)
-    except InputError as error:
-        raise error.inside(str(path)) from None
+        marked = with_escapes_marked(text) or document
+        shared = _shared_setup(document, marked, path)
+        formulas = _formulas(document.get("formula", []), marked.get("formula", []), shared)
     tables = document.get("claim", [])
-    lines = [text.count("\n", 0, header.start()) + 1 for header in _HEADER.finditer(text)]
+    starts = [0, *(header.start() for header in _HEADER.finditer(text))]
+    lines = [1 + n for n in accumulate(text.count("\n", *span) for span in pairwise(starts))]
     claims: dict[str, Claim] = {}
     for index, table in enumerate(tables):
         where = f"line {lines[index]}" if len(lines) == len(tables) else f"claim {index + 1}"
@@ -101,19 +97,15 @@ def read_file(path: Path) -> tuple[tuple[Claim, ...], tuple[NamedFormula, ...]]:
             if name in claims:
                 taken, name = name, f"{name}-{index + 1}"
                 raise InputError(f"The name '{taken}' is used twice.", "Rename one of the claims.")
-            claims[name] = _claim(table, name, place, shared)
+            claims[name] = _claim(table, marked["claim"][index], name, place, shared)
         except InputError as error:
-            claims[name] = Claim(name=name, steps=(), place=place, fault=str(error.inside(place)))
+            fault = str(error.inside(place))
+            claims[name] = Claim(name=name, steps=(), setup=shared, place=place, fault=fault)
     return tuple(claims.values()), formulas
 
 
-def _require_layout(document: Mapping[str, Any]) -> None:
-    version = document.get("format", FORMAT)
-    if version != FORMAT:
-        raise InputError(
-            f"This file has format {version!r}, and this release reads format {FORMAT}.",
-            "Upgrade phicurve.",
-        )
+def _require_layout(document: Table) -> None:
+    require_format(document.get("format", FORMAT), FORMAT)
     for key in document.keys() - set(_FILE_KEYS):
         fix = "Put it under a [[claim]] line." if key in _CLAIM_KEYS else suggest(key, _FILE_KEYS)
         raise InputError(f"'{key}' is not a key of a claims file.", fix)
@@ -125,11 +117,26 @@ def _require_layout(document: Mapping[str, Any]) -> None:
         raise InputError("The file holds no claims.", "Begin each with a line [[claim]].")
 
 
-def _formulas(tables: list[dict[str, Any]], shared: Setup) -> tuple[NamedFormula, ...]:
+def _shared_setup(document: Table, marked: Table, path: Path) -> Setup:
+    """What the top of the file sets. It also knows every file that any of the tables names."""
+    folder, tables = (
+        path.parent.absolute(),
+        (*document.get("claim", ()), *document.get("formula", ())),
+    )
+    named = dict.fromkeys(
+        file for table in tables for file in files_named({**table, "read_from": ()}, folder)
+    )
+    top = {key: document[key] for key in ("macros", "let") if key in document}
+    return _setup(
+        top, marked, _FILE_KEYS, Setup(folder=folder, read_from=(path.absolute(), *named))
+    )
+
+
+def _formulas(tables: list[Table], marked: list[Table], shared: Setup) -> tuple[NamedFormula, ...]:
     formulas: dict[str, NamedFormula] = {}
     for number, table in enumerate(tables, start=1):
         try:
-            setup = _setup(table, _FORMULA_KEYS, shared)
+            setup = _setup(table, marked[number - 1], _FORMULA_KEYS, shared)
             if not {"name", "formula"} <= table.keys() or table["name"] in formulas:
                 raise InputError("It needs a formula and a name of its own.", "Give both keys.")
         except InputError as error:
@@ -138,8 +145,8 @@ def _formulas(tables: list[dict[str, Any]], shared: Setup) -> tuple[NamedFormula
     return tuple(formulas.values())
 
 
-def _claim(table: Mapping[str, Any], name: str, place: str, shared: Setup) -> Claim:
-    setup = _setup(table, _CLAIM_KEYS, shared)
+def _claim(table: Table, marked: Table, name: str, place: str, shared: Setup) -> Claim:
+    setup = _setup(table, marked, _CLAIM_KEYS, shared)
     if ("claim" in table) == ("steps" in table):
         raise InputError("A claim needs either 'claim' or 'steps'.", "Give exactly one of them.")
     return Claim(
@@ -151,26 +158,17 @@ def _claim(table: Mapping[str, Any], name: str, place: str, shared: Setup) -> Cl
     )
 
 
-def _setup(table: Mapping[str, Any], allowed: tuple[str, ...], shared: Setup) -> Setup:
+def _setup(table: Table, marked: Table, allowed: tuple[str, ...], shared: Setup) -> Setup:
     """The table's setup on top of the file's, once every key has been found valid."""
     for key, value in table.items():
         if key not in allowed:
             raise InputError(f"'{key}' is not a key here.", suggest(key, allowed))
         if key in _TEXT_KEYS and not isinstance(value, str):
             raise InputError("This must be text.", "Put it in quotes.", key)
-        if any(_EATEN_COMMAND.search(text) for text in _strings(value)):
-            raise InputError(
-                'Inside "double quotes" TOML has turned a backslash into a control character.',
-                "Put LaTeX in 'single quotes'.",
-                key,
-            )
-    own = Setup.of({key: table.get(key) for key in _SETUP_KEYS})
+    require_no_lost_command("macros", marked.get("macros"))
+    given = {key: table.get(key) for key in _SETUP_KEYS}
+    own = Setup.of({**given, "folder": shared.folder, "read_from": shared.read_from})
     macros = f"{shared.macros}\n{own.macros}".strip()
-    return replace(own, let={**shared.let, **own.let}, macros=macros, folder=shared.folder)
-
-
-def _strings(value: object) -> list[str]:
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return [text for part in parts for text in _strings(part)]
-    return [value] if isinstance(value, str) else []
+    for key in table:
+        require_no_lost_command(key, marked[key], macros)
+    return replace(own, let={**shared.let, **own.let}, macros=macros)

@@ -11,6 +11,7 @@ from symbolic.core.budget import Effort
 from symbolic.language.tree import Node
 
 AS_EXPECTED, NOT_AS_EXPECTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+INTERRUPTED = 130
 # Named by path, as reports are built on results and load only in a notebook.
 _NOTEBOOK = "proofs_checks.reports.notebook"
 

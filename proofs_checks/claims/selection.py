@@ -7,6 +7,7 @@ from pathlib import Path
 
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.files import SUFFIX, read_claims
+from proofs_checks.claims.setup import Setup
 from proofs_checks.models.registry import FOLDER
 from symbolic.core.errors import InputError, suggest
 
@@ -74,4 +75,5 @@ def _read_or_fault(path: Path) -> tuple[Claim, ...]:
     try:
         return read_claims(path)
     except InputError as error:
-        return (Claim(name=path.name, steps=(), place=str(path), fault=str(error)),)
+        setup = Setup(read_from=(path.absolute(),))
+        return (Claim(name=path.name, steps=(), setup=setup, place=str(path), fault=str(error)),)

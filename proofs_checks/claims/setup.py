@@ -1,6 +1,7 @@
 """Everything under which a text is read: the model, lets, assumptions, spectrum and data."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from numeric.precision_lock import sole_use_of_flint
-from symbolic.core.errors import InputError, suggest
+from proofs_checks.claims.text_files import macros_file, read_text
+from symbolic.core.errors import InputError, located, suggest
 
 DESIGNS = ("gaussian", "rademacher", "uniform")
 
@@ -24,7 +26,7 @@ class SetupOptions(TypedDict, total=False):
     spectrum: Any
     target: Any
     design: str
-    macros: str
+    macros: str | os.PathLike[str]
     estimator: str | None
     designs: Mapping[str, str]
     matrices: Mapping[str, Any]
@@ -41,6 +43,7 @@ class Setup:
 
     `model` is a built-in model's name or a user's model. `spectrum` and `target` are formulas
     in k, paths (relative to `folder`) or arrays. `design` is the law of a design's entries.
+    `read_from` holds the files that were read to make it.
     """
 
     model: Any = None
@@ -60,6 +63,7 @@ class Setup:
     pool: int | None = None
     standardize: bool = False
     folder: Path = field(default_factory=Path.cwd)
+    read_from: tuple[Path, ...] = ()
 
     @staticmethod
     def of(options: Mapping[str, Any]) -> "Setup":
@@ -76,6 +80,11 @@ class Setup:
             given[key] = {str(k): as_text(v, f"{key} {k}") for k, v in given[key].items()}
         for key in given.keys() & {"assume", "integers"}:
             given[key] = texts(given[key], key)
+        if path := macros_file(given.get("macros"), given.get("folder", Path())):
+            with located("macros"):
+                # An old preamble may have comments in another encoding.
+                given["macros"] = read_text(path, errors="replace")
+            given["read_from"] = (*given.get("read_from", ()), path.absolute())
         for key in given.keys() & {"design", "macros", "estimator", "target_column"}:
             if not isinstance(given[key], str):
                 raise InputError("This must be text.", "Put it in quotes.", key)
@@ -87,10 +96,26 @@ class Setup:
         return Setup(**given)
 
     @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that no output may replace."""
+        return files_named(vars(self), self.folder)
+
+    @property
     def model_name(self) -> str | None:
         if self.model is None or isinstance(self.model, str):
             return self.model
         return str(self.model.theory.name)
+
+
+def files_named(options: Mapping[str, Any], folder: Path = Path()) -> tuple[Path, ...]:
+    """The existing files that options were read from or name, whole or as FILE:COLUMN."""
+    values = [options.get(key) for key in ("spectrum", "target", "data", "macros")]
+    values += options.get("read_from", ())
+    if isinstance(matrices := options.get("matrices"), Mapping):
+        values += matrices.values()
+    names = (os.path.expanduser(v) for v in values if isinstance(v, str | os.PathLike))
+    paths = (folder / part for name in names for part in (name, name.rpartition(":")[0]))
+    return tuple(filter(os.path.isfile, paths))
 
 
 def _is_sympy(value: object) -> bool:

@@ -1,15 +1,18 @@
 """The `phicurve` program."""
 
-import io
+import errno
 import os
 import sys
 from pkgutil import resolve_name
+from typing import Any
 
 import typer
 
-from proofs_checks.claims.results import BAD_INPUT
+from proofs_checks.claims.results import BAD_INPUT, INTERRUPTED
+from proofs_checks.cli.formulas import with_formulas_last
 from proofs_checks.cli.output import print_note
-from symbolic.core.errors import InputError
+from proofs_checks.cli.streams import forgiving_stderr, forgiving_stdout
+from symbolic.core.errors import RAISE_FAULTS, InputError
 
 # The modules of the commands, each of which defines a function `command`.
 COMMANDS = {
@@ -28,8 +31,7 @@ COMMANDS = {
     "capacity": "capacity",
     "experiment": "experiment",
 }
-# A formula may begin with a minus sign, which must not be taken for an option.
-_TAKE_FORMULAS = ("check", "derive", "eval", "simulate", "curve")
+_TAKE_FORMULAS = ("check", "derive", "eval", "simulate", "curve", "scaling")
 _INTERNAL_ERROR = 70
 
 
@@ -62,31 +64,38 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _protect_formulas(arguments: list[str]) -> list[str]:
-    if not arguments or arguments[0] not in _TAKE_FORMULAS:
-        return arguments
-    protected = list(arguments)
-    for index, argument in enumerate(arguments[1:], start=1):
-        if argument.startswith("-") and not argument.startswith("--") and argument != "-h":
-            protected[index] = f" {argument}"
-    return protected
+def _run(arguments: list[str]) -> None:
+    program: Any = typer.main.get_command(build_app())
+    if arguments and (name := arguments[0]) in _TAKE_FORMULAS:
+        options = [p for p in program.commands[name].params if not getattr(p, "is_flag", True)]
+        values_taken = {flag: option.nargs for option in options for flag in option.opts}
+        arguments = [name, *with_formulas_last(arguments[1:], values_taken, claims=name == "check")]
+    program(args=arguments, prog_name="phicurve")
+
+
+def _report(error: BaseException) -> int:
+    """Say what went wrong, and give the exit status."""
+    # Ctrl-C within an import may come out as the cause of another exception.
+    if any(isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__, error.__context__)):
+        return INTERRUPTED
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        error = InputError("Memory ran out.", "Ask for smaller sizes, fewer points or fewer jobs.")
+    if isinstance(error, InputError):
+        print_note(f"error: {error}")
+        return BAD_INPUT
+    if os.environ.get(RAISE_FAULTS):
+        raise error
+    print_note(
+        f"internal error: {type(error).__name__}: {error}\n"
+        f"This is a fault in phicurve. Please report it; {RAISE_FAULTS}=1 shows where it is."
+    )
+    return _INTERNAL_ERROR
 
 
 def main(arguments: list[str] | None = None) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    given = sys.argv[1:] if arguments is None else arguments
-    try:
-        build_app()(args=_protect_formulas(given), prog_name="phicurve")
-    except InputError as error:
-        print_note(f"error: {error}")
-        raise SystemExit(BAD_INPUT) from None
-    except Exception as error:
-        if os.environ.get("PHICURVE_TRACEBACK"):
-            raise
-        print_note(
-            f"internal error: {type(error).__name__}: {error}\n"
-            "This is a fault in phicurve. Please report it; PHICURVE_TRACEBACK=1 shows where it is."
-        )
-        raise SystemExit(_INTERNAL_ERROR) from None
+    with forgiving_stderr():
+        try:
+            with forgiving_stdout():
+                _run(sys.argv[1:] if arguments is None else arguments)
+        except (Exception, KeyboardInterrupt) as error:
+            raise SystemExit(_report(error)) from None

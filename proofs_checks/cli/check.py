@@ -6,6 +6,7 @@ import typer
 
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Results
+from proofs_checks.claims.setup import files_named
 from proofs_checks.cli.options import RUN, SETUP, Shared, with_options
 from proofs_checks.cli.output import print_json, progress_bar
 from proofs_checks.cli.verify import Report, Verbose, check_report_path, write_report
@@ -26,7 +27,7 @@ def command(
     from proofs_checks.api.checking import check
     from proofs_checks.cli.verdicts import print_result
 
-    check_report_path(report)
+    check_report_path(report, files_named(shared.setup))
     run = Run.of(**shared.run)
     with progress_bar("Checking"):
         result = check(

@@ -18,12 +18,11 @@ def command(
     """Evaluate expressions; every printed digit is right."""
     from proofs_checks.api.evaluation import evaluate
 
-    typed = [
-        text.removeprefix(" ") if text.startswith(" -") else text for text in expressions or ()
-    ]
     seed, timeout = shared.run["seed"], shared.run["timeout"]
     with progress_bar("Evaluating"):
-        found = evaluate(*typed, digits=digits, seed=seed, timeout=timeout, **shared.setup)
+        found = evaluate(
+            *(expressions or ()), digits=digits, seed=seed, timeout=timeout, **shared.setup
+        )
     if shared.as_json:
         print_json(
             {"values": found.values, "digits": digits, "notes": found.notes, "routes": found.routes}

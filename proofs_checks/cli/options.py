@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, cast
 
 import typer
@@ -38,7 +39,7 @@ SETUP = {
     "spectrum": _option(_TEXT, None, "--spectrum", "A formula in k, or a file.", _MODEL),
     "target": _option(_TEXT, None, "--target", "A formula in k, or a file.", _MODEL),
     "design": _option(_TEXT, None, "--design", "gaussian, rademacher or uniform.", _MODEL, "LAW"),
-    "macros": _option(_TEXT, None, "--macros", "LaTeX macros: text or a .tex file.", _MODEL),
+    "macros": _option(_TEXT, None, "--macros", "LaTeX macros: text or a file.", _MODEL),
     "estimator": _option(_TEXT, None, "--estimator", "An estimator linear in y.", _MODEL, "EXPR"),
     "designs": _option(
         _TEXTS, None, "--design-matrix", "A further design. Repeats.", _MODEL, "NAME=SPEC"
@@ -98,16 +99,15 @@ def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
 def _shared(values: dict[str, Any]) -> Shared:
     as_json = values.pop("as_json", False)
     run = {name: values.pop(name) for name in RUN if name in values}
-    setup = {name: value for name, value in values.items() if value not in (None, False, [])}
+    setup = {name: v for name, v in values.items() if v is not False and v not in (None, [])}
     for name in setup.keys() & {"let", "designs", "matrices"}:
         setup[name] = _pairs(setup[name], name)
     if "integers" in setup:
         setup["integers"] = [name for names in setup["integers"] for name in names.split(",")]
-    if setup.get("macros", "").endswith((".tex", ".sty")):
-        setup["macros"] = _read_macros(setup["macros"])
     if ".py:" in setup.get("model", ""):
         from proofs_checks.experiments.loading import load_model
 
+        setup["read_from"] = (Path(setup["model"].rpartition(":")[0]),)
         setup["model"] = load_model(setup["model"])
     return Shared(cast(SetupOptions, setup), cast(RunOptions, run), as_json)
 
@@ -122,13 +122,3 @@ def _pairs(texts: list[str], option: str) -> dict[str, str]:
             raise InputError(f"{name} is given twice.", "Keep one of them.", option)
         pairs[name] = value
     return pairs
-
-
-def _read_macros(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}.", "Check the path.", "macros"
-        ) from None

@@ -1,6 +1,6 @@
 """`phicurve verify`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -8,14 +8,12 @@ from typing import Annotated
 import typer
 
 from proofs_checks.claims.claim import Claim, Run
-from proofs_checks.claims.results import Result, Results
+from proofs_checks.claims.results import INTERRUPTED, Result, Results
 from proofs_checks.claims.selection import select
 from proofs_checks.claims.wording import tally
 from proofs_checks.cli.options import RUN, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, progress_bar
 from symbolic.core.errors import InputError
-
-INTERRUPTED = 130
 
 Sources = Annotated[
     list[str] | None,
@@ -40,8 +38,9 @@ def command(
     """Check claims files, or the built-in catalogue."""
     from proofs_checks.cli.verdicts import print_result, print_table
 
-    check_report_path(report)
-    claims = of_model(select(sources or ()), model)
+    selected = select(sources or ())
+    check_report_path(report, (file for claim in selected for file in claim.setup.inputs))
+    claims = of_model(selected, model)
     results, interrupted = _run(claims, Run.of(**shared.run))
     if shared.as_json:
         print_json(results.as_dict() | ({"interrupted": True} if interrupted else {}))
@@ -50,18 +49,22 @@ def command(
         for result in results:
             if verbose or not result.as_expected or len(claims) == 1:
                 print_result(result, named=True, with_steps=verbose)
-        print(f"\n{tally(results)}")
-    write_report(results, report)
+        if not interrupted:
+            print(f"\n{tally(results)}")
     if interrupted:
         print_note(f"Interrupted: {len(results)} of {len(claims)} claims had finished.")
-    raise typer.Exit(INTERRUPTED if interrupted else results.exit_status)
+        if report is not None:
+            print_note(f"{report} was not written.")
+        raise typer.Exit(INTERRUPTED)
+    write_report(results, report)
+    raise typer.Exit(results.exit_status)
 
 
-def check_report_path(path: Path | None) -> None:
+def check_report_path(path: Path | None, inputs: Iterable[Path]) -> None:
     if path is not None:
         from proofs_checks.api.reporting import require_report_path
 
-        require_report_path(path)
+        require_report_path(path, inputs)
 
 
 def write_report(results: Results, path: Path | None) -> None:

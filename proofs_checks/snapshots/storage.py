@@ -7,9 +7,9 @@ from typing import Any
 import tomli_w
 
 from numeric.files import write_atomically
-from proofs_checks.claims.files import read_toml
+from proofs_checks.claims.files import read_toml, require_format
 from proofs_checks.kernel.checks import Verdict
-from symbolic.core.errors import InputError
+from symbolic.core.errors import InputError, located
 
 FORMAT = 1
 SUFFIX = ".snapshot.toml"
@@ -87,9 +87,10 @@ def read_record(path: Path) -> Record:
     if not path.exists():
         raise InputError("There is no snapshot here.", "Record one with --update.", str(path))
     document, _ = read_toml(path)
-    if (version := document.pop("format", None)) != FORMAT:
-        rule = f"This snapshot has format {version!r}, and this release reads format {FORMAT}."
-        raise InputError(rule, "Upgrade phicurve, or check the path.", str(path))
+    if "format" not in document:
+        raise InputError("This is not a snapshot: it has no format.", "Check the path.", str(path))
+    with located(str(path)):
+        require_format(document.pop("format"), FORMAT)
     try:
         formulas = tuple(
             RecordedFormula(
@@ -118,3 +119,15 @@ def names_a_source(path: Path) -> bool:
         return bool(read_record(path).source)
     except InputError:
         return True
+
+
+def require_replaceable(path: Path) -> None:
+    """Only a snapshot may be replaced by one. A damaged one is known by its name."""
+    if not path.is_file() or not path.stat().st_size or path.resolve().name.endswith(SUFFIX):
+        return
+    try:
+        read_record(path)
+    except InputError:
+        raise InputError(
+            f"The snapshot would overwrite {path}, which is not a snapshot.", "Give another path."
+        ) from None

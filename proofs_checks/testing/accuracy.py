@@ -19,6 +19,7 @@ from numeric.precision_lock import sole_use_of_flint
 from proofs_checks.claims.setup import Setup, SetupOptions, as_text
 from proofs_checks.models.registry import GENERAL_REGRESSION
 from proofs_checks.testing.reference import Reference
+from proofs_checks.testing.storage import passing_storage
 from proofs_checks.testing.strategies import model_inputs, reals, spectra
 from symbolic.core.errors import InputError, suggest
 
@@ -40,6 +41,7 @@ class Accuracy:
 
 
 @sole_use_of_flint()
+@passing_storage()
 def assert_matches(
     function: Callable[..., Any],
     formula: object,

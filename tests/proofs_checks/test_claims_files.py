@@ -61,6 +61,9 @@ def test_one_bad_claim_is_invalid_and_the_others_run(tmp_path, entry, cause):
         ("", "no claims"),
         ("[[claims]]\nclaim = 'x > 0'", "Did you mean 'claim'"),
         (f"format = 99\n{GOOD}", "Upgrade"),
+        (f'format = "1"\n{GOOD}', "without quotes"),
+        (f'let = {{ t = "$\\nu$" }}\n{GOOD}', "single quotes"),
+        (f'macros = "missing.tex"\n{GOOD}', "missing.tex: Cannot read"),
         ("[[claim]]\nclaim = x", "line 2"),
         ("[[claim]]\nclaim =\u00a0'x > 0'", "no-break space"),
         ("[[claim]]\nclaim = “x > 0”", "left double quotation mark"),
@@ -82,3 +85,51 @@ def test_a_spectrum_file_is_found_beside_the_claims(tmp_path):
     claim = '[[claim]]\nmodel = "ridge"\nspectrum = "eigenvalues.csv"\nclaim = "tr(Sigma) == 2*d"'
     saved(tmp_path, claim)
     assert verify(tmp_path)[0].verdict is Verdict.PROVED
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match="larger than 20 MB"):
+        read_claims(saved(tmp_path, GOOD + "#" * 21_000_000))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *(
+            rf'claim = "$x \{word} y$"'
+            for word in ("nu", "ne", "neq", "to", "rVert", "tanh", "bar")
+        ),
+        'claim = """\n$a\n+ \\nu > 0$"""',
+        r'claim = "$\\alpha \nu_1 > 0$"',
+        r'steps = ["x", "$= \nabla$"]',
+        "claim = 'x > 0'\n" r'assume = ["$x \ne 0$"]',
+        "claim = 'x > 0'\n" r'note = "Here $\nu$ is small."',
+        r"macros = '\def\noise{s}'" "\n" r'claim = "$\noise > 0$"',
+        "claim = 'x > 0'\n" r'macros = "\newcommand{\\a}{1}"',
+    ],
+)
+def test_a_swallowed_command_is_refused(tmp_path, entry):
+    good, bad = read_claims(saved(tmp_path, f"{GOOD}[[claim]]\n{entry}"))
+    assert (good.fault, "single quotes" in bad.fault) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        (r"claim = '$\nu \ne \tau$'", r"$\nu \ne \tau$"),
+        (r'claim = "$\\nu \\ne 1$"', r"$\nu \ne 1$"),
+        ('claim = """$a +\nu >\te$"""', "$a +\nu >\te$"),
+        (r'claim = "a +\nb >\tx"' "\n" r'note = "One line,\ne.g. this." # \nu', "a +\nb >\tx"),
+    ],
+)
+def test_real_line_breaks_and_quoted_commands_are_kept(tmp_path, entry, text):
+    (claim,) = read_claims(saved(tmp_path, f"[[claim]]\n{entry}"))
+    assert (claim.fault, claim.text) == ("", text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
+def test_macros_are_read_from_a_file_beside_the_claims(tmp_path, encoding):
+    (tmp_path / "pre.TXT").write_bytes("% é\r\\def\\sq#1{#1^2}".encode(encoding))
+    (tmp_path / "paper").mkdir()
+    path = saved(tmp_path / "paper", "macros = '../pre.TXT'\n[[claim]]\nclaim = '$\\sq{3} = 9$'")
+    assert verify(path)[0].verdict is Verdict.PROVED

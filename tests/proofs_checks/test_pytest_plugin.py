@@ -30,8 +30,9 @@ def run_pytest(folder):
 
 def test_each_claim_is_a_test_and_only_one_that_holds_passes(tmp_path):
     (tmp_path / "paper.claims.toml").write_text(CLAIMS)
+    (tmp_path / "claims.toml").write_text("[[claim]]\nclaim = '1 == 1'")
     out = run_pytest(tmp_path)
-    assert "3 failed, 1 passed" in out
+    assert "3 failed, 2 passed" in out
     assert "PASSED paper.claims.toml::true" in out
     for shown in ("witness     x = 1", "left        2", "right       2", "Did you mean 'assume'"):
         assert shown in out
@@ -47,3 +48,9 @@ def test_an_unrelated_run_loads_nothing_of_ours(tmp_path):
         "    assert ours == {'proofs_checks', 'proofs_checks.pytest_plugin'}\n"
     )
     assert "1 passed" in run_pytest(tmp_path)
+
+
+def test_a_file_in_the_way_is_named(tmp_path):
+    (tmp_path / "paper.claims.toml").write_text(CLAIMS)
+    (tmp_path / "numeric.py").touch()
+    assert "numeric.py is in the way" in run_pytest(tmp_path)
