@@ -23,9 +23,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith("claims.toml"):
+    if file_path.name.lower().endswith("claims.toml"):
         return ClaimsFile.from_parent(parent, path=file_path)
-    if file_path.name.endswith(".snapshot.toml"):
+    if file_path.name.lower().endswith(".snapshot.toml"):
         return SnapshotFile.from_parent(parent, path=file_path)
     return None
 

@@ -1,6 +1,7 @@
 """`snapshot`: record formulas and verdicts, and notice when they change."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,7 +11,6 @@ from numeric.files import require_writable
 from numeric.progress import Progress, counting
 from proofs_checks.api.checking import verify_claims
 from proofs_checks.claims.claim import Run
-from proofs_checks.claims.files import SUFFIX as CLAIMS_SUFFIX
 from proofs_checks.claims.files import NamedFormula, read_file
 from proofs_checks.claims.results import Result
 from proofs_checks.claims.setup import Setup, SetupOptions, as_text, with_facts_of
@@ -115,10 +115,10 @@ def snapshot(
 def _paths(
     source: str | Path | None, path: str | Path | None, *, has_formulas: bool
 ) -> tuple[Path | None, Path]:
-    if source is not None and str(source).endswith(SUFFIX) and path is None:
+    if source is not None and str(source).lower().endswith(SUFFIX) and path is None:
         source, path = None, source
     if source is not None:
-        stem = Path(source).name.removesuffix(CLAIMS_SUFFIX).removesuffix(".toml")
+        stem = re.sub(r"(\.claims)?\.toml$", "", Path(source).name, flags=re.IGNORECASE)
         path = Path(path or Path(source).parent / f"{stem}{SUFFIX}")
         if path.resolve() == Path(source).resolve():
             raise InputError("The snapshot would overwrite the claims.", "Give another path.")

@@ -60,8 +60,9 @@ def _claims(source: Source) -> tuple[Claim, ...]:
 def _in_folder(folder: Path) -> tuple[Claim, ...]:
     paths = sorted(
         path
-        for path in folder.rglob("*claims.toml")
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        for path in folder.rglob("*")
+        if path.name.lower().endswith("claims.toml")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and "site-packages" not in path.relative_to(folder).parts
     )
     if not paths:

@@ -1,8 +1,8 @@
 """Snapshot files: TOML that people can read and review in a diff."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli_w
 
@@ -51,6 +51,9 @@ class Record:
     claims: tuple[RecordedClaim, ...] = ()
 
 
+Part = TypeVar("Part", ReferenceValue, RecordedFormula, RecordedClaim, Record)
+
+
 def write_record(path: Path, record: Record) -> None:
     tables = [("formula", entry) for entry in record.formulas] + [
         ("claim", c) for c in record.claims
@@ -92,25 +95,32 @@ def read_record(path: Path) -> Record:
     with located(str(path)):
         require_format(document.pop("format"), FORMAT)
     try:
-        formulas = tuple(
-            RecordedFormula(
-                **{
-                    **entry,
-                    "reference": tuple(ReferenceValue(**r) for r in entry.get("reference", ())),
-                }
-            )
-            for entry in document.pop("formula", ())
-        )
-        claims = tuple(RecordedClaim(**entry) for entry in document.pop("claim", ()))
+        formulas = []
+        for entry in document.pop("formula", ()):
+            values = tuple(_made(ReferenceValue, r) for r in entry.get("reference", ()))
+            formulas.append(_made(RecordedFormula, {**entry, "reference": values}))
+        claims = tuple(_made(RecordedClaim, entry) for entry in document.pop("claim", ()))
         for claim in claims:
             Verdict(claim.verdict)
-        return Record(formulas=formulas, claims=claims, **document)
+        return _made(Record, {**document, "formulas": tuple(formulas), "claims": claims})
     except (TypeError, ValueError, AttributeError) as error:
         raise InputError(
             f"The snapshot is damaged: {error}.",
             "Restore it from version control, or record it again with --update.",
             str(path),
         ) from None
+
+
+def _made(kind: type[Part], table: dict[str, Any]) -> Part:
+    known = {each.name: each for each in fields(kind)}
+    for key in table.keys() - known.keys():
+        raise ValueError(f"'{key}' is not a key here")
+    for key, each in known.items():
+        if key not in table and each.default is each.default_factory is MISSING:
+            raise ValueError(f"an entry has no '{key}'")
+        if each.type is str and not isinstance(table.get(key, ""), str):
+            raise ValueError(f"'{key}' is not in quotes")
+    return kind(**table)
 
 
 def names_a_source(path: Path) -> bool:
@@ -123,7 +133,11 @@ def names_a_source(path: Path) -> bool:
 
 def require_replaceable(path: Path) -> None:
     """Only a snapshot may be replaced by one. A damaged one is known by its name."""
-    if not path.is_file() or not path.stat().st_size or path.resolve().name.endswith(SUFFIX):
+    if (
+        not path.is_file()
+        or not path.stat().st_size
+        or path.resolve().name.lower().endswith(SUFFIX)
+    ):
         return
     try:
         read_record(path)

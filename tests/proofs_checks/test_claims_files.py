@@ -133,3 +133,9 @@ def test_macros_are_read_from_a_file_beside_the_claims(tmp_path, encoding):
     (tmp_path / "paper").mkdir()
     path = saved(tmp_path / "paper", "macros = '../pre.TXT'\n[[claim]]\nclaim = '$\\sq{3} = 9$'")
     assert verify(path)[0].verdict is Verdict.PROVED
+
+
+def test_a_folder_is_searched_in_any_case(tmp_path):
+    saved(tmp_path, GOOD)
+    (tmp_path / "Second.Claims.TOML").write_text("[[claim]]\nclaim = '1 == 2'")
+    assert verify(tmp_path, jobs=1).exit_status == 1

@@ -116,6 +116,12 @@ def test_formulas_and_values_with_a_minus_sign_arrive_as_typed(run):
     assert "No such option" in err
 
 
+def test_a_target_column_may_be_counted_from_the_end(run, tmp_path):
+    (table := tmp_path / "t.csv").write_text("a,b,y\n1,2,7\n3,1,5\n0,4,1\n2,2,9\n")
+    asked = ["eval", "R", *RIDGE, "--data", str(table), "--target-column"]
+    assert run(*asked, "-1") == run(*asked, "y") != run(*asked, "b")
+
+
 def test_running_out_of_memory_is_not_a_fault(run, monkeypatch):
     monkeypatch.setattr("proofs_checks.api.listing.catalogue", lambda: bytearray(2**62))
     code, _, err = run("list")

@@ -104,3 +104,18 @@ def test_a_snapshot_that_cannot_be_read_says_why(paper, old, new, rule):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=rule):
         snapshot(paper)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('name = "bound"', "", "has no 'name'"),
+        ('name = "bound"', "name = 3", "'name' is not in quotes"),
+        ("format = 1", 'format = "1"', "without quotes"),
+    ],
+)
+def test_damage_is_named(paper, old, new, cause):
+    recorded = paper.with_name("paper.snapshot.toml")
+    recorded.write_text(recorded.read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        snapshot(paper)
