@@ -9,26 +9,41 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from numeric.figures.data import Plot
+from numeric.figures.labelling import Labelling
 from numeric.figures.marks import GREY, STROKES, regime_colour, regimes_of, typeset
 from numeric.figures.panels import coloured, panels_of
 
 _PANEL_INCHES = (3.2, 2.7)
 _SINGLE_PANEL_INCHES = (4.8, 3.7)
+_IN_THE_PLANE = ("phi", "l-curve", "cubics")
 
 
-def draw(plot: Plot, kinds: Sequence[str]) -> Figure:
-    panels = panels_of(kinds, plot)
+def draw(plot: Plot, kinds: Sequence[str], labelling: Labelling) -> Figure:
+    """The horizontal label and scale are the sweep's, unless no panel runs along it."""
+    along = set(kinds).difference(_IN_THE_PLANE) or kinds
+    panels = [(panel, kind in along) for kind in kinds for panel in panels_of(kind, plot)]
     columns = 2 if len(panels) == 4 or set(kinds) == {"parts"} else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     width, height = _SINGLE_PANEL_INCHES if len(panels) == 1 else _PANEL_INCHES
-    figure = Figure(figsize=(width * columns, height * rows + 0.3))
-    for number, panel in enumerate(panels, start=1):
-        panel(figure.add_subplot(rows, columns, number), plot)
+    figure = Figure(figsize=(width * columns, height * rows))
+    for number, (panel, across) in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, columns, number)
+        panel(axes, plot)
+        labelling.apply(axes, across=across)
     if keys := _legend(plot, in_colour=set(kinds) != {"parts"}):
-        figure.legend(
-            handles=keys, loc="outside upper center", ncols=min(len(keys), 2 * columns + 1)
-        )
+        _add_legend(figure, keys)
     return figure
+
+
+def _add_legend(figure: Figure, keys: list[Line2D]) -> None:
+    """In as few rows as fit the width. The figure grows by their height."""
+    for columns in sorted({math.ceil(len(keys) / rows) for rows in range(1, len(keys) + 1)})[::-1]:
+        legend = figure.legend(handles=keys, loc="outside upper center", ncols=columns)
+        box = legend.get_window_extent()
+        if box.width <= 0.97 * figure.bbox.width or columns == 1:
+            figure.set_figheight(figure.get_figheight() + box.height / figure.dpi + 0.1)
+            return
+        legend.remove()
 
 
 def _legend(plot: Plot, *, in_colour: bool) -> list[Line2D]:

@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from numeric.figures.data import Line
 from numeric.spectra.spectrum import Array
+from symbolic.language.notation import GREEK_CHARACTERS
 
 # Okabe and Ito's colours, which readers with any colour vision can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -18,7 +19,8 @@ STROKES: dict[int, Any] = {-1: "-", 0: "-", 1: (0, (4, 1.3))}
 MARKERS = {-1: "o", 0: "s", 1: "^"}
 _MOST_MARKERS = 30
 _LOGARITHMIC_FROM = 20
-_TYPESET = {"lam": r"\lambda", "s2": r"\sigma^2", "kappa": r"\kappa", "oo": r"\infty", "->": r"\to"}
+_TYPESET = {"lam": r"\lambda", "s2": r"\sigma^2", "oo": r"\infty", "->": r"\to"}
+_TYPESET |= {name: f"\\{name}" for name in GREEK_CHARACTERS.values()}
 
 
 def typeset(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import cycle
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
 from numeric.figures.data import Line, Plot
 from numeric.figures.marks import (
@@ -26,7 +27,7 @@ _MOST_RIDGE_LABELS = 7
 _LABEL_DISTANCE = 0.13
 
 
-def panels_of(kinds: Sequence[str], plot: Plot) -> list[Panel]:
+def panels_of(kind: str, plot: Plot) -> list[Panel]:
     choices: dict[str, list[Panel]] = {
         "risk": [partial(_along_axis, name="R")],
         "norm": [partial(_along_axis, name="N")],
@@ -36,12 +37,37 @@ def panels_of(kinds: Sequence[str], plot: Plot) -> list[Panel]:
         "cubics": [_cubics],
         "values": [partial(_along_axis, name=name) for name in plot.expressions],
     }
-    return [panel for kind in kinds for panel in choices[kind]]
+    return choices[kind]
 
 
 def coloured(plot: Plot) -> Iterator[tuple[Line, str | None]]:
     """A family is coloured by member; a single curve leaves colour to its regimes."""
-    return zip(plot.lines, cycle(COLOURS) if plot.lines[0].label else [None], strict=False)
+    colours = palette(len(plot.lines))
+    return zip(plot.lines, colours if plot.lines[0].label else [None], strict=False)
+
+
+def palette(count: int) -> Sequence[str]:
+    """At least `count` different colours."""
+    if count <= len(COLOURS):
+        return COLOURS
+    return [to_hex(colour) for colour in colormaps["viridis"](np.linspace(0, 0.9, count))]
+
+
+def draw_together(axes: Axes, plot: Plot) -> None:
+    """All expressions of all the curves in one panel, each in its own colour."""
+    drawn = [(name, line) for name in plot.expressions for line in plot.lines]
+    several = len(plot.expressions) > 1
+    taken = {to_hex(line.get_color()).upper() for line in axes.lines}
+    free = [c for c in palette(len(drawn) + len(taken)) if c.upper() not in taken]
+    for (name, line), colour in zip(drawn, free, strict=False):
+        first = len(axes.lines)
+        draw_line(axes, line, None, name, colour)
+        parts = [name] * (several or not line.label) + [line.label] * bool(line.label)
+        axes.lines[first].set_label(", ".join(map(typeset, parts)))
+    columns = [line.theory[name] for name, line in drawn]
+    _finish_along_axis(axes, plot, "value" if several else plot.expressions[0], columns)
+    if len(drawn) > 1:
+        axes.legend()
 
 
 def _along_axis(axes: Axes, plot: Plot, name: str) -> None:

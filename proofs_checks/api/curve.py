@@ -5,15 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from numeric.figures.labelling import Labelling
 from numeric.figures.saving import image_format, save_figure
 from numeric.files import require_writable, write_atomically
 from numeric.precision_lock import sole_use_of_flint
 from numeric.progress import Progress, watched
 from proofs_checks.claims.claim import Run
-from proofs_checks.claims.setup import Setup, SetupOptions, files_named, texts
-from proofs_checks.curves.result import Curve
+from proofs_checks.claims.setup import Setup, SetupOptions, as_text, files_named, texts
+from proofs_checks.curves.result import Curve, View
 from proofs_checks.running.runner import backend
 from symbolic.core.errors import InputError
+
+_NOT_CSV = ".xlsx .xls .ods .json .npy .npz .mat .parquet .gz .tsv .tex .html .png .pdf .svg"
 
 
 @sole_use_of_flint()
@@ -29,6 +32,11 @@ def curve(
     out: str | Path | None = None,
     plot: str | Path | None = None,
     figure: str | Sequence[str] = (),
+    against: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    xscale: str | None = None,
+    yscale: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -43,6 +51,8 @@ def curve(
     the ridge at which N has that value. `simulate` adds measured means, at up to
     `simulated_points` sizes. `out` names a CSV file to write and `plot` a PNG, PDF or SVG file,
     whose panels `figure` chooses from risk, norm, phi, parts, l-curve, cubics and values.
+    `against` is a let or an expression for the horizontal axis, and becomes a column. It, the
+    labels and the scales ("linear" or "log") apply to that file and to `Curve.plot`.
 
     >>> values = {"n": 50, "d": 100, "b": 1, "s2": "1/4"}
     >>> found = curve("R", sweep="lam=1:100:9:log", model="isotropic", let=values)
@@ -57,13 +67,19 @@ def curve(
     run = Run.of(seed=seed, timeout=timeout, jobs=jobs, scheduler=scheduler)
     report, asked = watched(progress, timeout), texts(expressions, "expression")
     _require_files(out, plot, figure)
+    labelling = Labelling(xlabel=xlabel, ylabel=ylabel, xscale=xscale, yscale=yscale)
+    against = None if against is None else as_text(against, "against").strip()
     if not isinstance(simulated_points, int) or simulated_points < 1:
         raise InputError(
             f"{simulated_points} is not a count.", "Ask for 1 or more.", "simulated points"
         )
     grid, family = ranges.read_sweep(sweep), None if each is None else ranges.read_list(each)
-    course = open_course(asked, grid, family, Setup.of(setup), whole_sizes=simulate, seed=seed)
+    course = open_course(
+        asked, grid, family, Setup.of(setup), against=against, whole_sizes=simulate, seed=seed
+    )
     kinds = drawing.chosen_figures(course, texts(figure, "figure"), by_default=not asked)
+    if plot and ylabel is not None:
+        drawing.require_one_panel(course, kinds)
     found, measured = tracing.trace(course, best_lam=best_lam, norm=norm, progress=report), None
     if simulate:
         with backend(run):
@@ -85,11 +101,21 @@ def curve(
         from numeric.figures.figure import draw
 
         shown = drawing.plot_of(course, kinds, found.columns, measured)
-        save_figure(lambda: draw(shown, kinds), Path(plot))
-    return found
+        save_figure(lambda: draw(shown, kinds, labelling), Path(plot))
+    view = View(
+        names=("R",) if course.is_regression and not asked else tuple(course.formulas),
+        against=against,
+        each=course.each.name if course.each else None,
+        is_logarithmic=grid.is_logarithmic,
+        labelling=labelling,
+    )
+    return replace(found, _view=view)
 
 
 def _require_files(out: str | Path | None, plot: str | Path | None, figure: object) -> None:
+    if out and Path(out).suffix.lower() in _NOT_CSV.split():
+        fix = "End it in .csv, which spreadsheets open. For a figure use --plot; for JSON, --json."
+        raise InputError(f"The table is written as CSV, which '{out}' does not name.", fix, "out")
     if out:
         require_writable(Path(out))
     if plot:

@@ -8,6 +8,7 @@ import typer
 
 from proofs_checks.cli.options import DATA, RUN, SETUP, Shared, with_options
 from proofs_checks.cli.output import print_json, print_note, printable, progress_bar
+from symbolic.core.errors import InputError
 
 if TYPE_CHECKING:
     from proofs_checks.curves.result import Curve
@@ -38,11 +39,20 @@ def command(
         str | None, typer.Option(metavar="FILE", help="Draw a PNG, PDF or SVG.")
     ] = None,
     figure: Annotated[list[str] | None, typer.Option(metavar="KIND", help=_FIGURES)] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="EXPR", help="Plot against this, such as a let.")
+    ] = None,
+    xlabel: Annotated[str | None, typer.Option(help="The horizontal axis's label.")] = None,
+    ylabel: Annotated[str | None, typer.Option(help="The vertical axis's label.")] = None,
+    xscale: Annotated[str | None, typer.Option(metavar="SCALE", help="linear or log.")] = None,
+    yscale: Annotated[str | None, typer.Option(metavar="SCALE", help="linear or log.")] = None,
     shared: Shared,
 ) -> None:
     """Follow quantities along a sweep, as a table and as figures."""
     from proofs_checks.api.curve import curve
 
+    if not plot and any((xlabel, ylabel, xscale, yscale)):
+        raise InputError("Labels and scales belong to a figure.", "Add --plot curve.png.")
     with progress_bar("Sweeping") as progress:
         found = curve(
             *(text.strip() for text in expressions or ()),
@@ -56,6 +66,11 @@ def command(
             out=out,
             plot=plot,
             figure=figure or (),
+            against=against,
+            xlabel=xlabel,
+            ylabel=ylabel,
+            xscale=xscale,
+            yscale=yscale,
             seed=shared.run["seed"],
             jobs=shared.run["jobs"],
             scheduler=shared.run["scheduler"],

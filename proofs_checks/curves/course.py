@@ -17,8 +17,9 @@ from proofs_checks.curves.ranges import MAX_POINTS, Range
 from proofs_checks.formulas.values import in_theory, open_expressions
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
-from symbolic.core.errors import InputError, suggest
+from symbolic.core.errors import InputError, located, suggest
 from symbolic.core.nodes import Floor, Min
+from symbolic.meaning.reading import parse_in
 from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.parameters import d, lam, n, p, s2
 
@@ -28,6 +29,7 @@ class Course:
     """`swept` runs through `grid`, once for each value in `family` of the symbol `each`.
 
     `setting` holds the constant parameters, and `dependent` those that move with the sweep.
+    `against` holds the expression that figures run along, if the user chose one.
     """
 
     study: Study
@@ -38,6 +40,7 @@ class Course:
     family: Array
     setting: Setting
     dependent: Mapping[sp.Symbol, sp.Expr]
+    against: Mapping[str, sp.Expr]
 
     @property
     def model(self) -> Model | None:
@@ -105,6 +108,7 @@ def open_course(
     family: Range | None,
     setup: Setup,
     *,
+    against: str | None,
     whole_sizes: bool,
     seed: int,
 ) -> Course:
@@ -126,7 +130,9 @@ def open_course(
     for where, symbol in zip(ranges, moving, strict=True):
         _require_used(symbol, list(formulas.values()), study, where)
         ranges[where] = _admitted(ranges[where], symbol, study.model, whole_sizes, where)
-    setting, dependent = _split(study.setting(formulas.values(), moving=moving), moving)
+    along = {} if against is None else {against: _axis_formula(against, moving[0], study)}
+    needed = [*formulas.values(), *along.values()]
+    setting, dependent = _split(study.setting(needed, moving=moving), moving)
     course = Course(
         study=study,
         formulas=formulas,
@@ -136,6 +142,7 @@ def open_course(
         family=ranges["each"].values if family else np.zeros(1),
         setting=setting,
         dependent=dependent,
+        against=along,
     )
     _validate_ends(course)
     return course
@@ -147,6 +154,18 @@ def _symbol(name: str, setup: Setup, where: str) -> sp.Symbol:
     if not symbol.is_Symbol or not symbol.is_commutative:
         raise InputError(f"'{name}' is not a parameter.", "Name one, such as lam or n.", where)
     return symbol
+
+
+def _axis_formula(text: str, swept: sp.Symbol, study: Study) -> sp.Expr:
+    with located("against"):
+        tree = parse_in(text, study.model, study.setup.macros, study.setup.let)
+        formula = in_theory(study.context.expression(tree)[0], study)
+    parts = sp.Tuple(*formula.free_symbols, *(study.spectrum.symbols if study.spectrum else ()))
+    lets = {symbol: value for symbol, value in study.context.fixed.items() if symbol != swept}
+    if not parts.xreplace(lets).has(swept):
+        fix = "Name a let that follows it, as in --let 'gamma=d/n' --against gamma."
+        raise InputError(f"'{text}' does not depend on {swept}.", fix, "against")
+    return formula
 
 
 def _parameter(model: Model | None, symbol: sp.Symbol) -> Parameter | None:

@@ -53,6 +53,14 @@ def chosen_figures(course: Course, asked: Sequence[str], *, by_default: bool) ->
     return kinds or ("risk", "norm", "l-curve" if course.swept == lam else "phi")
 
 
+def require_one_panel(course: Course, kinds: Sequence[str]) -> None:
+    if len(kinds) > 1 or "parts" in kinds or ("values" in kinds and len(course.formulas) > 1):
+        fix = "Ask for one expression, or one figure, as in --figure risk."
+        raise InputError(
+            "The figure has several panels, which one label cannot name.", fix, "ylabel"
+        )
+
+
 def _traces_cubics(course: Course) -> bool:
     moving = {*course.points, *course.dependent}
     is_isotropic = course.study.require_model().target_norm is not None
@@ -99,8 +107,11 @@ def _has_width(course: Course) -> bool:
 
 
 def _axis(course: Course) -> tuple[Axis, Array]:
-    """p/n or d/n if the sweep changes it, else the swept name."""
+    """What the user chose; else p/n or d/n if the sweep changes it; else the swept name."""
     logarithmic = course.grid.is_logarithmic
+    for text, formula in course.against.items():
+        places = course.values([formula], course.points)[0]
+        return Axis(name=text, is_logarithmic=logarithmic and not (places <= 0).any()), places
     if course.capacity is not None:
         size = p if _has_width(course) else d
         if course.setting.values.get(size, size).is_finite:

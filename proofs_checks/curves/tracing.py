@@ -23,6 +23,7 @@ def trace(course: Course, *, best_lam: bool, norm: float | None, progress: Progr
         raise InputError(f"{norm} is not a squared norm.", "Give a positive number.", "norm")
     values = course.values(list(course.formulas.values()), course.points, progress)
     columns = {symbol.name: column for symbol, column in course.points.items()}
+    columns |= {t: course.values([f], course.points)[0] for t, f in course.against.items()}
     columns |= zip(course.formulas, values, strict=True)
     main = {name: f for name, f in course.formulas.items() if name in _RISK_AND_NORM}
     found = list(landmarks(course, main if course.is_regression and main else course.formulas))

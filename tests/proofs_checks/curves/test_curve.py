@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from numeric.figures import figure
 from proofs_checks.api.curve import curve
@@ -17,6 +18,13 @@ PHI = {"n": 100, "d": 800, "s2": "0.01", "lam": "0.001"}
 
 def isotropic(*expressions, let=None, **options):
     return curve(*expressions, model="isotropic", let=ISOTROPIC | (let or {}), **options)
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    figures, draw = [], figure.draw
+    monkeypatch.setattr(figure, "draw", lambda *given: figures.append(draw(*given)) or figures[-1])
+    return figures
 
 
 def places(found, kind, name, symbol):
@@ -123,13 +131,47 @@ def test_the_command_prints_strict_json(capsys):
         ("a.svg", b"<?xml", {"sweep": "n=1:1e4:20:log", "each": "lam=1,9", "figure": "cubics"}, 1),
     ],
 )
-def test_figures_are_drawn_in_each_format(tmp_path, monkeypatch, name, start, options, panels):
-    drawn, draw = [], figure.draw
-    monkeypatch.setattr(figure, "draw", lambda *given: drawn.append(draw(*given)) or drawn[0])
+def test_figures_are_drawn_in_each_format(tmp_path, drawn, name, start, options, panels):
     isotropic(plot=tmp_path / name, **options)
     assert (tmp_path / name).read_bytes().startswith(start)
     assert len(drawn[0].axes) == panels
     assert all(axes.lines and axes.get_xlabel() and axes.get_ylabel() for axes in drawn[0].axes)
+
+
+@pytest.mark.parametrize("ridges", ["0.001,0.1,1,5", "1,2,3,4,5,6,7,8,9"])
+def test_a_familys_legend_fits_and_repeats_no_colour(tmp_path, drawn, ridges):
+    isotropic("R", sweep="d=10:200:5", each=f"lam={ridges}", plot=tmp_path / "a.png")
+    (legend,), count = drawn[0].legends, ridges.count(",") + 1
+    drawn[0].draw_without_rendering()
+    assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= drawn[0].bbox.x1
+    assert len({key.get_color() for key in legend.legend_handles[:count]}) == count
+
+
+def test_the_command_plots_against_a_let_with_labels_and_scales(tmp_path, drawn):
+    lets = [f"--let={name}={value}" for name, value in (ISOTROPIC | {"gamma": "n/d"}).items()]
+    options = ["--against=gamma", "--ylabel=Test error", "--xscale=log", f"--plot={tmp_path}/a.png"]
+    with pytest.raises(SystemExit) as stop:
+        main(["curve", "R", "--model=isotropic", *lets, "--sweep=n=20:80:3", *options])
+    assert stop.value.code == 0
+    (axes,) = drawn[0].axes
+    assert axes.lines[0].get_xdata().tolist() == [0.2, 0.5, 0.8]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == (r"$\gamma$", "Test error")
+    assert (axes.get_xscale(), axes.get_yscale()) == ("log", "linear")
+
+
+def test_a_curve_in_a_notebook():
+    options = {"let": {"gamma": "d/n"}, "against": "gamma", "xlabel": "ratio", "xscale": "log"}
+    found = isotropic("R", sweep="n=20:80:1000", each="lam=0,5", **options)
+    assert repr(found).startswith("<Curve of 2,000 rows: n, lam, gamma, R")
+    assert len(repr(found)) < 80
+    assert found.to_pandas().iloc[0].tolist() == pytest.approx([20, 0, 5, 0.8 + 0.25 / 4])
+    axes = Figure().add_subplot()
+    assert found.plot(ax=axes, xscale="linear") is axes
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("ratio", "linear")
+    assert axes.lines[1].get_xydata().tolist() == np.c_[found["gamma"], found["R"]][1000:].tolist()
+    assert "_view" not in found.as_dict()
+    with pytest.raises(InputError, match="no column 'N'"):
+        found.plot("N", ax=axes)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +190,11 @@ def test_figures_are_drawn_in_each_format(tmp_path, monkeypatch, name, start, op
         ({"plot": "a.png", "figure": "l-curve"}, "follows lam"),
         ({"plot": "a.png", "figure": "phy"}, "Did you mean 'phi'"),
         ({"norm": -1.0}, "positive"),
+        ({"out": "a.xlsx"}, "written as CSV"),
+        ({"against": "gama"}, "does not depend on n"),
+        ({"plot": "a.png", "xscale": "logarithm"}, "linear, log|'log'"),
+        ({"plot": "a.png", "xlabel": r"$\nosuch$"}, "cannot typeset"),
+        ({"plot": "a.png", "ylabel": "risk"}, "several panels"),
     ],
 )
 def test_bad_input_is_refused_and_writes_nothing(tmp_path, monkeypatch, options, cause):
