@@ -1,11 +1,11 @@
-"""Reading tables of numbers from .npy, .npz, CSV and text files. Pickles are never loaded."""
+"""Reading tables of numbers from text, NumPy, MATLAB and Excel files. Pickles are never loaded."""
 
 import codecs
 import math
 import re
 import zipfile
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import numpy as np
 from numeric.data.layout import COMMENT_FIX, Layout, NumberedLine, find_layout, is_comment, split
 from numeric.data.numerals import is_number, number
 from numeric.data.table import Table, table_of
+from numeric.data.workbooks import sheet_lines
 from symbolic.core.errors import InputError
 
 # The layout is read from this many lines, or from fewer if they are long.
@@ -22,14 +23,20 @@ _HEAD_CHARACTERS = 200_000
 _SUMMARY = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _R_PRINTOUT = re.compile(r"\s*\[\d+\]\s+[-+.\d]")
 _AFTER_A_LIST = re.compile(r"[\s),;]*(\w+=[^\[]*|[#%].*)?")
-_FORMATS = "Save it as CSV, text, .npy or .npz."
+# A workbook is a zip file, or with a password a compound one.
+_WORKBOOK = (b"PK", b"\xd0\xcf\x11\xe0")
+_FORMATS = "Save it as CSV, text, .xlsx, .mat, .npy or .npz."
 
 
 def read_tables(path: Path) -> list[Table]:
-    """The table in a file; for a .npz file, one for each of its vectors and matrices."""
+    """The table in a file; for a .npz or .mat file, one for each of its vectors and matrices."""
     try:
         with path.open("rb") as file:
             start = file.read(8)
+        if path.suffix.lower() in (".xlsx", ".xlsm") and start.startswith(_WORKBOOK):
+            return [_read_text(sheet_lines(path), str(path))]
+        if path.suffix.lower() == ".mat":
+            return _read_matlab(path)
         if start.startswith((b"\x93NUMPY", b"PK\x03\x04")):
             return _read_arrays(path)
         # Windows marks the UTF-16 that its shell and Excel's "Unicode text" write.
@@ -55,6 +62,23 @@ def _read_arrays(path: Path) -> list[Table]:
         raise InputError(f"The file is damaged: {error}.", _FORMATS, str(path)) from error
     if "" in arrays:
         return [table_of(arrays[""], str(path))]
+    return _tables_in(arrays, path)
+
+
+def _read_matlab(path: Path) -> list[Table]:
+    from scipy.io import loadmat
+
+    fix = "In MATLAB or Octave, write it with save(file, '-v7')."
+    try:
+        stored = loadmat(path, squeeze_me=True)
+    except NotImplementedError as error:
+        raise InputError("MAT files of version 7.3 cannot be read.", fix, str(path)) from error
+    except Exception as error:  # SciPy's reader has no one error for a damaged file
+        raise InputError(f"This is no readable MAT file: {error}.", fix, str(path)) from error
+    return _tables_in({key: value for key, value in stored.items() if key[:2] != "__"}, path)
+
+
+def _tables_in(arrays: Mapping[str, object], path: Path) -> list[Table]:
     tables = [
         table_of(values, f"{path}:{key}", key)
         for key, values in arrays.items()
@@ -62,7 +86,8 @@ def _read_arrays(path: Path) -> list[Table]:
         if values.dtype.kind in "biufc"
     ]
     if not tables:
-        raise InputError("The archive holds no vector or matrix of numbers.", _FORMATS, str(path))
+        fix = f"{_FORMATS} Structs, cells and sparse matrices are not read."
+        raise InputError("The archive holds no vector or matrix of numbers.", fix, str(path))
     return tables
 
 

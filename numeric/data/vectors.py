@@ -35,7 +35,7 @@ class Vector:
 def read_vector(path: Path, *, column: str | None = None, names: Sequence[str] = ()) -> Vector:
     """The vector in a file: the given `column`, or its only one, or the one with a name in `names`.
 
-    In a .npz file, each array counts as a column.
+    In a .npz or .mat file, each array counts as a column.
     """
     return choose_vector(read_tables(path), column=column, names=names)
 
@@ -67,7 +67,7 @@ def choose_vector(
 
 
 def array_name(table: Table) -> str:
-    """The key under which a .npz file holds this table."""
+    """The key under which a .npz or .mat file holds this table."""
     return table.source.rpartition(":")[2]
 
 
