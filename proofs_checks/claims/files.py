@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from decimal import Decimal
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -22,13 +22,20 @@ SUFFIX = ".claims.toml"
 Table = Mapping[str, Any]
 
 _TEXT_KEYS = ("name", "claim", "formula", "model", "expect", "source", "note")
-_SETUP_KEYS = (
-    *("model", "let", "assume", "integers", "spectrum", "target", "design", "macros"),
-    *("estimator", "designs", "matrices"),
+_NOT_IN_FILES = (
+    "data",
+    "target_column",
+    "activation",
+    "pool",
+    "standardize",
+    "folder",
+    "read_from",
 )
-_CLAIM_KEYS = ("name", "claim", "steps", "expect", "source", "note", *_SETUP_KEYS)
+_SETUP_KEYS = tuple(key.name for key in fields(Setup) if key.name not in _NOT_IN_FILES)
+_ABOUT_KEYS = ("expect", "source", "note")
+_CLAIM_KEYS = ("name", "claim", "steps", *_ABOUT_KEYS, *_SETUP_KEYS)
 _FORMULA_KEYS = ("name", "formula", "source", "note", *_SETUP_KEYS)
-_FILE_KEYS = ("claim", "formula", "format", "macros", "let")
+_FILE_KEYS = ("claim", "formula", "format", *_ABOUT_KEYS, *_SETUP_KEYS)
 _HEADER = re.compile(r"^[ \t]*\[\[\s*claim\s*\]\]", re.MULTILINE)
 
 
@@ -88,6 +95,7 @@ def read_file(path: Path) -> tuple[tuple[Claim, ...], tuple[NamedFormula, ...]]:
     tables = document.get("claim", [])
     starts = [0, *(header.start() for header in _HEADER.finditer(text))]
     lines = [1 + n for n in accumulate(text.count("\n", *span) for span in pairwise(starts))]
+    defaults = {key: document[key] for key in _ABOUT_KEYS if key in document}
     claims: dict[str, Claim] = {}
     for index, table in enumerate(tables):
         where = f"line {lines[index]}" if len(lines) == len(tables) else f"claim {index + 1}"
@@ -97,7 +105,8 @@ def read_file(path: Path) -> tuple[tuple[Claim, ...], tuple[NamedFormula, ...]]:
             if name in claims:
                 taken, name = name, f"{name}-{index + 1}"
                 raise InputError(f"The name '{taken}' is used twice.", "Rename one of the claims.")
-            claims[name] = _claim(table, marked["claim"][index], name, place, shared)
+            setup = _setup(table, marked["claim"][index], _CLAIM_KEYS, shared)
+            claims[name] = _claim({**defaults, **table}, name, place, setup)
         except InputError as error:
             fault = str(error.inside(place))
             claims[name] = Claim(name=name, steps=(), setup=shared, place=place, fault=fault)
@@ -119,14 +128,12 @@ def _require_layout(document: Table) -> None:
 
 def _shared_setup(document: Table, marked: Table, path: Path) -> Setup:
     """What the top of the file sets. It also knows every file that any of the tables names."""
-    folder, tables = (
-        path.parent.absolute(),
-        (*document.get("claim", ()), *document.get("formula", ())),
-    )
+    folder = path.parent.absolute()
+    tables = (*document.get("claim", ()), *document.get("formula", ()))
     named = dict.fromkeys(
         file for table in tables for file in files_named({**table, "read_from": ()}, folder)
     )
-    top = {key: document[key] for key in ("macros", "let") if key in document}
+    top = {key: document[key] for key in (*_ABOUT_KEYS, *_SETUP_KEYS) if key in document}
     return _setup(
         top, marked, _FILE_KEYS, Setup(folder=folder, read_from=(path.absolute(), *named))
     )
@@ -145,8 +152,7 @@ def _formulas(tables: list[Table], marked: list[Table], shared: Setup) -> tuple[
     return tuple(formulas.values())
 
 
-def _claim(table: Table, marked: Table, name: str, place: str, shared: Setup) -> Claim:
-    setup = _setup(table, marked, _CLAIM_KEYS, shared)
+def _claim(table: Table, name: str, place: str, setup: Setup) -> Claim:
     if ("claim" in table) == ("steps" in table):
         raise InputError("A claim needs either 'claim' or 'steps'.", "Give exactly one of them.")
     return Claim(
@@ -154,7 +160,7 @@ def _claim(table: Table, marked: Table, name: str, place: str, shared: Setup) ->
         steps=texts(table.get("steps", table.get("claim")), "steps"),
         setup=setup,
         place=place,
-        **{key: table[key] for key in ("expect", "source", "note") if key in table},
+        **{key: table[key] for key in _ABOUT_KEYS if key in table},
     )
 
 
@@ -166,9 +172,19 @@ def _setup(table: Table, marked: Table, allowed: tuple[str, ...], shared: Setup)
         if key in _TEXT_KEYS and not isinstance(value, str):
             raise InputError("This must be text.", "Put it in quotes.", key)
     require_no_lost_command("macros", marked.get("macros"))
-    given = {key: table.get(key) for key in _SETUP_KEYS}
+    given = {key: table[key] for key in _SETUP_KEYS if key in table}
     own = Setup.of({**given, "folder": shared.folder, "read_from": shared.read_from})
-    macros = f"{shared.macros}\n{own.macros}".strip()
+    setup = replace(shared, **{key: _merged(key, shared, own) for key in given})
     for key in table:
-        require_no_lost_command(key, marked[key], macros)
-    return replace(own, let={**shared.let, **own.let}, macros=macros)
+        require_no_lost_command(key, marked[key], setup.macros)
+    return setup
+
+
+def _merged(key: str, shared: Setup, own: Setup) -> Any:
+    """Lists, tables and macros add to the file's. Any other value takes its place."""
+    first, second = getattr(shared, key), getattr(own, key)
+    if key == "macros":
+        return f"{first}\n{second}".strip()
+    if isinstance(first, tuple):
+        return (*first, *(item for item in second if item not in first))
+    return {**first, **second} if isinstance(first, dict) and isinstance(second, dict) else second

@@ -1,5 +1,7 @@
 """Results as a table, and one result in full."""
 
+from collections.abc import Iterable
+
 from rich.table import Table
 from rich.text import Text
 
@@ -35,6 +37,13 @@ def print_table(results: Results) -> None:
             Text("ok") if result.as_expected else Text("NOT OK", style="bold red"),
         )
     console().print(table)
+
+
+def print_notes(results: Iterable[Result]) -> None:
+    """A claim that passes may have been misread, and only its notes show it."""
+    lines = [f"note on {result.name}: {note}" for result in results for note in result.notes]
+    if lines:
+        print(printable("\n".join(["", *lines])))
 
 
 def print_result(result: Result, *, named: bool = False, with_steps: bool = False) -> None:

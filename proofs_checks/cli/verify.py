@@ -36,7 +36,7 @@ def command(
     shared: Shared,
 ) -> None:
     """Check claims files, or the built-in catalogue."""
-    from proofs_checks.cli.verdicts import print_result, print_table
+    from proofs_checks.cli.verdicts import print_notes, print_result, print_table
 
     selected = select(sources or ())
     check_report_path(report, (file for claim in selected for file in claim.setup.inputs))
@@ -46,8 +46,10 @@ def command(
         print_json(results.as_dict() | ({"interrupted": True} if interrupted else {}))
     elif len(results):
         print_table(results)
+        in_full = verbose or len(claims) == 1
+        print_notes([result for result in results if result.as_expected and not in_full])
         for result in results:
-            if verbose or not result.as_expected or len(claims) == 1:
+            if in_full or not result.as_expected:
                 print_result(result, named=True, with_steps=verbose)
         if not interrupted:
             print(f"\n{tally(results)}")

@@ -35,8 +35,6 @@ def run_claim(claim: Claim, run: Run) -> Result:
         except pool.WorkerDied:
             trouble = f"{DIED} Try a smaller claim."
             continue
-        except MemoryError:
-            trouble = "Memory ran out. Try a smaller claim."
         except InputError:
             raise
         except Exception as error:  # One claim that breaks a library must not stop a file.

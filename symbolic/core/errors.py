@@ -39,6 +39,8 @@ def contradiction() -> InputError:
 
 
 def fault_text(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Try a smaller claim."
     return f"A method failed ({type(error).__name__}: {error}). This is a fault; please report it."
 
 

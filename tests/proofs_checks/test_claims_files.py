@@ -139,3 +139,35 @@ def test_a_folder_is_searched_in_any_case(tmp_path):
     saved(tmp_path, GOOD)
     (tmp_path / "Second.Claims.TOML").write_text("[[claim]]\nclaim = '1 == 2'")
     assert verify(tmp_path, jobs=1).exit_status == 1
+
+
+TOP = """
+expect = "refuted"
+assume = ["x > 1"]
+integers = "k"
+let = { a = 1, b = 2 }
+
+[[claim]]
+claim = "x > 2"
+
+[[claim]]
+claim = "x*y > b - a and k^2 >= k"
+assume = "y > 2"
+let = { b = 3 }
+expect = "proved"
+"""
+
+
+def test_keys_at_the_top_are_merged_or_are_defaults(tmp_path):
+    results = verify(saved(tmp_path, TOP), jobs=1)
+    assert [result.verdict for result in results] == [Verdict.REFUTED, Verdict.PROVED]
+    assert results.as_expected
+    assert results[1].claim.setup.let == {"a": "1", "b": "3"}
+
+
+def test_a_list_of_eigenvalues_is_replaced_and_not_merged(tmp_path):
+    top = "model = 'ridge'\nspectrum = [3, 1]\n"
+    claim = "[[claim]]\nclaim = 'tr(Sigma) == 4'\n"
+    results = verify(saved(tmp_path, f"{top}{claim}{claim}spectrum = [5]"), jobs=1)
+    assert [result.verdict for result in results] == [Verdict.PROVED, Verdict.REFUTED]
+    assert results[1].refutation.left.startswith("5")

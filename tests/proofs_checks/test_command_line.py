@@ -184,3 +184,11 @@ def test_recording_an_unexpected_verdict_fails(run, tmp_path):
     assert (code, out.split()[0], "not as expected" in out) == (1, "FAILED", True)
     path.write_text("[[claim]]\nclaim = '1 == 2'\nexpect = 'refuted'")
     assert run("snapshot", str(path), "--update")[0] == 0
+
+
+def test_the_table_shows_the_notes_of_a_claim_that_passes(run, tmp_path):
+    claims = "[[claim]]\nname = 'euler'\nclaim = 'e^2 >= 0'\n[[claim]]\nclaim = '1 == 1'"
+    (tmp_path / "claims.toml").write_text(claims)
+    notes = json.loads(run("verify", str(tmp_path), "--json")[1])["results"][0]["notes"]
+    code, out, _ = run("verify", str(tmp_path))
+    assert (code, f"note on euler: {notes[0]}" in out) == (0, True)
