@@ -23,6 +23,7 @@ class SetupOptions(TypedDict, total=False):
     let: Mapping[str, Any]
     assume: str | Sequence[Any]
     integers: str | Sequence[str]
+    declare: str | Sequence[str]
     spectrum: Any
     target: Any
     design: str
@@ -50,6 +51,7 @@ class Setup:
     let: Mapping[str, str] = field(default_factory=dict)
     assume: tuple[str, ...] = ()
     integers: tuple[str, ...] = ()
+    declare: tuple[str, ...] = ()
     spectrum: Any = None
     target: Any = None
     design: str = "gaussian"
@@ -78,7 +80,7 @@ class Setup:
                 raise InputError("This must be a table.", f'Write {key} = {{ x = "..." }}.', key)
         for key in given.keys() & {"let", "designs"}:
             given[key] = {str(k): as_text(v, f"{key} {k}") for k, v in given[key].items()}
-        for key in given.keys() & {"assume", "integers"}:
+        for key in given.keys() & {"assume", "integers", "declare"}:
             given[key] = texts(given[key], key)
         if path := macros_file(given.get("macros"), given.get("folder", Path())):
             with located("macros"):

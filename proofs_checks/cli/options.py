@@ -36,6 +36,9 @@ SETUP = {
     ),
     "assume": _option(_TEXTS, None, "--assume", "Restrict the domain. Repeats.", _MODEL, "COND"),
     "integers": _option(_TEXTS, None, "--integer", "A whole number. Repeats.", _MODEL, "NAME"),
+    "declare": _option(
+        _TEXTS, None, "--declare", "A sort, as in 'u, v: vector'. Repeats.", _MODEL, "NAMES: TRAITS"
+    ),
     "spectrum": _option(_TEXT, None, "--spectrum", "A formula in k, or a file.", _MODEL),
     "target": _option(_TEXT, None, "--target", "A formula in k, or a file.", _MODEL),
     "design": _option(_TEXT, None, "--design", "gaussian, rademacher or uniform.", _MODEL, "LAW"),

@@ -8,12 +8,13 @@ from proofs_checks.kernel.checks import Layer
 from proofs_checks.methods.inquiry import Cost, Inquiry, Method
 from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
+from symbolic.matrices.declared import has_sorts
 from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
 THEORIES: tuple[tuple[Callable[[Problem, Study], bool], str], ...] = (
     (
-        lambda _, study: study.model is not None,
+        lambda problem, study: study.model is not None and not has_sorts(problem.parts),
         "proofs_checks.methods.spectra.theory:ModelTheory.of",
     ),
 )
@@ -22,8 +23,16 @@ _BINDERS = (sp.Limit, sp.Sum, sp.Product, sp.Integral)
 _SYMBOLIC, _PRECISION, _SIMULATION = Layer
 
 
+def _has_sorts(inquiry: Inquiry) -> bool:
+    return has_sorts(inquiry.problem.parts)
+
+
+def _is_about_numbers(inquiry: Inquiry) -> bool:
+    return inquiry.theory is None and not inquiry.shared(_has_sorts)
+
+
 def _is_unreduced(inquiry: Inquiry) -> bool:
-    return inquiry.theory is None and not inquiry.problem.is_reduced
+    return _is_about_numbers(inquiry) and not inquiry.problem.is_reduced
 
 
 def _assumes_totals(inquiry: Inquiry) -> bool:
@@ -42,7 +51,7 @@ def _has_totals_but_no_limit(inquiry: Inquiry) -> bool:
 
 
 def _is_plain(inquiry: Inquiry) -> bool:
-    return inquiry.theory is None and not _has_totals(inquiry)
+    return _is_about_numbers(inquiry) and not _has_totals(inquiry)
 
 
 def _counts(inquiry: Inquiry) -> bool:

@@ -45,13 +45,14 @@ def open_study(
     trees = []
     for number, text in enumerate(texts, start=1):
         with located(place if len(texts) == 1 else f"{place} {number}"):
-            trees.append(parse_in(text, model, setup.macros, setup.let))
+            trees.append(parse_in(text, model, setup.macros, setup.let, setup.declare))
     context = Context.of(
         trees,
         model=model,
         let=setup.let,
         assume=setup.assume,
         integers=setup.integers,
+        declare=setup.declare,
         macros=setup.macros,
     )
     study = Study(

@@ -9,7 +9,7 @@ import sympy as sp
 from proofs_checks.claims.results import Condition
 from proofs_checks.claims.setup import Setup
 from symbolic.core.errors import InputError
-from symbolic.language.tree import Chain, Name, Node, whole
+from symbolic.language.tree import Chain, Name, Node, call, whole
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.meaning.reading import Context, notation_of
 from symbolic.modelling.model import Model
@@ -82,6 +82,13 @@ class Study:
         for name, tree in scope.definitions.items():
             latex = self.latex(Chain((Name(name), tree), ("==",)))
             yield Condition("let", f"{name} = {to_text(tree)}", latex)
+        for name, declared in scope.declarations.items():
+            traits = (
+                call(t.name, *t.parameters) if t.parameters else Name(t.name)
+                for t in declared.traits
+            )
+            kind = "inferred" if declared.inferred else "declare"
+            yield Condition(kind, f"{name}: {', '.join(map(to_text, traits))}")
         yield from (Condition("assume", to_text(t), self.latex(t)) for t in self.context.assumed)
         for symbol in self.added:
             if symbol.is_positive and symbol.name not in scope.definitions:

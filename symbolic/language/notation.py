@@ -10,11 +10,13 @@ class Notation:
 
     `macros` is LaTeX that holds the user's definitions, such as a paper's preamble.
     `abbreviations` are the names that the user defines; no usual notation overrides them.
+    `functions` are the user's own, declared or defined by a let.
     """
 
     model_names: frozenset[str] = frozenset()
     macros: str = ""
     abbreviations: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
 
 
 STANDARD = Notation()

@@ -16,6 +16,8 @@ from symbolic.language.notation import LATEX_SPAN, SPELLINGS, STANDARD, Notation
 from symbolic.language.pasted import respell
 from symbolic.language.source import Place
 from symbolic.language.tree import (
+    APPLY,
+    INDEX,
     Chain,
     Logic,
     Name,
@@ -161,6 +163,12 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
     def latex_asymptotic(self, parts: list[Any]) -> Node:
         return self._latex.tending(parts[0], *self._span(parts[2]))
 
+    def for_all(self, parts: list[Any]) -> Node:
+        return self._place(parts[1]).for_all(parts[0], parts[2:])
+
+    def index(self, parts: list[Any]) -> Node:
+        return call(INDEX, *map(Place(self._typed, 0).value, parts))
+
     def disjunction(self, parts: list[Any]) -> Node:
         operands, operators = self._alternating(parts, Place.condition)
         return Logic(operators[0], operands)
@@ -212,6 +220,8 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
         return Name(SPELLINGS.get(name, name))
 
     def call(self, parts: list[Any]) -> Node:
+        if parts[0] in self._notation.functions:
+            return call(APPLY, Name(str(parts[0])), *map(self._place(parts[0]).value, parts[1:]))
         return self._place(parts[0]).call(str(parts[0]), parts[1:])
 
     def latex(self, parts: list[Token]) -> Node:

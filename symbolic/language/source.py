@@ -8,11 +8,12 @@ from symbolic.core.errors import InputError, suggest
 from symbolic.language.limits import MAX_DEPTH, MAX_LITERAL_DIGITS
 from symbolic.language.tree import (
     BINDERS,
+    EXTREMA,
+    FOR_ALL,
     FUNCTIONS,
     Asymptotic,
     Call,
     Chain,
-    Logic,
     Name,
     Node,
     Number,
@@ -65,6 +66,10 @@ _USAGE = {
     "log": "log(x) or log(x, base)",
     "binomial": "binomial(n, k)",
     "dot": "dot(u, v)",
+    "grad": "grad(f, x)",
+    "cov": "cov(X, Y)",
+    "independent": "independent(X, Y)",
+    **{name: f"{name}(f, x) or {name}(f, x, condition)" for name in EXTREMA},
     "min": "min(a, b, ...)",
     "max": "max(a, b, ...)",
 }
@@ -117,7 +122,7 @@ class Place:
         return node
 
     def condition(self, node: Node) -> Node:
-        if not isinstance(node, Chain | Logic):
+        if not is_condition(node) or isinstance(node, Asymptotic):
             raise self.error("A condition is needed here.", "Write a relation such as x > 0.")
         return node
 
@@ -127,6 +132,17 @@ class Place:
                 "'as' must follow a relation.", "Write, say, f ~ g as x -> 0, or limit(f, x, 0)."
             )
         return Asymptotic(relation, self.variable(variable).name, self.value(point))
+
+    def for_all(self, statement: Node, ranges: Sequence[Node]) -> Node:
+        """Each range is a name, or a relation such as `t >= 0` or `1 <= t <= T` on a name."""
+        for stated in reversed(ranges):
+            operands = stated.operands if isinstance(stated, Chain) else (stated,)
+            candidates = operands[1:-1] or sorted(operands, key=lambda o: not isinstance(o, Name))
+            guard = [stated] if isinstance(stated, Chain) else []
+            statement = call(
+                FOR_ALL, self.condition(statement), self.variable(candidates[0]), *guard
+            )
+        return statement
 
     def variable(self, node: Node) -> Name:
         if not isinstance(node, Name) or node.name in ("pi", "oo"):
@@ -150,8 +166,9 @@ class Place:
                 f"Write {_USAGE.get(function, f'{name}(x)')}.",
             )
         for index, argument in enumerate(arguments):
-            (self.condition if function == "cases" and index % 2 else self.value)(argument)
-        if function in BINDERS:
+            is_test = (function == "cases" and index % 2) or (function in EXTREMA and index == 2)
+            (self.condition if is_test or function == "prob" else self.value)(argument)
+        if function in (*BINDERS, *EXTREMA):
             self.variable(arguments[1])
         if function in SHORTHANDS:
             return _spell_out(function, arguments[0])

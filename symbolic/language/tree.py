@@ -90,7 +90,7 @@ _ONE_ARGUMENT = (
     *("sqrt", "exp", "log", "abs", "sign", "floor", "ceil"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
     *("erf", "erfc", "gamma", "factorial"),
-    *("tr", "norm", "opnorm", "mean", "var", "std", "measured"),
+    *("tr", "opnorm", "det", "eigmin", "eigmax", "pinv", "prob", "mean", "var", "std", "measured"),
     *RATE_FUNCTIONS,
 )
 
@@ -102,6 +102,11 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
     "binomial": (2, 2),
     "zeta": (1, 2),  # zeta(s), or Hurwitz's zeta(s, a)
     "dot": (2, 2),
+    "norm": (1, 2),  # norm(v), or norm(v, p)
+    "cov": (2, 2),
+    "independent": (2, None),
+    "grad": (2, 2),  # grad(f, x): of the function f at x, or of the expression f in the name x
+    **dict.fromkeys(("sup", "inf", "argmin", "argmax"), (2, 3)),  # sup(f, x[, condition])
     "cases": (2, None),  # cases(value, condition, value, condition, ..., [otherwise])
     "diff": (2, 3),  # diff(f, x[, order])
     "limit": (3, 3),  # limit(f, x, a), from the right
@@ -113,6 +118,11 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
 
 # Functions whose second argument is the name of a variable.
 BINDERS = ("diff", "limit", "at", "sum", "product", "integrate")
+EXTREMA = ("sup", "inf", "argmin", "argmax")
+# Calls that have a notation of their own, and no name that a user can write.
+INDEX = "[]"  # a[i] and A[i, j]: the indexed value, then the indices
+APPLY = "()"  # f(x, ...) for a user's function: its `Name`, then the arguments
+FOR_ALL = "for all"  # a condition, the `Name` of the variable, and perhaps a condition on that
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -175,6 +185,8 @@ def free_names(node: Node) -> set[str]:
         elif isinstance(part, Call) and part.function in BINDERS and part.function != "diff":
             body, variable, *ends = part.arguments
             pending += [(body, bound | names(variable)), *((end, bound) for end in ends)]
+        elif isinstance(part, Call) and part.function in (*EXTREMA, FOR_ALL):
+            pending += [(child, bound | names(part.arguments[1])) for child in part.arguments]
         else:
             pending += [(child, bound) for child in children(part)]
     return found
@@ -190,7 +202,18 @@ def depth(node: Node) -> int:
 
 def is_condition(node: Node) -> bool:
     """Whether the node is true or false, as opposed to having a value."""
+    if isinstance(node, Call):
+        return node.function in (FOR_ALL, "independent")
     return isinstance(node, Chain | Logic | Asymptotic)
+
+
+def quantified(node: Node) -> tuple[Node, list[Node]]:
+    """The statement under every `for all`, and each variable's range, or else its name."""
+    ranges: list[Node] = []
+    while isinstance(node, Call) and node.function == FOR_ALL:
+        ranges.append(node.arguments[-1])
+        node = node.arguments[0]
+    return node, ranges
 
 
 def is_sum(node: Node) -> bool:

@@ -20,6 +20,7 @@ class Role(StrEnum):
     COVARIANCE = "covariance"  # the diagonal matrix of the spectrum
     TARGET = "target"  # the deterministic vector of coefficients
     GIVEN = "given"  # a further deterministic, symmetric, positive matrix
+    DECLARED = "declared"  # anything with the traits that a declaration gives it
 
 
 class MatrixAtom(sp.Expr):
@@ -54,6 +55,10 @@ class MatrixAtom(sp.Expr):
     @property
     def is_random(self) -> bool:
         return self.role in (Role.DESIGN, Role.NOISE)
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.role in (Role.COVARIANCE, Role.GIVEN)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         return sp.S.Zero
@@ -152,9 +157,11 @@ def transpose(matrix: sp.Expr) -> sp.Expr:
     if matrix.is_commutative or isinstance(matrix, MatrixFunction):
         return matrix
     if isinstance(matrix, MatrixAtom):
-        if matrix.role in (Role.COVARIANCE, Role.GIVEN):
+        if matrix.is_symmetric:
             return matrix
-        return matrix.func(*matrix.args[:4], int(not matrix.transposed))
+        return matrix.func(*matrix.args[:4], int(not matrix.transposed), *matrix.args[5:])
+    if hasattr(matrix, "transposed_node"):
+        return matrix.transposed_node()
     if matrix.is_Mul:
         return sp.Mul(*(transpose(factor) for factor in reversed(matrix.args)))
     return matrix.func(*(transpose(part) for part in matrix.args))

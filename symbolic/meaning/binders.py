@@ -17,8 +17,10 @@ from symbolic.core.guards import guarded
 from symbolic.core.nodes import Integral, Limit, Product, Sum
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import Call, Name, Node, names
+from symbolic.matrices.declared import MatrixSum
 from symbolic.meaning.derivatives import derivative
 from symbolic.meaning.scope import CONSTANTS
+from symbolic.meaning.values import Value
 
 if TYPE_CHECKING:
     from symbolic.meaning.reader import Reader
@@ -26,18 +28,18 @@ if TYPE_CHECKING:
 _MAX_ORDER = 32
 
 
-def read_binder(reader: "Reader", node: Call) -> sp.Expr:
+def read_binder(reader: "Reader", node: Call) -> Value:
     body, variable, *rest = node.arguments
     (name,) = names(variable)
     require_movable(reader, name, is_index=node.function in ("sum", "product", "integrate"))
     values = [reader.scalar(argument) for argument in rest]
     if node.function == "diff":
-        return _derivative(reader, body, name, values[0] if values else sp.S.One)
+        return Value(_derivative(reader, body, name, values[0] if values else sp.S.One))
     if node.function == "limit":
-        return _limit(reader, body, name, values[0])
+        return Value(_limit(reader, body, name, values[0]))
     if node.function == "at":
         inner = reader.binding({name: values[0]})
-        value = inner.scalar(body)
+        value = inner.value(body)
         for obligation in inner.obligations:
             reader.require(obligation)
         return value
@@ -92,14 +94,14 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.E
 
 def _over_range(
     reader: "Reader", body: Node, name: str, function: str, low: sp.Expr, high: sp.Expr
-) -> sp.Expr:
+) -> Value:
     facts = {"real": True} if function == "integrate" else {"integer": True}
     if evident_signs(low) == {1} and (function != "integrate" or evident_signs(high) == {1}):
         facts["positive"] = True
     variable = sp.Dummy(name, **facts)
     inner = reader.binding({name: variable})
     kind = {"sum": Sum, "product": Product, "integrate": Integral}[function]
-    value = inner.scalar(body)
+    term = inner.value(body) if function == "sum" else Value(inner.scalar(body))
     outline = kind(sp.Dummy(), (variable, low, high))
     for obligation in inner.obligations:
         reader.require(definedness.over_range(obligation, outline))
@@ -109,9 +111,12 @@ def _over_range(
             reader.require(
                 Obligation(condition=whole, reason=f"a {function} to a fractional bound")
             )
+    if term.shape is not None and not term.expression.is_commutative:
+        return Value(MatrixSum(term.expression, sp.Tuple(variable, low, high)), term.shape)
     plain = Domain.of(definedness.inside_of(outline)) if inner.obligations else Domain()
     doubtful = (o for o in inner.obligations if not _evident(o.condition, plain))
-    return kind(guarded(value, doubtful, variable), (variable, low, high))
+    body_value = guarded(term.expression, doubtful, variable)
+    return Value(kind(body_value, (variable, low, high)), term.shape)
 
 
 def _evident(condition: sp.Basic, domain: Domain) -> bool:

@@ -16,7 +16,9 @@ from symbolic.core.nodes import Abs, Binomial, Cases, Ceiling, Floor, Max, Min, 
 from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
 from symbolic.language.tree import (
+    APPLY,
     BINDERS,
+    INDEX,
     RATE_FUNCTIONS,
     Call,
     Chain,
@@ -28,10 +30,15 @@ from symbolic.language.tree import (
     Number,
     Power,
     Transpose,
+    is_condition,
 )
+from symbolic.matrices.declared import DeclaredMatrix, has_sorts
+from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.reduction import as_spectral_function, trace
 from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
+from symbolic.meaning import sorts
 from symbolic.meaning.binders import read_binder
+from symbolic.meaning.chance import probability
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
 from symbolic.meaning.scope import CONSTANTS, Scope
@@ -39,6 +46,7 @@ from symbolic.meaning.values import (
     ANY,
     Value,
     add,
+    as_numbers,
     matrix_function,
     matrix_power,
     matrix_value,
@@ -60,19 +68,26 @@ _SCALAR_FUNCTIONS: dict[str, type] = {
     "min": Min,
     "max": Max,
 }
+# Functions that read their arguments themselves.
+_TAKING_TREES: dict[str, Callable[..., Value]] = {
+    INDEX: sorts.indexed,
+    APPLY: sorts.applied,
+    "grad": sorts.gradient,
+    "prob": probability,
+}
 _QUOTED_LENGTH = 60
 
 
 class Reader:
     """Reads trees in one scope, with some names bound, and collects their obligations."""
 
-    def __init__(self, scope: Scope, bound: Mapping[str, sp.Expr] | None = None) -> None:
+    def __init__(self, scope: Scope, bound: Mapping[str, sp.Expr | Value] | None = None) -> None:
         self.scope = scope
         self.bound = dict(bound or {})
         self.obligations: list[Obligation] = []
         self._values: dict[str, Value] = {}
 
-    def binding(self, bound: Mapping[str, sp.Expr]) -> "Reader":
+    def binding(self, bound: Mapping[str, sp.Expr | Value]) -> "Reader":
         """A reader for an inner part, with obligations of its own."""
         return Reader(self.scope, {**self.bound, **bound})
 
@@ -107,10 +122,13 @@ class Reader:
             if node.operator == "or":
                 return self._alternatives(node.operands)
             return sp.And(*map(self.condition, node.operands))
+        if isinstance(node, Call) and is_condition(node):
+            return sorts.sort_condition(self, node)
         if not isinstance(node, Chain) or "~" in node.operators:
             raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
-        sides = [self.scalar(operand) for operand in node.operands]
-        return sp.And(*map(relation, sides, node.operators, sides[1:]))
+        sides = [self.value(operand) for operand in node.operands]
+        links = map(as_numbers, sides, node.operators, sides[1:])
+        return sp.And(*(relation(*link) for link in links))
 
     def _alternatives(self, operands: tuple[Node, ...]) -> sp.Basic:
         """In `x == 0 or 1/x > 1`, the second need not be defined where the first holds."""
@@ -137,8 +155,10 @@ class Reader:
         return value
 
     def trace(self, matrix: Value) -> sp.Expr:
-        model = self.model
         size = matrix.shape[0] if matrix.shape else ANY
+        if self.scope.model is None or matrix.expression.has(DeclaredMatrix):
+            return MatrixTrace(matrix.expression, sorts.shared_size(self) if size == ANY else size)
+        model = self.model
         size = self._name("d").expression if size == ANY else size
         norm = model.target_norm and self._moved(model.target_norm)
         return trace(matrix.expression, size, norm)
@@ -174,7 +194,8 @@ class Reader:
     def _name(self, name: str) -> Value:
         model = self.scope.model
         if name in self.bound:
-            return Value(self.bound[name])
+            given = self.bound[name]
+            return given if isinstance(given, Value) else Value(given)
         if name in CONSTANTS:
             return Value(CONSTANTS[name])
         if parameter := self.scope.parameter(name):
@@ -185,13 +206,15 @@ class Reader:
             return Value(self._quantity(model, name))
         if model and name in model.matrices:
             return matrix_value(self._moved(model.matrices[name]))
+        if name in self.scope.declarations:
+            return sorts.declared_value(self, name)
         return Value(self.scope.symbol(name))
 
     def _parameter(self, parameter: Parameter) -> sp.Expr:
         """A fixed parameter keeps its symbol, unless that would hide a zero or a bound name."""
         name = parameter.name
         if name in self.bound or name not in self.scope.definitions:
-            return self.bound.get(name, parameter.symbol)
+            return self._name(name).expression if name in self.bound else parameter.symbol
         definition = self.scope.definitions[name]
         moving = {bound for bound in self.bound if self.scope.parameter(bound) is None}
         if moving & self.scope.reached_from([name]):
@@ -251,6 +274,8 @@ class Reader:
     ) -> None:
         function = as_spectral_function(matrix.expression)
         if function is None:
+            if has_sorts(matrix.expression):
+                self.require(sorts.of_declared_matrix(matrix, obligation))
             return
         self.require(obligation(function))
         # The symbol for an eigenvalue is positive, but a spectrum may have zeros.
@@ -266,8 +291,10 @@ class Reader:
 
     def _call(self, node: Call) -> Value:
         name = node.function
+        if name in _TAKING_TREES:
+            return _TAKING_TREES[name](self, *node.arguments)
         if name in BINDERS:
-            return Value(read_binder(self, node))
+            return read_binder(self, node)
         if name == "cases":
             return Value(self._cases(node.arguments))
         if name in RATE_FUNCTIONS:
@@ -276,7 +303,14 @@ class Reader:
                 f"Write f == {name}(g) as n -> oo.",
             )
         if name in MATRIX_FUNCTIONS:
+            if not (self.scope.declarations or self.scope.model):
+                raise InputError(
+                    f"{name} needs a vector, a matrix or a random quantity.",
+                    "Declare one, as in --declare 'u, v: vector', or name a model, such as ridge.",
+                )
             return MATRIX_FUNCTIONS[name](self, *map(self.value, node.arguments))
+        if name != "sqrt" and name not in _SCALAR_FUNCTIONS:
+            raise InputError(f"{name} cannot stand here.")
         first = self.value(node.arguments[0])
         if name == "sqrt":
             return self._power(first, sp.S.Half)

@@ -9,6 +9,7 @@ import sympy as sp
 from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError, located, nearest
 from symbolic.core.statements import Obligation, Problem, Rate
+from symbolic.language.declarations import read_declarations
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
     Asymptotic,
@@ -20,21 +21,34 @@ from symbolic.language.tree import (
     transform,
 )
 from symbolic.meaning.reader import Reader
-from symbolic.meaning.scope import Scope, names_that_count
+from symbolic.meaning.scope import Scope, names_that_count, sizes_that_count
+from symbolic.meaning.sorts import ranges_of_traits
 from symbolic.meaning.statements import Link, read_link, split
 from symbolic.modelling.model import Model
 from symbolic.modelling.question import Question
 
 
 def notation_of(
-    model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+    model: Model | None,
+    macros: str = "",
+    abbreviations: Iterable[str] = (),
+    declare: Iterable[str] = (),
 ) -> Notation:
     known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
-    return Notation(frozenset(known), macros, frozenset(abbreviations))
+    notation = Notation(frozenset(known), macros, frozenset(abbreviations))
+    declarations = read_declarations(declare, notation)
+    functions = frozenset(name for name, declared in declarations.items() if declared.is_function)
+    return replace(
+        notation, functions=functions, abbreviations=notation.abbreviations.union(declarations)
+    )
 
 
 def parse_in(
-    text: str, model: Model | None, macros: str = "", abbreviations: Iterable[str] = ()
+    text: str,
+    model: Model | None,
+    macros: str = "",
+    abbreviations: Iterable[str] = (),
+    declare: Iterable[str] = (),
 ) -> Node:
     """The tree of a text. Inside a model the usual notation applies and `lambda` is `lam`."""
 
@@ -43,7 +57,7 @@ def parse_in(
             return replace(node, variable="lam")
         return Name("lam") if node == Name("lambda") else node
 
-    notation = notation_of(model, macros, abbreviations)
+    notation = notation_of(model, macros, abbreviations, declare)
     tree = parse(text, notation=notation)
     return transform(tree, rename) if "lam" in notation.model_names else tree
 
@@ -63,6 +77,7 @@ class Context:
         let: Mapping[str, str] | None = None,
         assume: Sequence[str] = (),
         integers: Sequence[str] = (),
+        declare: Sequence[str] = (),
         macros: str = "",
     ) -> "Context":
         """The context for `subjects`, the trees that will be read in it."""
@@ -72,17 +87,22 @@ class Context:
                 name = _name(key, model, macros)
                 if name in definitions:
                     raise InputError(f"{name} is defined twice.", "Keep one definition.")
-                definitions[name] = parse_in(text, model, macros, let or ())
+                definitions[name] = parse_in(text, model, macros, let or (), declare)
         assumed = []
         for number, text in enumerate(assume, start=1):
             with located(f"assumption {number}"):
-                assumed.append(parse_in(text, model, macros, let or ()))
+                assumed.append(parse_in(text, model, macros, let or (), declare))
         with located("integers"):
             declared = {_name(text, model, macros) for text in integers}
         trees = [*subjects, *definitions.values(), *assumed]
+        declarations = read_declarations(declare, notation_of(model, macros, let or ()))
+        declared |= sizes_that_count(declarations.values()) - {
+            str(x) for x in (model.symbols if model else ())
+        }
         scope = Scope(
             model=model,
             definitions=definitions,
+            declarations=declarations,
             integers=frozenset(declared | names_that_count(trees, definitions)),
             positives=frozenset(_assumed_positive(assumed) if model else ()),
         )
@@ -126,6 +146,11 @@ class Context:
             conditions.append(is_whole(value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
             conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
+        with located("declare"):
+            ranges = [c for r in ranges_of_traits(Reader(self.scope)) for c in sp.And.make_args(r)]
+            if sp.false in ranges:
+                raise InputError("A trait's parameter is outside its range.", "Correct it.")
+        conditions += ranges
         if sp.false in conditions:
             raise InputError("The lets contradict the assumptions or the integers.", "Correct one.")
         return tuple(c for c in dict.fromkeys(conditions) if c is not sp.true)
@@ -208,14 +233,17 @@ def read_problem(
     let: Mapping[str, str] | None = None,
     assume: Sequence[str] = (),
     integers: Sequence[str] = (),
+    declare: Sequence[str] = (),
 ) -> Problem:
     """A single relation, from its text.
 
     >>> read_problem("y > 0", let={"y": "1/x"}).obligations[0].condition
     Ne(x, 0)
     """
-    tree = parse_in(text, model)
-    context = Context.of([tree], model=model, let=let, assume=assume, integers=integers)
+    tree = parse_in(text, model, declare=declare)
+    context = Context.of(
+        [tree], model=model, let=let, assume=assume, integers=integers, declare=declare
+    )
     (link,) = context.links(tree)
     return link.problem
 

@@ -7,7 +7,21 @@ from graphlib import CycleError, TopologicalSorter
 import sympy as sp
 
 from symbolic.core.errors import InputError
-from symbolic.language.tree import Call, Infix, Name, Negate, Node, Number, names, transform, walk
+from symbolic.language.declarations import SHAPES, Declaration
+from symbolic.language.tree import (
+    INDEX,
+    Call,
+    Infix,
+    Name,
+    Negate,
+    Node,
+    Number,
+    free_names,
+    names,
+    quantified,
+    transform,
+    walk,
+)
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.modelling.model import Model, Parameter
 
@@ -18,10 +32,11 @@ _BOUND_HERE = ("limit", "at", "sum", "product", "integrate")
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """A model, the `let` definitions, and what is known of the free symbols."""
+    """A model, the `let` definitions, the declarations, and what is known of the free symbols."""
 
     model: Model | None = None
     definitions: Mapping[str, Node] = field(default_factory=dict)
+    declarations: Mapping[str, Declaration] = field(default_factory=dict)
     integers: frozenset[str] = frozenset()
     positives: frozenset[str] = frozenset()
 
@@ -33,6 +48,14 @@ class Scope:
                     "Pick another name. To restrict a quantity use assume; to choose the"
                     " covariance or the target use spectrum and target.",
                     f"let {name}",
+                )
+        for name in self.declarations:
+            known = (*self.model.quantities, *self.model.matrices) if self.model else ()
+            if name in known or name in self.definitions or self.parameter(name):
+                raise InputError(
+                    f"'{name}' already has a meaning here, so it cannot be declared.",
+                    "Pick another name.",
+                    "declare",
                 )
         sizes: dict[str, int] = {}
         for name in self._definition_order():
@@ -69,6 +92,9 @@ class Scope:
     def _mentions(self, name: str) -> set[str]:
         if name in self.definitions:
             return _free_names(self.definitions[name])
+        if name in self.declarations:
+            parameters = (p for t in self.declarations[name].traits for p in t.parameters)
+            return set().union(*map(names, parameters))
         if self.model and name in self.model.quantities:
             return {symbol.name for symbol in self.model.quantities[name].free_symbols}
         if self.model and name in self.model.matrices:
@@ -111,13 +137,20 @@ def _free_names(node: Node) -> set[str]:
 
 
 def names_that_count(nodes: Iterable[Node], definitions: Mapping[str, Node]) -> set[str]:
-    """Free names in a sum's bounds such as `n` or `2*n - 1`: the sum makes them integers."""
+    """Free names in a sum's bounds such as `n` or `2*n - 1`: the sum makes them integers.
+
+    So does an index.
+    """
     counting: set[str] = set()
     for node in nodes:
+        bound_by_sums = names(node) - free_names(quantified(node)[0])
         for part in walk(node):
             if isinstance(part, Call) and part.function in ("sum", "product"):
                 for bound in part.arguments[2:]:
                     counting |= _whole_combination(bound, definitions) or set()
+            elif isinstance(part, Call) and part.function == INDEX:
+                for index in part.arguments[1:]:
+                    counting |= (_whole_combination(index, definitions) or set()) - bound_by_sums
     return counting - set(CONSTANTS)
 
 
@@ -138,3 +171,11 @@ def _whole_combination(node: Node, definitions: Mapping[str, Node]) -> set[str] 
             if None not in parts and ("*" not in operators or len(found) < 2):
                 return set().union(*found)
     return None
+
+
+def sizes_that_count(declarations: Iterable[Declaration]) -> set[str]:
+    """The names of sizes, and of the number of trials of a binomial law."""
+    traits = [trait for declared in declarations for trait in declared.traits]
+    counts = [size for trait in traits if trait.name in SHAPES for size in trait.parameters]
+    counts += [trait.parameters[0] for trait in traits if trait.name == "binomial"]
+    return set().union(*(_whole_combination(count, {}) or set() for count in counts))

@@ -37,6 +37,7 @@ from symbolic.language.tree import (
 )
 from symbolic.meaning.binders import approaching, require_movable
 from symbolic.meaning.reader import Reader
+from symbolic.meaning.values import as_numbers
 from symbolic.modelling.model import is_random
 
 _SIDES = {"<": 1, "<=": 1, ">": -1, ">=": -1}
@@ -143,9 +144,10 @@ def _relation(reader: Reader, tree: Node) -> Statement:
     chain = cast(Chain, tree)
     (operator,) = chain.operators
     values = [reader.value(operand) for operand in chain.operands]
-    if operator in ("==", "!=") and any(value.shape for value in values):
-        raise InputError("Only numbers can be compared.", "Write norm(A - B) == 0 for matrices.")
-    left, right = map(reader.scalar, chain.operands)
+    if operator == "~":
+        left, right = map(reader.scalar, chain.operands)
+    else:
+        left, operator, right = as_numbers(values[0], operator, values[1])
     if not is_random(sp.Tuple(left, right)):
         reader.require_cancelled(sp.Tuple(left, right))
     if operator != "~":

@@ -6,7 +6,14 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
-from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, transpose
+from symbolic.matrices.declared import LeastEigenvalue
+from symbolic.matrices.nodes import (
+    MatrixAtom,
+    MatrixFunction,
+    MatrixInverse,
+    OperatorNorm,
+    transpose,
+)
 from symbolic.matrices.reduction import as_spectral_function
 
 Shape = tuple[sp.Expr, sp.Expr]
@@ -46,6 +53,8 @@ def _shape(matrix: sp.Expr) -> Shape | None:
 
 
 def add(left: Value, right: Value) -> Value:
+    if Value(sp.S.Zero) in (left, right):
+        return right if left == Value(sp.S.Zero) else left
     shapes = {v.shape for v in (left, right) if v.shape not in (None, (ANY, ANY))}
     flexible = any(v.shape in (None, (ANY, ANY)) for v in (left, right))
     if len(shapes) > 1 or (flexible and not (left.is_square and right.is_square)):
@@ -83,8 +92,7 @@ def matrix_power(base: Value, exponent: sp.Expr) -> Value:
 
 def matrix_function(function: sp.Expr, matrix: Value) -> Value:
     require_square(matrix, "a function")
-    asymmetry = sp.expand(transpose(matrix.expression) - matrix.expression)
-    if asymmetry != 0 and as_spectral_function(matrix.expression) is None:
+    if not is_plainly_symmetric(matrix):
         raise InputError(
             "A root or function of a matrix needs a symmetric matrix.",
             "Write it in a form that is plainly symmetric, such as A.T*A.",
@@ -98,3 +106,24 @@ def require_square(value: Value, operation: str) -> None:
             f"Cannot take {operation} of {value}: it must be square.",
             "Use X.T*X or X*X.T; for a vector use dot(v, v).",
         )
+
+
+def as_numbers(left: Value, operator: str, right: Value) -> tuple[sp.Expr, str, sp.Expr]:
+    """A relation as one between numbers: the Loewner order, or equality of all entries."""
+    if left.shape is None and right.shape is None:
+        return left.expression, operator, right.expression
+    difference = add(left, Value(-right.expression, right.shape))
+    if operator in ("==", "!="):
+        return OperatorNorm(difference.expression), operator, sp.S.Zero
+    if not (difference.is_square and is_plainly_symmetric(left) and is_plainly_symmetric(right)):
+        raise InputError(
+            f"'{operator}' needs numbers, or matrices that are plainly symmetric.",
+            "Declare them symmetric or psd, or compare norms or entries.",
+        )
+    margin = difference.expression if operator.startswith(">") else -difference.expression
+    return LeastEigenvalue(margin), operator.replace("<", ">"), sp.S.Zero
+
+
+def is_plainly_symmetric(matrix: Value) -> bool:
+    asymmetry = sp.expand(transpose(matrix.expression) - matrix.expression)
+    return asymmetry == 0 or as_spectral_function(matrix.expression) is not None

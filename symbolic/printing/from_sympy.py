@@ -14,6 +14,9 @@ from symbolic.core.infinities import InfiniteSign
 from symbolic.core.nodes import with_nodes
 from symbolic.language.notation import is_name
 from symbolic.language.tree import (
+    APPLY,
+    FOR_ALL,
+    INDEX,
     Chain,
     Logic,
     Name,
@@ -27,6 +30,20 @@ from symbolic.language.tree import (
     join,
     names,
     whole,
+)
+from symbolic.matrices.declared import (
+    GRADIENT,
+    Declared,
+    Determinant,
+    Entry,
+    Expectation,
+    ForAll,
+    Independent,
+    LeastEigenvalue,
+    MatrixExpectation,
+    MatrixSum,
+    PowerNorm,
+    PseudoInverse,
 )
 from symbolic.matrices.nodes import (
     MatrixAtom,
@@ -172,7 +189,38 @@ class _Writer:
             case sp.Piecewise():
                 parts = [p for piece in part.args for p in piece if p is not sp.true]
                 return call("cases", *map(self.tree, parts))
-        return self._analysis(part) or self._matrices(part) or self._rewritten(part)
+        found = self._declared(part) or self._analysis(part) or self._matrices(part)
+        return found or self._rewritten(part)
+
+    def _declared(self, part: sp.Basic) -> Node | None:
+        match part:
+            case Declared():
+                name, arguments = Name(part.name), [self.tree(a) for a in part.arguments]
+                is_term = part.is_any("sequence", "iid")
+                form = "grad" if part.is_any(GRADIENT) else INDEX if is_term else APPLY
+                value = call(form, name, *arguments) if arguments else name
+                return Transpose(value) if getattr(part, "transposed", False) else value
+            case Entry():
+                matrix, row, column = map(self.tree, part.args)
+                is_vector = getattr(part.args[0], "shape", (0, 0))[1] == 1
+                return call(INDEX, matrix, row, *([] if is_vector else [column]))
+            case Determinant() | Expectation() | MatrixExpectation() | PseudoInverse():
+                name_of = {Determinant: "det", PseudoInverse: "pinv"}
+                return call(name_of.get(type(part), "mean"), self.tree(part.args[0]))
+            case MatrixSum():
+                variable, *ends = part.args[1]
+                return call("sum", *self._bind(part.args[0], variable), *map(self.tree, ends))
+            case LeastEigenvalue() | PowerNorm() | Independent():
+                names = {LeastEigenvalue: "eigmin", PowerNorm: "norm", Independent: "independent"}
+                return call(names[type(part)], *map(self.tree, part.args))
+            case ForAll():
+                variable, guard, condition = part.args
+                statement, name = self._bind(condition, variable)
+                inner = replace(self, known={**self.known, variable: name})
+                return call(
+                    FOR_ALL, statement, name, *([] if guard is sp.true else [inner.tree(guard)])
+                )
+        return None
 
     def _rewritten(self, part: sp.Basic) -> Node:
         rewritten = in_known_functions(part)

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from symbolic.language import tree
 from symbolic.language.latex.calculus import open_variables
 from symbolic.language.latex.vocabulary import FUNCTION_LETTERS
 from symbolic.language.notation import STANDARD, Notation
@@ -99,6 +100,15 @@ class _Typesetter:
                 return rf"{digits} \times 10^{{{exponent}}}" if exponent else digits
             case Name():
                 return name_latex(node.name, self.notation)
+            case Call(tree.INDEX, (base, *indices)):
+                return f"{self._base(base)}[{', '.join(map(self.latex, indices))}]"
+            case Call(tree.APPLY, (function, *arguments)):
+                return f"{self.latex(function)}({', '.join(map(self.latex, arguments))})"
+            case Call(tree.FOR_ALL):
+                statement, ranges = tree.quantified(node)
+                return (
+                    rf"{self.latex(statement)} \quad \forall {', '.join(map(self.latex, ranges))}"
+                )
             case Call():
                 return self._call(node)
             case Negate():

@@ -4,6 +4,7 @@ from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
 
+from symbolic.language import tree
 from symbolic.language.tree import (
     Asymptotic,
     Call,
@@ -38,7 +39,7 @@ class Level(IntEnum):
 
 def level(node: Node) -> Level:
     match node:
-        case Asymptotic():
+        case Asymptotic() | Call(tree.FOR_ALL):
             return Level.STATEMENT
         case Logic():
             return Level.OR if node.operator == "or" else Level.AND
@@ -84,6 +85,13 @@ def to_text(node: Node) -> str:
             return f"{digits}e{exponent}" if exponent else digits
         case Name():
             return node.name
+        case Call(tree.INDEX, (base, *indices)):
+            return f"{_at_least(Level.ATOM, base)}[{', '.join(map(to_text, indices))}]"
+        case Call(tree.APPLY, (function, *arguments)):
+            return f"{to_text(function)}({', '.join(map(to_text, arguments))})"
+        case Call(tree.FOR_ALL):
+            statement, ranges = tree.quantified(node)
+            return f"{to_text(statement)} for all {', '.join(map(to_text, ranges))}"
         case Call():
             return f"{node.function}({', '.join(map(to_text, node.arguments))})"
         case Negate():

@@ -49,9 +49,13 @@ def conditions(values):
     return st.recursive(chains(values), logic, max_leaves=2)
 
 
+OF_SORTS = ("det", "eigmin", "eigmax", "pinv", "prob", "cov", "independent", "grad", "norm")
+TYPESET = [name for name in tree.FUNCTIONS if name not in (*OF_SORTS, *tree.EXTREMA)]
+
+
 @st.composite
 def calls(draw, values):
-    function = draw(st.sampled_from([*tree.FUNCTIONS, *3 * tree.BINDERS]))
+    function = draw(st.sampled_from([*TYPESET, *3 * tree.BINDERS]))
     least, most = tree.FUNCTIONS[function]
     arguments = [draw(values) for _ in range(draw(st.integers(least, most or least + 1)))]
     if function in tree.BINDERS:
