@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pkgutil import resolve_name
 
-from proofs_checks import methods
 from proofs_checks.kernel.evidence import Evidence, Stuck
 from proofs_checks.methods.inquiry import Inquiry, Method, Restated, Theory
 from proofs_checks.methods.listing import METHODS
@@ -49,7 +48,7 @@ def _noted(evidence: Evidence, method: Method, inquiry: Inquiry) -> Evidence:
 def _run(method: Method, inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Restated]:
     """A fault in one method is reported as such, and does not stop the others."""
     try:
-        yield from resolve_name(f"{methods.__name__}.{method.run}")(inquiry, budget)
+        yield from resolve_name(f"proofs_checks.{method.run}")(inquiry, budget)
     except OutOfReach as obstacle:
         if str(obstacle):
             yield Stuck(detail=str(obstacle))

@@ -91,58 +91,74 @@ _FIXED_POINT = "algebra in the fixed point"
 
 # fmt: off
 METHODS = (
+    # Declared sorts: a first search for a witness.
+
+    # Extrema and hidden constants.
+
+    # Random variables with laws.
+
+    # Sums, means and recursions.
+
+    # Unknown functions.
+
+    # Vectors.
+
+    # Matrices.
+
+    # Declared sorts: a longer search.
+
     # Real numbers.
     Method("convergence test", _SYMBOLIC, Cost(0.9), _assumes_totals,
-           "totals.assumptions:restate"),
+           "methods.totals.assumptions:restate"),
     Method("enclosures and a tail expansion", _PRECISION, Cost(0.5, 12), _counts,
-           "integers.methods:certificates"),
+           "methods.integers.methods:certificates"),
     Method(_SEARCH, _PRECISION, Cost(0.25, 0.4), _has_totals_but_no_limit,
-           "totals.methods:first_points", searches=True),
+           "methods.totals.methods:first_points", searches=True),
     Method("expansions and closed forms", _SYMBOLIC, Cost(1), _has_totals,
-           "totals.methods:by_cases"),
+           "methods.totals.methods:by_cases"),
     Method(_SEARCH, _PRECISION, Cost(1, 2.4), _has_totals_but_no_limit,
-           "totals.methods:further_points", searches=True),
+           "methods.totals.methods:further_points", searches=True),
     Method(_SEARCH, _PRECISION, Cost(0.25, 1.5), _is_plain,
-           "comparisons.methods:first_points", searches=True),
+           "methods.comparisons.methods:first_points", searches=True),
     Method("exact algebra", _SYMBOLIC, Cost(0.65, 5), _is_plain,
-           "comparisons.methods:by_algebra"),
+           "methods.comparisons.methods:by_algebra"),
     Method(_SEARCH, _PRECISION, Cost(0.4, 0.3), _is_plain,
-           "comparisons.methods:further_points", searches=True),
+           "methods.comparisons.methods:further_points", searches=True),
     Method(_PROVER, _SYMBOLIC, Cost(0.65, 1.5), _is_plain,
-           "comparisons.methods:by_tactics"),
+           "methods.comparisons.methods:by_tactics"),
     Method(_SEARCH, _PRECISION, Cost(0.4, 1.5), _is_plain,
-           "comparisons.methods:further_points", searches=True),
+           "methods.comparisons.methods:further_points", searches=True),
     Method(_PROVER, _SYMBOLIC, Cost(0.65, 5), _is_plain,
-           "comparisons.methods:by_tactics"),
+           "methods.comparisons.methods:by_tactics"),
     Method(_SEARCH, _PRECISION, Cost(0.4, 1), _is_plain,
-           "comparisons.methods:further_points", searches=True),
+           "methods.comparisons.methods:further_points", searches=True),
     Method("proof of the opposite", _SYMBOLIC, Cost(0.5, 1.5), _is_plain,
-           "comparisons.methods:the_opposite", searches=True),
+           "methods.comparisons.methods:the_opposite", searches=True),
     Method("definedness", _PRECISION, Cost(1), _is_plain,
-           "comparisons.methods:doubts", searches=True),
+           "methods.comparisons.methods:doubts", searches=True),
     # A model's formulas.
     Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
-           "spectra.methods:without_a_spectrum"),
+           "methods.spectra.methods:without_a_spectrum"),
     Method(_EXPONENTS, _SYMBOLIC, Cost(0.5), _is_about_formulas,
-           "power_laws.methods:by_exponents"),
+           "methods.power_laws.methods:by_exponents"),
     Method(_SETTINGS, _PRECISION, Cost(0.5), _has_spectrum_left,
-           "spectra.methods:first_settings", searches=True),
+           "methods.spectra.methods:first_settings", searches=True),
     Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _has_spectrum_left,
-           "spectra.methods:by_algebra"),
+           "methods.spectra.methods:by_algebra"),
     Method(_SETTINGS, _PRECISION, Cost(0.5), _has_spectrum_left,
-           "spectra.methods:further_settings", searches=True),
+           "methods.spectra.methods:further_settings", searches=True),
     Method(_FIXED_POINT, _SYMBOLIC, Cost(0.25), _has_spectrum_left,
-           "spectra.methods:by_algebra_at_length"),
+           "methods.spectra.methods:by_algebra_at_length"),
     Method("closed formulas", _SYMBOLIC, Cost(0.5), _has_spectrum_left,
-           "spectra.methods:in_closed_form", cross_check=True),
+           "methods.spectra.methods:in_closed_form", cross_check=True),
     Method("equal eigenvalues", _PRECISION, Cost(0.5, 2), _has_spectrum_left,
-           "spectra.methods:on_equal_eigenvalues", searches=True),
+           "methods.spectra.methods:on_equal_eigenvalues", searches=True),
     # A model's random matrices.
     Method("definedness", _SYMBOLIC, Cost(0.25), _is_about_draws,
-           "spectra.methods:undefined_points"),
+           "methods.spectra.methods:undefined_points"),
     Method("calculus of equivalents", _SYMBOLIC, Cost(0.5), _is_about_draws,
-           "equivalents.methods:by_calculus"),
+           "methods.equivalents.methods:by_calculus"),
     Method("simulation", _SIMULATION, Cost(1), _has_model,
-           "simulation.methods:by_simulation", searches=True, cross_check=True),
+           "methods.simulation.methods:by_simulation", searches=True, cross_check=True),
 )
 # fmt: on

@@ -119,7 +119,8 @@ class Problem:
     """A statement, claimed wherever all `assumptions` (sympy Booleans) are defined and true.
 
     A proof may treat the `sizes` as real, but a witness gives them whole values.
-    Once `is_reduced`, the totals that are left count as plain terms.
+    Once `is_reduced`, the totals that are left count as plain terms. One that `is_lemma`
+    need only hold wherever it is defined, and its domain may be empty.
     """
 
     statement: Statement
@@ -127,6 +128,7 @@ class Problem:
     obligations: tuple[Obligation, ...] = ()
     sizes: frozenset[sp.Symbol] = frozenset()
     is_reduced: bool = False
+    is_lemma: bool = False
 
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:

@@ -1,0 +1,1 @@
+"""Vectors, matrices, sequences, functions and random variables. Each reduces to real numbers."""
