@@ -28,7 +28,7 @@ eigenvalues, coefficients = index**-1.5, index**-1.1
 weights = coefficients**2
 
 
-def ridge_by_newton(penalty):
+def kappa_by_newton(penalty, start=None):
     def residual(kappa):
         return kappa * (SAMPLES - (eigenvalues / (eigenvalues + kappa)).sum()) - penalty
 
@@ -36,7 +36,12 @@ def ridge_by_newton(penalty):
         shares = eigenvalues / (eigenvalues + kappa)
         return SAMPLES - shares @ shares
 
-    kappa = newton(residual, (penalty + eigenvalues.sum()) / SAMPLES, slope, tol=1e-300, rtol=1e-12)
+    start = start or (penalty + eigenvalues.sum()) / SAMPLES
+    return newton(residual, start, slope, tol=1e-300, rtol=1e-12)
+
+
+def ridge_by_newton(penalty, start=None):
+    kappa = kappa_by_newton(penalty, start)
     g = 1 / (eigenvalues + kappa)
     shares = eigenvalues * g
     df2, spread = shares @ shares, shares @ g

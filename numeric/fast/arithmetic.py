@@ -7,6 +7,7 @@ An error of nan or inf means that nothing is known.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any, Self
 
@@ -106,15 +107,24 @@ class Paired:
         return cls(number.value, np.float64(0), number.error)
 
     @classmethod
-    def nearest(cls, fractions: list[Fraction]) -> Self:
-        high = np.array([_to_float(fraction) for fraction in fractions])
-        rests = [
-            fraction - Fraction(head) if np.isfinite(head) else Fraction(0)
-            for fraction, head in zip(fractions, high.tolist(), strict=True)
-        ]
+    def nearest(cls, fraction: Fraction) -> Self:
+        high = _to_float(fraction)
+        rest = fraction - Fraction(high) if np.isfinite(high) else Fraction(0)
+        low = np.float64(float(rest))
+        return cls(np.float64(high), low, EPSILON * abs(low) + np.finfo(float).tiny * (rest != 0))
+
+    @classmethod
+    def as_printed(cls, values: Floats) -> Self:
+        """The shortest decimals that round to these finite floats.
+
+        >>> Paired.as_printed(np.array([0.5, 0.1])).low.tolist()
+        [0.0, -5.551115123125783e-18]
+        """
+        subtract = Context(prec=30).subtract
+        rests = [subtract(Decimal(repr(v)), Decimal.from_float(v)) for v in values.tolist()]
         low = np.array([float(rest) for rest in rests])
-        underflow = np.where([rest != 0 for rest in rests], np.finfo(float).tiny, 0)
-        return cls(high, low, EPSILON * abs(low) + underflow)
+        underflow = np.where([bool(rest) for rest in rests], np.finfo(float).tiny, 0)
+        return cls(values, low, 2 * EPSILON * abs(low) + underflow)
 
     def rounded(self) -> Rounded:
         return Rounded(self.high, self.error + abs(self.low))

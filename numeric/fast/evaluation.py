@@ -1,7 +1,6 @@
 """Any formula over a spectrum, at every point of a sweep, to at least 11 digits."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import cache, lru_cache
 from types import MappingProxyType
 
@@ -30,6 +29,7 @@ NO_SWEEP: Sweep = MappingProxyType({})
 TOLERANCE = 3e-12
 _POINTS_IN_A_BATCH = 128
 _TERMS_IN_A_BATCH = 1 << 21
+_REUSED_BYTES = 1 << 24
 
 
 def evaluate_floats(
@@ -75,6 +75,9 @@ class FloatEvaluator:
         results = np.full((len(formulas), size), np.nan)
         report = progress or (lambda *_: None)
         coarse = np.arange(size)
+        # glibc keeps freed memory up to twice the largest block that it has seen freed. Without
+        # one, every batch's arrays are fresh pages from the system, which doubles the time.
+        np.empty(_REUSED_BYTES, dtype=np.uint8)
         with np.errstate(all="ignore"):
             for method in Tabulation:
                 coarse = self._in_floats(formulas, sweep, coarse, method, results, report)
@@ -154,5 +157,5 @@ class FloatEvaluator:
 
 def _decimals(values: Array) -> Paired:
     finite = np.isfinite(values)
-    exact = Paired.nearest([Fraction(repr(v)) for v in np.where(finite, values, 0).tolist()])
+    exact = Paired.as_printed(np.where(finite, values, 0))
     return exact.where(finite, Paired.exactly(np.nan))

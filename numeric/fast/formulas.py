@@ -106,8 +106,7 @@ def _is_whole(exponent: sp.Expr) -> bool:
 
 @lru_cache(maxsize=256)
 def _rational(number: sp.Rational) -> Paired:
-    single = Paired.nearest([Fraction(number.p, number.q)])
-    return Paired(single.high[0], single.low[0], single.error[0])
+    return Paired.nearest(Fraction(number.p, number.q))
 
 
 def _larger(first: Rounded, second: Rounded) -> Rounded:

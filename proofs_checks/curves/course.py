@@ -73,6 +73,10 @@ class Course:
         """Whether all of them have values. Only those that the expressions need must have one."""
         return set(symbols) <= {*self.setting.values, *self.dependent, *self.points}
 
+    def moves(self, formula: sp.Expr) -> bool:
+        """Whether a formula in the parameters mentions the swept symbol, even through a let."""
+        return bool(formula.xreplace(self.dependent).has(self.swept))
+
     def quantity(self, name: str) -> sp.Expr:
         return self.study.require_model().quantities[name]
 

@@ -16,16 +16,22 @@ EXTREMUM_DIGITS, CROSSING_DIGITS = 6, 11
 _MOST_TURNS = 20
 
 
-def landmarks(course: Course, formulas: Mapping[str, sp.Expr]) -> Iterator[Landmark]:
-    """Those of `formulas` that the sweep is fine enough to show, on each curve of the family."""
-    grid = np.unique(course.grid.values)
+def landmarks(course: Course, columns: Mapping[str, Array]) -> Iterator[Landmark]:
+    """Those that the table's `columns` are fine enough to show, on each curve of the family."""
+    formulas = {name: course.formulas[name] for name in columns}
+    grid, rows = np.unique(course.grid.values, return_index=True)
     for member in range(len(course.family)):
         transitions = _transitions(course, member, grid)
         for place in transitions:
             yield _landmark("transition", course, member, place, formulas)
-        sampled = np.union1d(grid, transitions.round() if course.sweeps_a_size else transitions)
+        added = np.setdiff1d(transitions.round() if course.sweeps_a_size else transitions, grid)
+        slots = np.searchsorted(grid, added)
+        sampled = np.insert(grid, slots, added)
         for name, formula in formulas.items():
-            for kind, place in _turning_points(course, member, sampled, formula):
+            function = _along(course, member, formula)
+            known = columns[name].reshape(len(course.family), -1)[member, rows]
+            values = np.insert(known, slots, function(added))
+            for kind, place in _turning_points(function, sampled, values, course.sweeps_a_size):
                 yield _landmark(kind, course, member, place, {name: formula})
 
 
@@ -39,7 +45,7 @@ def _along(course: Course, member: int, formula: sp.Expr) -> Rows:
 
 def _transitions(course: Course, member: int, grid: Array) -> Array:
     """Where the number of fitted directions passes n."""
-    if course.capacity is None:
+    if course.capacity is None or not course.moves(course.capacity / n):
         return grid[:0]
     ratio = _along(course, member, course.capacity / n)
     sides = np.sign(ratio(grid) - 1)
@@ -50,11 +56,8 @@ def _transitions(course: Course, member: int, grid: Array) -> Array:
 
 
 def _turning_points(
-    course: Course, member: int, grid: Array, formula: sp.Expr
+    function: Rows, grid: Array, values: Array, whole: bool
 ) -> Iterator[tuple[str, float]]:
-    function = _along(course, member, formula)
-    values = function(grid)
-    whole = course.sweeps_a_size
     for before, after, sign in turns(values)[:_MOST_TURNS]:
         poles = before + np.flatnonzero(np.isinf(values[before + 1 : after])) + 1
         if len(poles):

@@ -8,7 +8,6 @@ import sympy as sp
 
 from numeric.fast.evaluation import decimal_of
 from numeric.progress import Progress
-from numeric.simulation.estimates import estimate
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
 from symbolic.core.errors import InputError
@@ -27,6 +26,8 @@ def measure_along(
     course: Course, *, trials: int, most: int, seed: int, jobs: int | None, progress: Progress
 ) -> Measurements:
     """Rows that differ only in lam or the noise share draws; of the others, `most` are run."""
+    from numeric.simulation.estimates import estimate  # loads SciPy
+
     model, experiment = course.study.require_model(), course.study.experiment
     if experiment is None:
         raise InputError(f"Model {model.name} has no simulator.", "Leave out --simulate.")

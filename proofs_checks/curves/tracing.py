@@ -25,8 +25,9 @@ def trace(course: Course, *, best_lam: bool, norm: float | None, progress: Progr
     columns = {symbol.name: column for symbol, column in course.points.items()}
     columns |= {t: course.values([f], course.points)[0] for t, f in course.against.items()}
     columns |= zip(course.formulas, values, strict=True)
-    main = {name: f for name, f in course.formulas.items() if name in _RISK_AND_NORM}
-    found = list(landmarks(course, main if course.is_regression and main else course.formulas))
+    main = [name for name in course.formulas if name in _RISK_AND_NORM]
+    watched = main if course.is_regression and main else course.formulas
+    found = list(landmarks(course, {name: columns[name] for name in watched}))
     warnings = [
         f"{text} has no value at {np.isnan(column).sum()} of the points."
         for text, column in zip(course.formulas, values, strict=True)

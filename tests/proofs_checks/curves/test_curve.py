@@ -38,6 +38,15 @@ def test_the_phi_curve_turns_where_the_source_says():
     assert places(found, "maximum", "N", "p") == places(found, "transition", "R", "p") == [100]
 
 
+def test_landmarks_do_not_depend_on_the_direction_of_the_sweep():
+    rising, falling = (
+        isotropic("R", sweep=sweep, each="lam=1,0.1").landmarks
+        for sweep in ("n=10:250:9", "n=250:10:9")
+    )
+    assert rising == falling
+    assert {mark.at["lam"] for mark in rising if mark.kind == "maximum"} == {1, 0.1}
+
+
 def test_larger_ridges_lose_the_peaks():
     found = curve(
         "R", "N", sweep="p=10:400:27", each="lam=0.1,5", model="features", let=PHI, **POWER_LAWS
