@@ -64,7 +64,7 @@ def main():
             f"{title}: {seconds:.2f} s, ratios {cold / seconds:.0f} and {warm / seconds:.0f}, "
             f"target {TARGET}; largest difference {gap:.0e}"
         )
-        met.append(cold / seconds >= TARGET and gap < problem.AGREEMENT)
+        met.append(min(cold, warm) / seconds >= TARGET and gap < problem.AGREEMENT)
     return 0 if all(met) else 1
 
 

@@ -60,7 +60,9 @@ def _require_results(written: Rows, computed: Rows, sheet: str) -> None:
     for number, (formulas, values) in enumerate(zip(written, computed, strict=True), start=1):
         if any(_is_formula(f) and v is None for f, v in zip(formulas, values, strict=True)):
             fix = "Open the workbook in a spreadsheet and save it, or paste the values."
-            raise InputError("A formula has no stored result.", fix, f"{sheet}, row {number}")
+            raise InputError(
+                "A formula has no stored result, or an empty one.", fix, f"{sheet}, row {number}"
+            )
 
 
 def _line(cells: Sequence[object]) -> str:
