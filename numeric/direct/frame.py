@@ -122,6 +122,9 @@ class Frame:
             case Transpose(operand):
                 return self.operate("transpose", self.value(operand))
             case Call(function, arguments):
+                if applied := self.world.scope.applied(node):
+                    given = {name: self.value(part) for name, part in applied[1].items()}
+                    return Frame(self.world, {**self.bound, **given}).value(applied[0])
                 if function in FORMS:
                     return FORMS[function](self, node)
                 return self.operate(function, *map(self.value, arguments))

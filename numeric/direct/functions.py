@@ -36,7 +36,7 @@ def _by_mpmath(name: str, of: Arithmetic, *arguments: Finite) -> Finite:
     mp, rounded = of.mp, [of.rounded(x) for x in arguments]
     if any(x.size > 300 * BIT for x in rounded) and name not in ("atan", "tanh", "erf"):
         raise OutOfReach(f"{name} of a huge number")
-    special = {"zeta": 300, "gamma": 8, "erf": 20, "erfc": 20}.get(name)
+    special = {"zeta": 300, "gamma": 8, "digamma": 8, "erf": 20, "erfc": 20}.get(name)
     cost = special * max(1, of.bits / 400) ** 1.5 if special else 5 + of.bits / 500
 
     def at(points: list[object]) -> Rounded:
@@ -118,6 +118,16 @@ def _gamma(of: Arithmetic, x: Finite) -> Finite:
     return _by_mpmath("gamma", of, x)
 
 
+def _digamma(of: Arithmetic, x: Finite) -> Finite:
+    if _is_pole(of, x):
+        raise Valueless("a pole of gamma")
+    return of.rounded(_by_mpmath("digamma", of, x)).widened((16 - of.bits) * BIT)
+
+
+def _normal_distribution(of: Arithmetic, x: Finite) -> Real:
+    return of.divide(_step("erfc", of, finite(of.multiply(-x, of.power(HALF, HALF)))), Fraction(2))
+
+
 def _binomial(of: Arithmetic, top: Finite, bottom: Finite) -> Real:
     with of.unwatched():  # the ways of computing differ, but the function is one
         value = _unmarked_binomial(of, top, bottom)
@@ -189,6 +199,8 @@ _OF_FINITE: dict[str, Callable[..., Real]] = {
     "floor": _floor,
     "ceil": lambda of, x: -_floor(of, -x),
     "gamma": _gamma,
+    "digamma": _digamma,
+    "Phi": _normal_distribution,
     "factorial": lambda of, x: _gamma(of, x + 1),
     "binomial": _binomial,
     "zeta": _zeta,

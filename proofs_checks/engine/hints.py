@@ -21,6 +21,7 @@ from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Comparison, Problem
+from symbolic.language.heads import as_stated, definition
 from symbolic.language.tree import names
 from symbolic.meaning.reading import Context
 from symbolic.meaning.slips import slips
@@ -77,10 +78,12 @@ def _candidates(link: Link, context: Context, budget: Budget) -> Iterator[Candid
     for name in sorted(
         scope.reached_from([*names(link.tree), *parameters]) & set(scope.definitions)
     ):
-        for slip in islice(slips(scope.definitions[name]), _SLIPS_IN_EACH_LET):
+        head, body = as_stated(name, scope.definitions[name])
+        for slip in islice(slips(body), _SLIPS_IN_EACH_LET):
             with suppress(InputError):
-                changed = replace(scope, definitions={**scope.definitions, name: slip.tree})
-                text = f"let {name} = {to_text(slip.tree)}"
+                slipped = definition(head, slip.tree)[1]
+                changed = replace(scope, definitions={**scope.definitions, name: slipped})
+                text = f"let {to_text(head)} = {to_text(slip.tree)}"
                 changes.append((text, replace(context, scope=changed), link.tree))
     for text, changed_context, tree in changes:
         if budget.spent:

@@ -9,6 +9,7 @@ import sympy as sp
 from proofs_checks.claims.results import Condition
 from proofs_checks.claims.setup import Setup
 from symbolic.core.errors import InputError
+from symbolic.language.heads import as_stated
 from symbolic.language.tree import Chain, Name, Node, call, whole
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.meaning.reading import Context, notation_of
@@ -80,8 +81,9 @@ class Study:
         """The lets, assumptions, integers and declarations as they were read."""
         scope, setup = self.context.scope, self.setup
         for name, tree in scope.definitions.items():
-            latex = self.latex(Chain((Name(name), tree), ("==",)))
-            yield Condition("let", f"{name} = {to_text(tree)}", latex)
+            sides = as_stated(name, tree)
+            latex = self.latex(Chain(sides, ("==",)))
+            yield Condition("let", " = ".join(map(to_text, sides)), latex)
         for name, declared in scope.declarations.items():
             traits = (
                 call(t.name, *t.parameters) if t.parameters else Name(t.name)

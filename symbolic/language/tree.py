@@ -85,11 +85,11 @@ class Asymptotic:
 
 Node = Number | Name | Call | Negate | Transpose | Power | Infix | Chain | Logic | Asymptotic
 
-RATE_FUNCTIONS = ("O", "o", "Omega", "Theta")
+RATE_FUNCTIONS = ("O", "o", "Omega", "Theta", "Otilde")
 _ONE_ARGUMENT = (
     *("sqrt", "exp", "log", "abs", "sign", "floor", "ceil"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
-    *("erf", "erfc", "gamma", "factorial"),
+    *("erf", "erfc", "gamma", "factorial", "digamma", "Phi"),
     *("tr", "opnorm", "det", "eigmin", "eigmax", "pinv", "prob", "mean", "var", "std", "measured"),
     *RATE_FUNCTIONS,
 )
@@ -123,6 +123,8 @@ EXTREMA = ("sup", "inf", "argmin", "argmax")
 INDEX = "[]"  # a[i] and A[i, j]: the indexed value, then the indices
 APPLY = "()"  # f(x, ...) for a user's function: its `Name`, then the arguments
 FOR_ALL = "for all"  # a condition, the `Name` of the variable, and perhaps a condition on that
+# What a let keeps for a function or a sequence: its formula, then the `Name` of each parameter.
+FORMULAS = {APPLY: "formula of a function", INDEX: "formula of a sequence"}
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -187,6 +189,8 @@ def free_names(node: Node) -> set[str]:
             pending += [(body, bound | names(variable)), *((end, bound) for end in ends)]
         elif isinstance(part, Call) and part.function in (*EXTREMA, FOR_ALL):
             pending += [(child, bound | names(part.arguments[1])) for child in part.arguments]
+        elif isinstance(part, Call) and part.function in FORMULAS.values():
+            pending.append((part.arguments[0], bound.union(*map(names, part.arguments[1:]))))
         else:
             pending += [(child, bound) for child in children(part)]
     return found

@@ -15,6 +15,7 @@ from symbolic.core.infinities import of_infinities, takes_infinity
 from symbolic.core.nodes import Abs, Binomial, Cases, Ceiling, Floor, Max, Min, Sign, Sum, own
 from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
+from symbolic.language.heads import parameters_of
 from symbolic.language.tree import (
     APPLY,
     BINDERS,
@@ -201,6 +202,8 @@ class Reader:
         if parameter := self.scope.parameter(name):
             return Value(self._parameter(parameter))
         if name in self.scope.definitions:
+            if parameters_of(self.scope.definitions[name]):
+                raise self.scope.misused(name)
             return self.value(self.scope.definitions[name])
         if model and name in model.quantities:
             return Value(self._quantity(model, name))
@@ -291,6 +294,8 @@ class Reader:
 
     def _call(self, node: Call) -> Value:
         name = node.function
+        if applied := self.scope.applied(node):
+            return self._by_formula(*applied, is_term=name == INDEX)
         if name in _TAKING_TREES:
             return _TAKING_TREES[name](self, *node.arguments)
         if name in BINDERS:
@@ -309,6 +314,13 @@ class Reader:
                     "Declare one, as in --declare 'u, v: vector', or name a model, such as ridge.",
                 )
             return MATRIX_FUNCTIONS[name](self, *map(self.value, node.arguments))
+        if name == "Phi":
+            return Value(sp.erfc(_shielded(-self.scalar(node.arguments[0]) / sp.sqrt(2))) / 2)
+        if name == "digamma":
+            arguments = (sp.S.Zero, self.scalar(node.arguments[0]))
+            guard_function(sp.gamma, arguments[1:])
+            self.require(definedness.of_function(sp.polygamma, arguments))
+            return Value(sp.polygamma(*map(_shielded, arguments)))
         if name != "sqrt" and name not in _SCALAR_FUNCTIONS:
             raise InputError(f"{name} cannot stand here.")
         first = self.value(node.arguments[0])
@@ -328,6 +340,16 @@ class Reader:
         if not hasattr(function, "possible_signs"):
             arguments = tuple(map(_shielded, arguments))
         return Value(keeping_cancelled(own(function(*arguments)), arguments))
+
+    def _by_formula(self, body: Node, arguments: Mapping[str, Node], *, is_term: bool) -> Value:
+        for index in map(self.scalar, arguments.values()) if is_term else ():
+            whole = definedness.is_whole(index)
+            self.require(Obligation(condition=whole, reason="a fractional index"))
+        inner = self.binding({name: self.value(given) for name, given in arguments.items()})
+        value = inner.value(body)
+        for obligation in inner.obligations:
+            self.require(obligation)
+        return value
 
     def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
         branches, earlier = [], sp.S.true

@@ -10,6 +10,7 @@ from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError, located, nearest
 from symbolic.core.statements import Obligation, Problem, Rate
 from symbolic.language.declarations import read_declarations
+from symbolic.language.heads import defined_by, definition
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
     Asymptotic,
@@ -35,11 +36,14 @@ def notation_of(
     declare: Iterable[str] = (),
 ) -> Notation:
     known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
-    notation = Notation(frozenset(known), macros, frozenset(abbreviations))
+    keys = frozenset(abbreviations)
+    notation = Notation(frozenset(known), macros, keys | defined_by(keys), defined_by(keys, "("))
     declarations = read_declarations(declare, notation)
     functions = frozenset(name for name, declared in declarations.items() if declared.is_function)
     return replace(
-        notation, functions=functions, abbreviations=notation.abbreviations.union(declarations)
+        notation,
+        functions=notation.functions | functions,
+        abbreviations=notation.abbreviations.union(declarations),
     )
 
 
@@ -84,10 +88,11 @@ class Context:
         definitions: dict[str, Node] = {}
         for key, text in (let or {}).items():
             with located(f"let {key}"):
-                name = _name(key, model, macros)
+                head = parse_in(key, model, macros, [key] if defined_by([key]) else ())
+                name, body = definition(head, parse_in(text, model, macros, let or (), declare))
                 if name in definitions:
                     raise InputError(f"{name} is defined twice.", "Keep one definition.")
-                definitions[name] = parse_in(text, model, macros, let or (), declare)
+                definitions[name] = body
         assumed = []
         for number, text in enumerate(assume, start=1):
             with located(f"assumption {number}"):
@@ -240,7 +245,7 @@ def read_problem(
     >>> read_problem("y > 0", let={"y": "1/x"}).obligations[0].condition
     Ne(x, 0)
     """
-    tree = parse_in(text, model, declare=declare)
+    tree = parse_in(text, model, "", let or (), declare)
     context = Context.of(
         [tree], model=model, let=let, assume=assume, integers=integers, declare=declare
     )
@@ -257,7 +262,7 @@ def read_question(
     integers: Sequence[str] = (),
 ) -> Question:
     """A single relation about a model, from its text."""
-    tree = parse_in(text, model)
+    tree = parse_in(text, model, "", let or ())
     context = Context.of([tree], model=model, let=let, assume=assume, integers=integers)
     (link,) = context.links(tree)
     return context.question(link.problem)
@@ -275,5 +280,5 @@ def read_expression(
     >>> read_expression("diff(y, x)", let={"y": "x^3", "x": "2"})
     12
     """
-    tree = parse_in(text, model)
+    tree = parse_in(text, model, "", let or ())
     return Context.of([tree], model=model, let=let, integers=integers).expression(tree)[0]

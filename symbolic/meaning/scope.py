@@ -8,7 +8,11 @@ import sympy as sp
 
 from symbolic.core.errors import InputError
 from symbolic.language.declarations import SHAPES, Declaration
+from symbolic.language.heads import as_stated, parameters_of
 from symbolic.language.tree import (
+    APPLY,
+    EXTREMA,
+    FORMULAS,
     INDEX,
     Call,
     Infix,
@@ -24,6 +28,7 @@ from symbolic.language.tree import (
 )
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.modelling.model import Model, Parameter
+from symbolic.printing.text import to_text
 
 CONSTANTS = {"pi": sp.pi, "oo": sp.oo}
 _MAX_EXPANDED_NODES = 500_000
@@ -47,6 +52,12 @@ class Scope:
                     f"'{name}' already has a meaning here, so let cannot define it.",
                     "Pick another name. To restrict a quantity use assume; to choose the"
                     " covariance or the target use spectrum and target.",
+                    f"let {name}",
+                )
+            if parameters_of(self.definitions[name]) and self.parameter(name):
+                raise InputError(
+                    f"'{name}' is a parameter of the model, so it takes no arguments.",
+                    "Pick another name.",
                     f"let {name}",
                 )
         for name in self.declarations:
@@ -89,6 +100,31 @@ class Scope:
                 pending.extend(self._mentions(name))
         return reached
 
+    def applied(self, node: Node) -> tuple[Node, dict[str, Node]] | None:
+        """If a let gives this value of a function or term of a sequence: its formula, and the
+        argument for each name in that. Parameters get names that nothing else can capture."""
+        match node:
+            case Call(form, (Name(name), *arguments)) if form in FORMULAS:
+                formula = self.definitions.get(name, node)
+            case _:
+                return None
+        if not (isinstance(formula, Call) and (parameters := parameters_of(formula))):
+            return None
+        if formula.function != FORMULAS[form] or len(arguments) != len(parameters):
+            raise self.misused(name)
+        # A model's parameter, or one that stands only in other lets, acts through them as in at.
+        direct = free_names(formula.arguments[0])
+        own = {p: f"{name}.{p}" for p in parameters if p in direct and not self.parameter(p)}
+        body = transform(
+            formula.arguments[0],
+            lambda part: Name(own.get(part.name, part.name)) if isinstance(part, Name) else part,
+        )
+        return body, {own.get(p, p): a for p, a in zip(parameters, arguments, strict=True)}
+
+    def misused(self, name: str) -> InputError:
+        stated = to_text(as_stated(name, self.definitions[name])[0])
+        return InputError(f"{name} is defined as {stated}.", "Use it in that form.")
+
     def _mentions(self, name: str) -> set[str]:
         if name in self.definitions:
             return _free_names(self.definitions[name])
@@ -127,6 +163,8 @@ class Scope:
 
 def _free_names(node: Node) -> set[str]:
     def hide_bound(part: Node) -> Node:
+        if isinstance(part, Call) and part.function in (*EXTREMA, *FORMULAS.values()):
+            return Call("bound", tuple(map(Name, free_names(part))))
         if not (isinstance(part, Call) and part.function in _BOUND_HERE):
             return part
         body, variable, *outside = part.arguments
@@ -141,16 +179,26 @@ def names_that_count(nodes: Iterable[Node], definitions: Mapping[str, Node]) -> 
 
     So does an index.
     """
+    return set().union(*(_counting(n, definitions) - set(parameters_of(n)) for n in nodes))
+
+
+def _counting(node: Node, definitions: Mapping[str, Node]) -> set[str]:
     counting: set[str] = set()
-    for node in nodes:
-        bound_by_sums = names(node) - free_names(quantified(node)[0])
-        for part in walk(node):
-            if isinstance(part, Call) and part.function in ("sum", "product"):
-                for bound in part.arguments[2:]:
-                    counting |= _whole_combination(bound, definitions) or set()
-            elif isinstance(part, Call) and part.function == INDEX:
-                for index in part.arguments[1:]:
-                    counting |= (_whole_combination(index, definitions) or set()) - bound_by_sums
+    bound_by_sums = names(node) - free_names(quantified(node)[0])
+    for part in walk(node):
+        if isinstance(part, Call) and part.function in ("sum", "product"):
+            for bound in part.arguments[2:]:
+                counting |= _whole_combination(bound, definitions) or set()
+        elif isinstance(part, Call) and part.function == INDEX:
+            for index in part.arguments[1:]:
+                counting |= (_whole_combination(index, definitions) or set()) - bound_by_sums
+        elif isinstance(part, Call) and part.function == APPLY:
+            (name,) = names(part.arguments[0])
+            formula = definitions.get(name, part)
+            others = {key: tree for key, tree in definitions.items() if key != name}
+            for parameter, given in zip(parameters_of(formula), part.arguments[1:], strict=False):
+                if parameter in _counting(formula, others):
+                    counting |= (_whole_combination(given, definitions) or set()) - bound_by_sums
     return counting - set(CONSTANTS)
 
 

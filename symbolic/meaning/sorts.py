@@ -102,7 +102,9 @@ def indexed(reader: "Reader", base: Node, *nodes: Node) -> Value:
 
 def applied(reader: "Reader", function: Node, *nodes: Node, is_gradient: bool = False) -> Value:
     """A declared function, or its gradient, at a point."""
-    (name,) = names(function)
+    if not (isinstance(function, Name) and function.name in reader.scope.declarations):
+        raise InputError("This is not a function.", "Declare it, or define it with let.")
+    name = function.name
     if len(nodes) != 1 and (is_gradient or len(reader.scope.declarations[name].traits) > 1):
         raise InputError(f"{name} takes one number or one vector.", f"Write {name}(x).")
     points = [reader.value(node) for node in nodes]

@@ -175,11 +175,26 @@ def _rate(reader: Reader, tree: Asymptotic) -> Statement:
         right = inner.scalar(tree.relation.operands[1])
     else:
         kind, left, right = _bound(inner, left, tree.relation)
+        if _hides_logarithms(tree):
+            left, right = _in_logarithms(inner, left, right, variable, point)
     for obligation in inner.obligations:
         reader.require(definedness.near(obligation, variable, point))
     if along_ladder and kind == "~" and is_random(left):
         return Equivalence(left, right)
     return Rate(left, right, kind, variable, point)
+
+
+def _hides_logarithms(tree: Node) -> bool:
+    return any(isinstance(part, Call) and part.function == "Otilde" for part in walk(tree))
+
+
+def _in_logarithms(
+    reader: Reader, left: sp.Expr, right: sp.Expr, variable: sp.Symbol, point: sp.Expr
+) -> tuple[sp.Expr, sp.Expr]:
+    """A ratio is below a power of log(x) just when its logarithm is O(log(log(x)))."""
+    reader.require(definedness.of_power(right, sp.S.NegativeOne))
+    large = sp.sign(point) * variable if point.is_infinite else 1 / (variable - point)
+    return sp.log(1 + Abs(left / right)), sp.log(sp.log(large))
 
 
 def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp.Expr, sp.Expr]:
@@ -201,7 +216,7 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
         w * inner.scalar(c.arguments[0]) for w, c in zip(weights, calls.values(), strict=True)
     ]
     kinds = {call.function for call in calls.values()}
-    kind = cast(RateKind, kinds.pop())
+    kind = cast(RateKind, kinds.pop().removesuffix("tilde"))
     if kinds or sp.Tuple(*scales).has(*slots.values()) or (scales[1:] and kind not in "Oo"):
         raise InputError(
             "A rate must be added to the rest, or multiply it, and be of one kind.",

@@ -181,6 +181,8 @@ class _Writer:
                 return Chain((self.tree(part.lhs), self.tree(part.rhs)), (part.rel_op,))
             case sp.And() | sp.Or():
                 return Logic(type(part).__name__.lower(), tuple(map(self.tree, part.args)))
+            case sp.polygamma() if part.args[0] == 0:
+                return call("digamma", self.tree(part.args[1]))
             case sp.CRootOf():
                 polynomial = part.poly.as_expr(sp.Symbol("t"))
                 return call("real_root", self.tree(polynomial), whole(part.index + 1))

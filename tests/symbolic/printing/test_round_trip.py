@@ -50,6 +50,7 @@ def conditions(values):
 
 
 OF_SORTS = ("det", "eigmin", "eigmax", "pinv", "prob", "cov", "independent", "grad", "norm")
+OF_SORTS += ("Otilde", "digamma", "Phi")
 TYPESET = [name for name in tree.FUNCTIONS if name not in (*OF_SORTS, *tree.EXTREMA)]
 
 
