@@ -8,7 +8,7 @@ from proofs_checks.kernel.checks import Layer
 from proofs_checks.methods.inquiry import Cost, Inquiry, Method
 from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
-from symbolic.matrices.declared import has_sorts
+from symbolic.matrices.declared import DeclaredMatrix, has_sorts
 from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
@@ -25,6 +25,13 @@ _SYMBOLIC, _PRECISION, _SIMULATION = Layer
 
 def _has_sorts(inquiry: Inquiry) -> bool:
     return has_sorts(inquiry.problem.parts)
+
+
+def _has_vectors(inquiry: Inquiry) -> bool:
+    problem = inquiry.problem
+    if not (isinstance(problem.statement, Comparison) and inquiry.shared(_has_sorts)):
+        return False
+    return any(1 in matrix.shape for matrix in problem.parts.atoms(DeclaredMatrix))
 
 
 def _is_about_numbers(inquiry: Inquiry) -> bool:
@@ -102,6 +109,8 @@ METHODS = (
     # Unknown functions.
 
     # Vectors.
+    Method("Gram matrix", _SYMBOLIC, Cost(0.5, 4), _has_vectors,
+           "sorts.vectors.methods:by_gram_matrix"),
 
     # Matrices.
 

@@ -1,0 +1,1 @@
+"""Vectors of any dimension, as scalars: inner products, Gram matrices and norms."""
