@@ -12,8 +12,9 @@ import sympy as sp
 from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import shortened
-from symbolic.equivalents.words import Word, Words, designs_in, total
+from symbolic.equivalents.words import Words, designs_in, total
 from symbolic.matrices.nodes import MatrixTrace, Mean, has_random_matrix
+from symbolic.matrices.words import Word
 from symbolic.modelling.model import Measured, is_random
 
 

@@ -14,9 +14,10 @@ import sympy as sp
 
 from symbolic.algebra.polynomials import Intractable
 from symbolic.equivalents.traces import plain_form, plain_trace
-from symbolic.equivalents.words import Word, Words, is_diagonal, is_vector, rows
+from symbolic.equivalents.words import Words, is_diagonal, is_vector
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixTrace, Role, transpose
 from symbolic.matrices.spectral import ROOTS, SpectralSum, TargetForm
+from symbolic.matrices.words import Word, rows
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import d
 from symbolic.spectral.basis import over_one_denominator

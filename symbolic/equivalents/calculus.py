@@ -23,18 +23,10 @@ from symbolic.equivalents.resolvents import (
 )
 from symbolic.equivalents.simplifying import Simplifier
 from symbolic.equivalents.traces import closed, forms_of, plain_form, plain_trace
-from symbolic.equivalents.words import (
-    Word,
-    Words,
-    as_matrix,
-    designs_in,
-    is_vector,
-    rotations,
-    rows,
-    total,
-)
+from symbolic.equivalents.words import Words, as_matrix, designs_in, is_vector, total
 from symbolic.matrices.nodes import MatrixAtom, MatrixInverse, Role, transpose
 from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.matrices.words import Word, rotations, rows
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import s2
 from symbolic.spectral.fixed_points import fixed_point

@@ -15,9 +15,10 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import OutOfReach
 from symbolic.equivalents.basis import substitute
 from symbolic.equivalents.simplifying import operands
-from symbolic.equivalents.words import Word, Words, is_vector
+from symbolic.equivalents.words import Words, is_vector
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace
 from symbolic.matrices.spectral import EffectiveRidge, FixedPoint, SpectralSum, SpectralTrace
+from symbolic.matrices.words import Word
 from symbolic.modelling.model import Model
 
 Rates = Mapping[sp.Symbol, sp.Expr]

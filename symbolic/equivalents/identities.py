@@ -10,15 +10,7 @@ from symbolic.core.rewriting import rewrite_nodes
 from symbolic.equivalents.resolvents import Resolvent, as_resolvent, positivity, shortened
 from symbolic.equivalents.simplifying import Simplifier
 from symbolic.equivalents.traces import closed, forms_of, plain_form, plain_trace
-from symbolic.equivalents.words import (
-    Word,
-    Words,
-    designs_in,
-    inverted,
-    is_vector,
-    rotations,
-    rows,
-)
+from symbolic.equivalents.words import Words, designs_in, inverted, is_vector
 from symbolic.matrices.nodes import (
     MatrixAtom,
     MatrixFunction,
@@ -27,6 +19,7 @@ from symbolic.matrices.nodes import (
     Role,
 )
 from symbolic.matrices.reduction import as_spectral_function
+from symbolic.matrices.words import Word, rotations, rows
 from symbolic.modelling.model import Model
 
 

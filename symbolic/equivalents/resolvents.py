@@ -12,18 +12,17 @@ import sympy as sp
 from symbolic.core.nodes import Min
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import (
-    Word,
     Words,
     base_of,
     designs_in,
     has_role,
     inverted,
     is_vector,
-    reverse,
-    rows,
     total,
 )
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, Role, transpose
+from symbolic.matrices.traits import reverse
+from symbolic.matrices.words import Word, rows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

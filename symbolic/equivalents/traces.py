@@ -4,18 +4,11 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from symbolic.equivalents.words import (
-    Word,
-    Words,
-    as_matrix,
-    commute,
-    is_diagonal,
-    is_vector,
-    reverse,
-    rotations,
-)
+from symbolic.equivalents.words import Words, as_matrix, commute, is_diagonal, is_vector
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role
 from symbolic.matrices.spectral import SpectralTrace, TargetForm
+from symbolic.matrices.traits import reverse
+from symbolic.matrices.words import Word, rotations
 
 
 def closed(word: Word) -> Words:

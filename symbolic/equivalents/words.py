@@ -4,7 +4,7 @@ A letter is a design or a vector, a function of a matrix, or the inverse of a su
 Neighbouring functions of one named matrix commute, so they are always joined into one letter.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 import sympy as sp
@@ -18,35 +18,23 @@ from symbolic.matrices.nodes import (
     MatrixInverse,
     Role,
     has_random_matrix,
-    transpose,
 )
 from symbolic.matrices.spectral import at_eigenvalue
+from symbolic.matrices.traits import reverse
+from symbolic.matrices.words import Word, WordSum
 from symbolic.spectral.basis import split_constant
-
-Word = tuple[sp.Expr, ...]
 
 MOST_WORDS = 5_000
 MOST_LETTERS = 64
 
 
-class Words:
-    """A sum of words. It is false when it is zero.
+class Words(WordSum):
+    """A sum of words in the letters that the calculus of equivalents knows.
 
     >>> A, B = (MatrixAtom(name, Role.GIVEN, 3, 3) for name in "AB")
     >>> len(Words.of(A + B) * Words.of(A - B))
     4
     """
-
-    def __init__(self, terms: Iterable[tuple[Word, sp.Expr]] = ()) -> None:
-        collected: dict[Word, list[sp.Expr]] = {}
-        for word, coefficient in terms:
-            collected.setdefault(word, []).append(coefficient)
-        sums = ((word, sp.Add(*parts)) for word, parts in collected.items())
-        self.terms = {word: total for word, total in sums if total is not sp.S.Zero}
-
-    @staticmethod
-    def word(word: Word = (), coefficient: sp.Expr = sp.S.One) -> "Words":
-        return Words([(word, coefficient)])
 
     @staticmethod
     def of(matrix: sp.Expr) -> "Words":
@@ -70,24 +58,12 @@ class Words:
         """A sum of functions of one matrix, as a function of the eigenvalue."""
         return sp.Add(*(c * (word[0].args[0] if word else 1) for word, c in self))
 
-    def __iter__(self) -> Iterator[tuple[Word, sp.Expr]]:
-        return iter(self.terms.items())
-
-    def __len__(self) -> int:
-        return len(self.terms)
-
-    def __add__(self, other: "Words") -> "Words":
-        return Words([*self, *other])
-
     def __mul__(self, other: "Words") -> "Words":
         if len(self) * len(other) > MOST_WORDS:
             raise OutsideCalculus.because(
                 self.matrix, f"its product has more than {MOST_WORDS} terms"
             )
         return Words(_join(u, v, a * b) for u, a in self for v, b in other)
-
-    def times(self, scalar: sp.Expr) -> "Words":
-        return Words((word, scalar * coefficient) for word, coefficient in self)
 
     def inverse(self) -> "Words":
         if len(self.bases) <= 1 and None not in self.bases:
@@ -139,21 +115,6 @@ def is_vector(letter: sp.Expr) -> bool:
 @lru_cache(maxsize=4096)
 def designs_in(letter: sp.Expr) -> frozenset[str]:
     return frozenset(a.name for a in letter.atoms(MatrixAtom) if a.role is Role.DESIGN)
-
-
-def rows(matrix: sp.Expr) -> sp.Expr:
-    if isinstance(matrix, MatrixAtom):
-        return matrix.shape[0]
-    return rows(next(part for part in matrix.args if not part.is_commutative))
-
-
-def reverse(word: Word) -> Word:
-    """The transposed word."""
-    return tuple(transpose(letter) for letter in reversed(word))
-
-
-def rotations(word: Word) -> list[Word]:
-    return [word[k:] + word[:k] for k in range(len(word))]
 
 
 def function_of(function: sp.Expr, matrix: MatrixAtom) -> Words:

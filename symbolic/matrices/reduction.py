@@ -7,8 +7,7 @@ import sympy as sp
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace, Role
 from symbolic.matrices.spectral import SpectralTrace, TargetForm, at_eigenvalue
-
-Word = tuple[sp.Expr, ...]
+from symbolic.matrices.words import Word
 
 
 def as_spectral_function(matrix: sp.Expr) -> sp.Expr | None:

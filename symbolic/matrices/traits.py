@@ -1,0 +1,56 @@
+"""What is plain from the way a matrix is written, and from the traits of its names."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+import sympy as sp
+
+from symbolic.core.evident import BINDERS
+from symbolic.matrices.declared import Declared, Determinant, LeastEigenvalue
+from symbolic.matrices.nodes import (
+    MatrixAtom,
+    MatrixTrace,
+    OperatorNorm,
+    Role,
+    transpose,
+)
+from symbolic.matrices.words import Word
+
+# The numbers that are made from one matrix.
+MEASURES = (MatrixTrace, OperatorNorm, LeastEigenvalue, Determinant)
+_TRAITS_OF_ROLES = {Role.COVARIANCE: ("psd", "diagonal"), Role.GIVEN: ("psd",)}
+
+
+class Definite(IntEnum):
+    UNKNOWN = 0
+    SEMI = 1
+    STRICTLY = 2
+
+
+def has_trait(letter: sp.Expr, *traits: str) -> bool:
+    if isinstance(letter, Declared):
+        return letter.is_any(*traits)
+    own = _TRAITS_OF_ROLES.get(letter.role, ()) if isinstance(letter, MatrixAtom) else ()
+    return any(trait in own for trait in traits)
+
+
+def reverse(word: Word) -> Word:
+    """The transposed word."""
+    return tuple(transpose(letter) for letter in reversed(word))
+
+
+def is_transparent(node: sp.Basic) -> bool:
+    """Whether it is arithmetic, a function or a relation whose parts all have values if it has."""
+    if isinstance(node, (sp.Piecewise, sp.Or, *BINDERS)):
+        return False
+    plain = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max, sp.Rel, sp.And, sp.Tuple)
+    return isinstance(node, plain)
+
+
+def measures_in(expression: sp.Basic) -> Iterator[sp.Expr]:
+    """The outermost traces, norms, eigenvalues and determinants that must have values."""
+    if isinstance(expression, MEASURES):
+        yield expression
+    elif is_transparent(expression):
+        for part in expression.args:
+            yield from measures_in(part)
