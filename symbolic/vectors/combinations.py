@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
+from typing import TypeVar
 
 import sympy as sp
 
@@ -9,6 +10,7 @@ from symbolic.algebra.polynomials import Intractable
 from symbolic.matrices.declared import DeclaredMatrix, MatrixExpectation, MatrixSum, PseudoInverse
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, transpose
 
+K = TypeVar("K")
 # Letters in the order of their product. The empty word is the identity.
 Word = tuple[sp.Expr, ...]
 Combination = Mapping[Word, sp.Expr]
@@ -50,8 +52,8 @@ def as_column(matrix: sp.Expr) -> sp.Expr | None:
     return matrix if is_column(matrix) else transpose(matrix) if rows(matrix) == 1 else None
 
 
-def summed(terms: Iterable[tuple[Word, sp.Expr]]) -> Combination:
-    gathered: dict[Word, list[sp.Expr]] = {}
+def summed(terms: Iterable[tuple[K, sp.Expr]]) -> dict[K, sp.Expr]:
+    gathered: dict[K, list[sp.Expr]] = {}
     for word, coefficient in terms:
         gathered.setdefault(word, []).append(coefficient)
     totals = ((word, sp.Add(*parts)) for word, parts in gathered.items())

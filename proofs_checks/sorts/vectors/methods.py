@@ -9,6 +9,7 @@ from proofs_checks.kernel.evidence import Evidence
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.lemmas import completed
 from proofs_checks.sorts.vectors.facts import by_algebra, by_facts
+from proofs_checks.sorts.vectors.multipliers import by_multipliers
 from symbolic.algebra.constraints import Constraint
 from symbolic.algebra.polynomials import Intractable
 from symbolic.core.alarm import attempt
@@ -33,6 +34,8 @@ def _proof(
         if proof := by_algebra(vectors.goal, vectors.assumptions, budget):
             return proof
         problem, scalars = vectors.problem, vectors.scalars
+        if proof := by_multipliers(problem, budget.at_most(budget.remaining * 0.6)):
+            return proof
         if scalars.norms:
             more = list(power_facts(scalars, vectors.written, vectors.numbers))
         else:

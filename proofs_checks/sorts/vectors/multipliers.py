@@ -1,0 +1,106 @@
+"""Proofs of Gram problems that are linear, by multipliers that are checked exactly."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import sympy as sp
+
+from proofs_checks.methods.comparisons.goals import Goal
+from proofs_checks.methods.comparisons.prover import Prover
+from symbolic.algebra.constraints import NONZERO, POSITIVE, Constraint, brief
+from symbolic.algebra.exact import Algebra, without_equations
+from symbolic.algebra.lemmas import is_algebraic
+from symbolic.algebra.polynomials import Intractable
+from symbolic.core.budget import Budget
+from symbolic.core.proofs import Rule, Step
+from symbolic.vectors.cases import linear_cases
+from symbolic.vectors.gram import GramProblem
+from symbolic.vectors.linear import Multipliers, Program
+
+_MOST_SPLITS, _MOST_ROUNDINGS = 3, 12
+_SECONDS_EACH = 0.5
+_ABSURD = Constraint(sp.S.Zero, NONZERO)
+
+
+def by_multipliers(problem: GramProblem, budget: Budget) -> Step | None:
+    """A proof, if the goal is linear in the unknowns once it is squared or split into cases."""
+    parts = []
+    with suppress(Intractable):
+        for program in [Program.of(case) for case in linear_cases(problem)]:
+            if (part := _proof(program, budget, _MOST_SPLITS)) is None:
+                return None
+            parts.append(part)
+        return Step(Rule.SPLIT, None, "Take each case" if parts[1:] else "", tuple(parts))
+    return None
+
+
+def _proof(program: Program, budget: Budget, splits: int) -> Step | None:
+    _, algebra, fixed = without_equations(_ABSURD, program.domain)
+    program = program.substitute(fixed) if fixed else program
+    if empty := Prover().quickly(Goal(_ABSURD, program.domain), budget):
+        return replace(empty, goal=None, data="This case has no points")
+    for multipliers in _guesses(program, budget):
+        if proof := _checked(program, multipliers, algebra, budget, splits):
+            return proof
+    return None
+
+
+def _guesses(program: Program, budget: Budget) -> Iterator[Multipliers]:
+    if not budget.spent and (plain := program.without_assumptions) is not None:
+        yield plain
+        return
+    from proofs_checks.sorts.vectors.guessing import Guess, by_scaling, generic_points
+
+    if (scaled := by_scaling(program)) is not None:
+        yield from islice(scaled, _MOST_ROUNDINGS)
+        return
+    points = generic_points(program, budget.at_most(_SECONDS_EACH))
+    for count in sorted({len(points), min(2, len(points)), min(1, len(points))}, reverse=True):
+        guess = Guess(program, points[:count], budget)
+        if (found := guess.multipliers()) is not None:
+            yield found
+        if found is not None or guess.is_hopeless:
+            return
+
+
+def _checked(
+    program: Program, multipliers: Multipliers, algebra: Algebra, budget: Budget, splits: int
+) -> Step | None:
+    """Where the multipliers fail, others are looked for."""
+    parts, prover, domain = [], Prover(), program.domain
+
+    def is_positive(value: sp.Expr) -> bool:
+        return bool(value > 0 if value.is_Rational else algebra.signs(value) == POSITIVE)
+
+    for condition in program.conditions(multipliers, is_positive):
+        if domain.signs(condition.expr) <= condition.signs:
+            continue
+        goal, share = Goal(condition, domain), budget.at_most(_SECONDS_EACH)
+        proof = prover.quickly(goal, share)
+        if proof is None and not (prover.leads and is_algebraic(condition.expr)):
+            proof = prover.prove(goal, share)
+        if proof is None:
+            otherwise = condition.negated()
+            is_useless = domain.signs(condition.expr) <= otherwise.signs
+            if is_useless or not splits or program.without_assumptions:
+                return None
+            rest = _proof(replace(program, domain=domain.where(otherwise)), budget, splits - 1)
+            if rest is None:
+                return None
+            proof = Step(Rule.SPLIT, None, f"Where {otherwise}", (rest,))
+            domain = domain.where(condition)
+        parts.append(proof)
+    return Step(Rule.SQUARES, None, _described(program, multipliers), tuple(parts))
+
+
+def _described(program: Program, multipliers: Multipliers) -> str:
+    single = (cone[0][0] for cone in program.cones[1:] if len(cone) == 1)
+    used = [brief(multipliers[m]) for m in single if multipliers.get(m, 0) != 0]
+    if not used:
+        return "The difference is a sum of squares"
+    listed = f"the weights {', '.join(used)}" if len(", ".join(used)) < 100 else "exact weights"
+    return (
+        f"The difference is a sum of squares and of {len(used)} known inequalities, with {listed}"
+    )
