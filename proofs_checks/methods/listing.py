@@ -8,7 +8,8 @@ from proofs_checks.kernel.checks import Layer
 from proofs_checks.methods.inquiry import Cost, Inquiry, Method
 from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
-from symbolic.matrices.declared import DeclaredMatrix, has_sorts
+from symbolic.language.declarations import FUNCTION_CLASSES
+from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
 from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
@@ -25,6 +26,13 @@ _SYMBOLIC, _PRECISION, _SIMULATION = Layer
 
 def _has_sorts(inquiry: Inquiry) -> bool:
     return has_sorts(inquiry.problem.parts)
+
+
+def _has_functions(inquiry: Inquiry) -> bool:
+    problem = inquiry.problem
+    if not (isinstance(problem.statement, Comparison) and inquiry.shared(_has_sorts)):
+        return False
+    return any(name.is_any(*FUNCTION_CLASSES) for name in problem.parts.atoms(Declared))
 
 
 def _has_vectors(inquiry: Inquiry) -> bool:
@@ -107,6 +115,8 @@ METHODS = (
     # Sums, means and recursions.
 
     # Unknown functions.
+    Method("interpolation inequalities", _SYMBOLIC, Cost(0.6, 8), _has_functions,
+           "sorts.functions.methods:by_interpolation"),
 
     # Vectors.
     Method("Gram matrix", _SYMBOLIC, Cost(0.5, 4), _has_vectors,

@@ -149,6 +149,11 @@ def ranges_of_traits(reader: "Reader") -> Iterator[sp.Basic]:
             values = [reader.value(parameter) for parameter in trait.parameters]
             if values and all(value.shape is None for value in values):
                 yield from _ranges(trait.name, *(value.expression for value in values))
+        if declared.trait("strongly_convex") and declared.trait("lipschitz"):
+            raise InputError(
+                "No function is both strongly convex and Lipschitz everywhere.",
+                "Drop lipschitz, and assume norm(grad(f, x)) <= G at the points that you use.",
+            )
         classes = [declared.trait(name) for name in ("strongly_convex", "smooth")]
         if classes[0] and classes[1]:
             least, most = (reader.scalar(trait.parameters[0]) for trait in classes if trait)

@@ -1,6 +1,6 @@
 """Changes of variable between vectors: by equations that are assumed, and to a better basis."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import sympy as sp
 
@@ -18,7 +18,11 @@ from symbolic.vectors.combinations import (
 )
 from symbolic.vectors.scalars import is_plain_operation
 
-_TRANSPARENT = (MatrixTrace, OperatorNorm, PowerNorm, Entry, Declared)
+
+def is_transparent(node: sp.Basic) -> bool:
+    """Whether equal parts may be exchanged in it. A node that binds a name is not."""
+    kinds = (MatrixTrace, OperatorNorm, PowerNorm, Entry, Declared)
+    return is_plain_operation(node) or isinstance(node, kinds)
 
 
 def replaced(node: sp.Basic, values: Mapping[sp.Expr, sp.Expr]) -> sp.Basic:
@@ -27,8 +31,7 @@ def replaced(node: sp.Basic, values: Mapping[sp.Expr, sp.Expr]) -> sp.Basic:
 
     def visit(part: sp.Basic) -> sp.Basic:
         if part not in done:
-            is_open = is_plain_operation(part) or isinstance(part, _TRANSPARENT)
-            parts = tuple(map(visit, part.args)) if is_open else part.args
+            parts = tuple(map(visit, part.args)) if is_transparent(part) else part.args
             done[part] = part if parts == part.args else part.func(*parts)
         return done[part]
 
@@ -50,12 +53,15 @@ def vanishing_vector(condition: sp.Basic) -> sp.Expr | None:
 
 
 def without_vector_equations(
-    goal: sp.Basic, assumptions: Sequence[sp.Basic], numbers: Domain
+    goal: sp.Basic,
+    assumptions: Sequence[sp.Basic],
+    numbers: Domain,
+    kept: Callable[[sp.Expr], bool] = lambda _: False,
 ) -> tuple[sp.Basic, list[sp.Basic], dict[sp.Expr, sp.Expr]]:
     """Eliminate each vector that an equation gives in terms of others; also gives their values."""
     assumed, solved = list(assumptions), dict[sp.Expr, sp.Expr]()
     for _ in assumptions:
-        options = (_solved(vanishing_vector(each), numbers) for each in assumed)
+        options = (_solved(vanishing_vector(each), numbers, kept) for each in assumed)
         found = next(((k, value) for k, value in enumerate(options) if value), None)
         if found is None:
             break
@@ -66,10 +72,12 @@ def without_vector_equations(
     return goal, assumed, solved
 
 
-def _solved(zero: sp.Expr | None, numbers: Domain) -> dict[sp.Expr, sp.Expr]:
+def _solved(
+    zero: sp.Expr | None, numbers: Domain, kept: Callable[[sp.Expr], bool]
+) -> dict[sp.Expr, sp.Expr]:
     terms = {} if zero is None else combination(zero)
     for word in sorted(terms, key=lambda w: (terms[w] not in (1, -1), sp.default_sort_key(w))):
-        if len(word) == 1 and 0 not in numbers.signs(terms[word]):
+        if len(word) == 1 and not kept(word[0]) and 0 not in numbers.signs(terms[word]):
             value = as_expression({w: -c / terms[word] for w, c in terms.items() if w != word})
             if not value.has(word[0], transpose(word[0])):
                 return {word[0]: value}

@@ -41,9 +41,13 @@ class Vectors:
     """One claim about vectors in `scalars`, and the Gram matrices of the vectors in it.
 
     An assumption that has no such form is left out. `solved` has the eliminated vectors.
+    `values` are numbers to be treated like inner products.
     """
 
-    def __init__(self, goal: Constraint, assumptions: Sequence[sp.Basic]) -> None:
+    def __init__(
+        self, goal: Constraint, assumptions: Sequence[sp.Basic], values: Sequence[sp.Symbol] = ()
+    ) -> None:
+        self._values = values
         assumed = list(conjuncts(assumptions))
         self.numbers = domain_of_numbers(assumed)
         self._gap, self._assumed, self.solved = without_vector_equations(
@@ -111,4 +115,6 @@ class Vectors:
     def problem(self) -> GramProblem:
         blocks = tuple(block for _, block in self.blocks)
         assumed = tuple(conjuncts([*self.assumptions, *self._orthogonalities()]))
-        return GramProblem(self.goal, assumed, blocks, tuple(self.scalars.entries.values()))
+        return GramProblem(
+            self.goal, assumed, blocks, (*self.scalars.entries.values(), *self._values)
+        )

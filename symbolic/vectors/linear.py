@@ -18,7 +18,7 @@ from symbolic.core.definedness import obligations_of
 from symbolic.core.evident import BINDERS
 from symbolic.vectors.combinations import summed
 from symbolic.vectors.gram import GramProblem
-from symbolic.vectors.psd import Square, psd_conditions, simplified
+from symbolic.vectors.psd import Square, psd_conditions, simplified, symmetric_symbols
 
 # Coefficients by unknown, with the constant term under the key 1.
 Form = Mapping[sp.Expr, sp.Expr]
@@ -66,14 +66,13 @@ class Program:
             ZERO: [],
         }
         # The claim is only about the points where it has a value.
-        needs = [
-            o.outright for o in obligations_of(sp.Tuple(problem.goal.expr, *problem.assumptions))
-        ]
+        relations = [a for a in problem.assumptions if a.is_Relational]
+        needs = [o.outright for o in obligations_of(sp.Tuple(problem.goal.expr, *relations))]
         of_numbers = []
         for condition in (*problem.assumptions, *needs):
             if condition.free_symbols.isdisjoint(unknowns):
                 of_numbers += [] if condition.has(*BINDERS) else [condition]
-            elif condition.is_Relational and condition in problem.assumptions:
+            elif condition in relations:
                 with suppress(Intractable):
                     fact = Constraint.of(condition)
                     forms.get(fact.signs, []).append(linear_form(fact.expr, unknowns))
@@ -144,8 +143,3 @@ class Program:
         if self.is_strict:
             used = (values.get(self.cones[k][0][0], sp.S.Zero) for k in self.strict)
             yield Constraint(sp.Add(*used), POSITIVE)
-
-
-def symmetric_symbols(size: int) -> Square:
-    lower = {(i, j): sp.Dummy("m", real=True) for i in range(size) for j in range(i + 1)}
-    return [[lower[max(i, j), min(i, j)] for j in range(size)] for i in range(size)]

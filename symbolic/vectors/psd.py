@@ -82,3 +82,8 @@ def psd_conditions(matrix: Square, is_positive: Callable[[sp.Expr], bool]) -> li
         raise Intractable
     minors = map(factored, principal_minors(matrix, len(matrix)))
     return [minor for minor in dict.fromkeys(minors) if minor != 0]
+
+
+def symmetric_symbols(size: int) -> Square:
+    lower = {(i, j): sp.Dummy("m", real=True) for i in range(size) for j in range(i + 1)}
+    return [[lower[max(i, j), min(i, j)] for j in range(size)] for i in range(size)]

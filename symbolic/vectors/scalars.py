@@ -34,13 +34,13 @@ from symbolic.vectors.combinations import (
 )
 
 _UNIT = "unit"  # the trait of a vector of the standard basis
-_BRANCHING = (sp.Piecewise, sp.Or, sp.Not, sp.ITE)
+BRANCHING = (sp.Piecewise, sp.Or, sp.Not, sp.ITE)
 
 
 def is_plain_operation(node: sp.Basic) -> bool:
     """Whether it acts on the values of its parts, and binds no variable."""
     kinds = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max, sp.Rel, sp.And, sp.Tuple)
-    return isinstance(node, (*kinds, *_BRANCHING))
+    return isinstance(node, (*kinds, *BRANCHING))
 
 
 def is_unit(letter: sp.Expr) -> bool:
@@ -68,7 +68,7 @@ class Scalars:
     def of(self, node: sp.Basic) -> sp.Basic:
         key = node, self._in_branch
         if key not in self._done:
-            self._in_branch |= isinstance(node, _BRANCHING)
+            self._in_branch |= isinstance(node, BRANCHING)
             try:
                 self._done[key] = self._scalar(node)
             finally:

@@ -33,12 +33,16 @@ def _proof(
         vectors = Vectors(goal, assumptions)
         if proof := by_algebra(vectors.goal, vectors.assumptions, budget):
             return proof
-        problem, scalars = vectors.problem, vectors.scalars
-        if proof := by_multipliers(problem, budget.at_most(budget.remaining * 0.6)):
-            return proof
-        if scalars.norms:
-            more = list(power_facts(scalars, vectors.written, vectors.numbers))
-        else:
-            more = list(triangle_facts(scalars, vectors.written, sp.S(2)))
-        return by_facts(inquiry, problem, budget, more)
+        proof = by_multipliers(vectors.problem, budget.at_most(budget.remaining * 0.6))
+        return proof or by_norms(inquiry, vectors, budget)
     return None
+
+
+def by_norms(inquiry: Inquiry, vectors: Vectors, budget: Budget) -> Step | None:
+    """For a claim that is not linear in the inner products."""
+    problem, scalars = vectors.problem, vectors.scalars
+    if scalars.norms:
+        more = list(power_facts(scalars, vectors.written, vectors.numbers))
+    else:
+        more = list(triangle_facts(scalars, vectors.written, sp.S(2)))
+    return by_facts(inquiry, problem, budget, more)

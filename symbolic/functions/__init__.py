@@ -1,0 +1,1 @@
+"""Unknown functions of a class, known only at finitely many points."""
