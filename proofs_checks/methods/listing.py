@@ -10,6 +10,8 @@ from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
+from symbolic.matrices.declared import DeclaredMatrix, has_sorts
+from symbolic.matrices.traits import has_matrices, measures_in
 from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
@@ -81,6 +83,17 @@ def _counts(inquiry: Inquiry) -> bool:
     )
 
 
+def _has_measures(inquiry: Inquiry) -> bool:
+    problem = inquiry.problem
+    stated = sp.Tuple(problem.statement.left, problem.statement.right, *problem.assumptions)
+    return inquiry.theory is None and any(measures_in(stated))
+
+
+def _has_matrices(inquiry: Inquiry) -> bool:
+    """Whether there is more than inner products of vectors."""
+    return _has_measures(inquiry) and has_matrices(inquiry.problem.parts)
+
+
 def _has_model(inquiry: Inquiry) -> bool:
     return hasattr(inquiry.theory, "question")
 
@@ -123,6 +136,12 @@ METHODS = (
            "sorts.vectors.methods:by_gram_matrix"),
 
     # Matrices.
+    Method("normal form of matrices", _SYMBOLIC, Cost(0.4, 3), _has_measures,
+           "sorts.matrices.methods:by_normal_form"),
+    Method("the Loewner order", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
+           "sorts.matrices.methods:by_order"),
+    Method("inequalities of norms and traces", _SYMBOLIC, Cost(0.5, 5), _has_matrices,
+           "sorts.matrices.methods:by_facts"),
 
     # Declared sorts: a longer search.
 

@@ -40,9 +40,16 @@ class Answer:
 
 
 def solve(
-    conditions: Iterable[Condition], budget: Budget, *, seconds: float, integers: bool = False
+    conditions: Iterable[Condition],
+    budget: Budget,
+    *,
+    seconds: float,
+    integers: bool = False,
+    linearising: bool = False,
 ) -> Answer:
     """Whether the conditions can hold together. Whole numbers count as real unless `integers`.
+
+    With `linearising`, Z3 starts from products as free variables, which suits many simple facts.
 
     >>> x = sp.Symbol("x", real=True)
     >>> solve([sp.sqrt(x) > x + 1], Budget.of(5), seconds=1).impossible
@@ -55,7 +62,8 @@ def solve(
     script = _Script(integers=integers)
     text = script.text(conditions)
     context = _context_type()()
-    solver = z3.Solver(ctx=context) if integers else z3.Tactic("qfnra-nlsat", ctx=context).solver()
+    tactic = "smt" if linearising else "qfnra-nlsat"
+    solver = z3.Solver(ctx=context) if integers else z3.Tactic(tactic, ctx=context).solver()
     solver.set("rlimit", int(seconds * WORK_PER_SECOND))
     solver.set("timeout", 1 + int(1000 * min(seconds, budget.remaining) * _WALL_SECONDS_PER_SECOND))
     solver.from_string(text)

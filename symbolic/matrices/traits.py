@@ -6,15 +6,17 @@ from enum import IntEnum
 import sympy as sp
 
 from symbolic.core.evident import BINDERS
-from symbolic.matrices.declared import Declared, Determinant, LeastEigenvalue
+from symbolic.matrices.declared import Declared, Determinant, LeastEigenvalue, PseudoInverse
 from symbolic.matrices.nodes import (
     MatrixAtom,
+    MatrixFunction,
+    MatrixInverse,
     MatrixTrace,
     OperatorNorm,
     Role,
     transpose,
 )
-from symbolic.matrices.words import Word
+from symbolic.matrices.words import Word, shape_of
 
 # The numbers that are made from one matrix.
 MEASURES = (MatrixTrace, OperatorNorm, LeastEigenvalue, Determinant)
@@ -54,3 +56,21 @@ def measures_in(expression: sp.Basic) -> Iterator[sp.Expr]:
     elif is_transparent(expression):
         for part in expression.args:
             yield from measures_in(part)
+
+
+def parts_in(expression: sp.Basic, kinds: type | tuple[type, ...]) -> list[sp.Expr]:
+    """The matrices of these kinds that must have values if the expression has one."""
+    found = [expression] if isinstance(expression, kinds) and not expression.is_commutative else []
+    inner = expression.args if is_transparent(expression) else ()
+    if isinstance(expression, (*MEASURES, MatrixInverse, PseudoInverse, MatrixFunction)):
+        inner = expression.args
+    return list(
+        dict.fromkeys([*found, *(part for each in inner for part in parts_in(each, kinds))])
+    )
+
+
+def has_matrices(expression: sp.Basic) -> bool:
+    """Whether it holds more than inner products of vectors."""
+    return any(1 not in name.shape for name in expression.atoms(MatrixAtom)) or any(
+        1 not in shape_of(node.args[0]) for node in expression.atoms(*MEASURES)
+    )

@@ -7,7 +7,7 @@ import sympy as sp
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.declared import Determinant, LeastEigenvalue, PseudoInverse
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, transpose
-from symbolic.matrices.traits import MEASURES, Definite, has_trait, is_transparent, reverse
+from symbolic.matrices.traits import Definite, has_trait, parts_in, reverse
 from symbolic.matrices.words import Word, columns, factors_of, rotations, rows, square_blocks
 
 UNKNOWN, SEMI, STRICTLY = Definite
@@ -26,11 +26,8 @@ class PlainSigns:
 
     def note_inverses(self, defined: sp.Basic) -> None:
         """What is inverted in something that has a value is invertible."""
-        if isinstance(defined, MatrixInverse):
-            self._note_invertible(defined.args[0])
-        if is_transparent(defined) or isinstance(defined, (*MEASURES, MatrixInverse)):
-            for part in defined.args:
-                self.note_inverses(part)
+        for inverse in parts_in(defined, MatrixInverse):
+            self._note_invertible(inverse.args[0])
 
     def _note_invertible(self, matrix: sp.Expr) -> None:
         blocks = [sp.Mul(*block) for block in square_blocks(factors_of(matrix)[1])]

@@ -9,11 +9,11 @@ import sympy as sp
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.relations import relation
 from symbolic.matrices.declared import PseudoInverse
-from symbolic.matrices.definiteness import PlainSigns
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, transpose
-from symbolic.matrices.rules import Rules
 from symbolic.matrices.traits import has_trait, reverse
 from symbolic.matrices.words import Word, WordSum, columns, factors_of, rows, square_blocks
+from symbolic.matrix_algebra.definiteness import PlainSigns
+from symbolic.matrix_algebra.rules import Rules
 
 ONE = WordSum.word()
 _HIGHEST_ROOT = 8

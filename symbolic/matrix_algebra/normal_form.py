@@ -12,12 +12,12 @@ from symbolic.algebra.constraints import conjuncts
 from symbolic.algebra.polynomials import coefficients
 from symbolic.core.relations import relation
 from symbolic.matrices.declared import Determinant, LeastEigenvalue
-from symbolic.matrices.determinants import determinant
-from symbolic.matrices.letters import Letters
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, OperatorNorm, transpose
-from symbolic.matrices.rules import lowest_terms
 from symbolic.matrices.traits import MEASURES, is_transparent, reverse
 from symbolic.matrices.words import Word, WordSum, factors_of, rotations, rows
+from symbolic.matrix_algebra.determinants import determinant
+from symbolic.matrix_algebra.letters import Letters
+from symbolic.matrix_algebra.rules import lowest_terms
 
 _MOST_PASSES = 4
 

@@ -4,9 +4,9 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.declared import Determinant
-from symbolic.matrices.letters import ONE, Letters
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, MatrixTrace
 from symbolic.matrices.words import Word, WordSum, factors_of, rotations, rows, square_blocks
+from symbolic.matrix_algebra.letters import ONE, Letters
 
 _DEEPEST = 8
 

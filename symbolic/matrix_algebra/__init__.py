@@ -1,0 +1,1 @@
+"""The normal form of words in matrices that do not commute."""
