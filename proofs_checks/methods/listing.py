@@ -83,15 +83,10 @@ def _counts(inquiry: Inquiry) -> bool:
     )
 
 
-def _has_measures(inquiry: Inquiry) -> bool:
+def _has_matrices(inquiry: Inquiry) -> bool:
     problem = inquiry.problem
     stated = sp.Tuple(problem.statement.left, problem.statement.right, *problem.assumptions)
-    return inquiry.theory is None and any(measures_in(stated))
-
-
-def _has_matrices(inquiry: Inquiry) -> bool:
-    """Whether there is more than inner products of vectors."""
-    return _has_measures(inquiry) and has_matrices(inquiry.problem.parts)
+    return inquiry.theory is None and any(measures_in(stated)) and has_matrices(stated)
 
 
 def _has_model(inquiry: Inquiry) -> bool:
@@ -131,13 +126,15 @@ METHODS = (
     Method("interpolation inequalities", _SYMBOLIC, Cost(0.6, 8), _has_functions,
            "sorts.functions.methods:by_interpolation"),
 
+    # Identities of matrices, and what is plain from their form.
+    Method("normal form of matrices", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
+           "sorts.matrices.methods:by_normal_form"),
+
     # Vectors.
     Method("Gram matrix", _SYMBOLIC, Cost(0.5, 4), _has_vectors,
            "sorts.vectors.methods:by_gram_matrix"),
 
     # Matrices.
-    Method("normal form of matrices", _SYMBOLIC, Cost(0.4, 3), _has_measures,
-           "sorts.matrices.methods:by_normal_form"),
     Method("the Loewner order", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
            "sorts.matrices.methods:by_order"),
     Method("inequalities of norms and traces", _SYMBOLIC, Cost(0.5, 5), _has_matrices,

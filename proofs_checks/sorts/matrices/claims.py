@@ -22,12 +22,16 @@ from symbolic.matrix_algebra.definiteness import SEMI, STRICTLY
 
 def by_normal_form(order: Order, claim: sp.Basic) -> Step | None:
     givens = order.givens
-    if claim.is_Relational and claim.rel_op in ("==", "<=", ">="):
+    if isinstance(claim, sp.Ne) and isinstance(node := claim.lhs - claim.rhs, Determinant):
+        if givens.signs.is_invertible(node.args[0]):
+            return Step(Rule.SIGNS, None)
+    elif claim.is_Relational and claim.rel_op in ("==", "<=", ">="):
         gap = givens.numbers(claim.lhs - claim.rhs)
         if gap == 0 or is_zero(sp.expand_log(gap)):
             return Step(Rule.RING, None, "The two sides have the same normal form")
     step = givens.proof(givens.numbers(claim))
-    return step and Step(Rule.SUBSTITUTE, None, "In normal form it is a claim on numbers", (step,))
+    how = "In normal form it is a claim on numbers" if step and any(step.sentences()) else ""
+    return step and Step(Rule.SUBSTITUTE, None, how, (step,))
 
 
 def by_order(order: Order, claim: sp.Basic) -> Step | None:
@@ -64,8 +68,6 @@ def _nonzero(order: Order, gap: sp.Expr) -> Step | None:
     if not isinstance(node, Determinant):
         return _at_least(order, gap, sp.S.Zero, STRICTLY)
     matrix = node.args[0]
-    if givens.signs.is_invertible(matrix):
-        return Step(Rule.SIGNS, None)
     step = on_each_eigenvalue(givens, matrix, lambda x: relation(x, "!=", 0), square=False)
     # M has no kernel if u'Mu is never 0.
     even = matrix if givens.is_symmetric(matrix) else matrix + transpose(matrix)

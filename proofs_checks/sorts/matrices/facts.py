@@ -1,7 +1,7 @@
 """The inequalities that hold between the measures of the words that occur in a claim."""
 
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import sympy as sp
 
@@ -46,7 +46,7 @@ def cuts(matrix: sp.Expr) -> Iterator[tuple[Word, Word]]:
 
 
 def _at_most(name: str, *chain: sp.Expr) -> Iterator[Fact]:
-    return ((name, relation(low, "<=", high)) for low, high in zip(chain, chain[1:], strict=False))
+    return ((name, relation(low, "<=", high)) for low, high in pairwise(chain))
 
 
 def _root_of(node: sp.Expr) -> sp.Expr | None:

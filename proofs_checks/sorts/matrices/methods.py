@@ -41,7 +41,9 @@ def _by_facts(order: Order, claim: sp.Basic) -> Step | None:
     if getattr(claim, "rel_op", "") == ">=" and isinstance(claim.lhs - claim.rhs, LeastEigenvalue):
         (matrix,) = (claim.lhs - claim.rhs).args
         z = DeclaredMatrix.of(sp.Dummy("z").name, (rows(matrix), sp.S.One), sp.Tuple(), sp.Dummy())
-        forms = (MatrixTrace(transpose(z) * term * z, 1) for term in sp.Add.make_args(matrix))
+        forms = (
+            MatrixTrace(transpose(z) * term * z, sp.S.One) for term in sp.Add.make_args(matrix)
+        )
         claim = relation(sp.Add(*forms), ">=", 0)
     return bounding.by_facts(order, claim)
 
