@@ -10,7 +10,6 @@ from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
-from symbolic.matrices.declared import DeclaredMatrix, has_sorts
 from symbolic.matrices.traits import has_matrices, measures_in
 from symbolic.modelling.model import is_random
 
