@@ -8,6 +8,7 @@ from proofs_checks.kernel.checks import Layer
 from proofs_checks.methods.inquiry import Cost, Inquiry, Method
 from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
+from symbolic.functionals.naming import has_functionals
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
 from symbolic.matrices.traits import has_matrices, measures_in
@@ -41,6 +42,12 @@ def _has_vectors(inquiry: Inquiry) -> bool:
     if not (isinstance(problem.statement, Comparison) and inquiry.shared(_has_sorts)):
         return False
     return any(1 in matrix.shape for matrix in problem.parts.atoms(DeclaredMatrix))
+
+
+def _has_functionals(inquiry: Inquiry) -> bool:
+    problem = inquiry.problem
+    is_sorted = isinstance(problem.statement, Comparison) and inquiry.shared(_has_sorts)
+    return is_sorted and has_functionals(problem.parts) and not is_random(problem.parts)
 
 
 def _is_about_numbers(inquiry: Inquiry) -> bool:
@@ -120,6 +127,8 @@ METHODS = (
     # Random variables with laws.
 
     # Sums, means and recursions.
+    Method("sums and means", _SYMBOLIC, Cost(0.6, 8), _has_functionals,
+           "sorts.recursions.methods:by_functionals"),
 
     # Unknown functions.
     Method("interpolation inequalities", _SYMBOLIC, Cost(0.6, 8), _has_functions,

@@ -27,7 +27,8 @@ from symbolic.core.errors import InputError, contradiction
 from symbolic.core.evident import BINDERS
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, OpenObligation, Problem
-from symbolic.matrices.declared import has_sorts
+from symbolic.matrices.declared import Expectation, MatrixExpectation, has_sorts
+from symbolic.meaning.chance import depends_on_chance
 
 
 def lemma(
@@ -56,7 +57,7 @@ def _conjunct(
         for option in condition.args:
             others = (~other for other in condition.args if other != option)
             share = budget.at_most(budget.remaining / len(condition.args))
-            if proof := lemma(inquiry, option, (*assumed, *others), share):
+            if proof := _in_a_case(inquiry, option, assumed, others, share):
                 return proof
     if budget.spent or not (condition.is_Relational or condition is sp.false):
         return None
@@ -69,6 +70,23 @@ def _conjunct(
         if isinstance(found, Proof) and decides(found):
             return replace(found.step, method=found.method)
     return None
+
+
+def _in_a_case(
+    inquiry: Inquiry,
+    condition: sp.Basic,
+    assumed: Iterable[sp.Basic],
+    case: Iterable[sp.Basic],
+    budget: Budget,
+) -> Step | None:
+    """A case about random variables is one event. It is not almost sure, so no mean may use it."""
+    given = [*assumed, *(case := list(case))]
+    if any(map(depends_on_chance, case)):
+        if sp.Tuple(condition, *case).has(Expectation, MatrixExpectation):
+            given = [c for c in given if c not in case or not depends_on_chance(c)]
+        else:
+            given = [c for c in given if not c.has(Expectation, MatrixExpectation)]
+    return lemma(inquiry, condition, given, budget)
 
 
 def _of_numbers(goals: Iterable[Goal], budget: Budget) -> Step | None:
@@ -91,8 +109,10 @@ def completed(inquiry: Inquiry, step: Step) -> Evidence:
             raise contradiction()
         return Stuck(method="assumptions", detail=NO_POINT)
     for obligation in problem.obligations:
-        given = (*problem.assumptions, *obligation.given)
-        if (proof := lemma(inquiry, obligation.condition, given, budget)) is None:
+        proof = _in_a_case(
+            inquiry, obligation.condition, problem.assumptions, obligation.given, budget
+        )
+        if proof is None:
             return left_open(OpenObligation(obligation))
         defined.append(proof)
     return Proof(Step(Rule.SPLIT, None, "", (step, *defined)))

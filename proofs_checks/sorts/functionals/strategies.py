@@ -1,0 +1,208 @@
+"""The ways to prove a claim about sums and means that need no induction."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from proofs_checks.sorts.functionals.convexity import chords, jensen
+from proofs_checks.sorts.functionals.events import tails
+from proofs_checks.sorts.functionals.facts import Facts
+from proofs_checks.sorts.functionals.moments import (
+    cauchy_schwarz,
+    families_in,
+    moment_determinants,
+    products_of_assumptions,
+)
+from symbolic.algebra.constraints import NONZERO, Constraint, brief
+from symbolic.core.nodes import Abs
+from symbolic.core.proofs import Rule, Step
+from symbolic.core.relations import relation
+from symbolic.functionals.expansion import squared_vector
+from symbolic.functionals.functional import (
+    FUNCTIONALS,
+    Functional,
+    distributed,
+    gathered,
+    outermost,
+)
+from symbolic.matrices.declared import LeastEigenvalue, PowerNorm, has_sorts
+from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
+
+_RULES = ((products_of_assumptions, cauchy_schwarz, tails), (moment_determinants, jensen, chords))
+
+
+def by_linearity(goal: sp.Basic, facts: Facts) -> Step | None:
+    return _named(facts.follows(goal), "linearity")
+
+
+def by_the_assumptions(goal: sp.Basic, facts: Facts) -> Step | None:
+    """With all methods for the simpler sorts, and one more step of each recursion."""
+    proof = facts.follows(goal, reach=1) or facts.follows(goal, at_length=True)
+    return _named(proof, "the assumptions at the indices that occur")
+
+
+def _named(proof: Step | None, method: str) -> Step | None:
+    how = "By linearity, with each remaining sum, mean and term as an unknown"
+    return proof and Step(Rule.SUBSTITUTE, None, how, (proof,), method)
+
+
+def by_positivity(goal: sp.Basic, facts: Facts) -> Step | None:
+    """Add the bounds that positivity gives, and leave the rest to the methods for numbers."""
+    if not goal.has(*FUNCTIONALS):
+        return None
+    given = [*facts.ground, *facts.instances(sp.Tuple(goal, facts.normal(goal)))]
+    families = families_in(sp.Tuple(goal, *given), facts)
+    bounds: list[Step] = []
+    for rules in _RULES:
+        more = [step for rule in rules for family in families for step in rule(family)]
+        bounds += more
+        at_length = rules is _RULES[-1]
+        relations = list(dict.fromkeys(step.goal for step in bounds))
+        if (more or at_length) and (
+            proof := _in_any_scale(goal, relations, given, facts, at_length)
+        ):
+            shown = dict.fromkeys(replace(step, goal=brief(step.goal)) for step in bounds)
+            how = "These bounds hold, and with linearity they give the claim"
+            return Step(Rule.MONOTONE, None, how, (*shown, proof), "moment inequalities")
+    return None
+
+
+def _in_any_scale(
+    goal: sp.Basic, bounds: list[sp.Basic], given: list[sp.Basic], facts: Facts, at_length: bool
+) -> Step | None:
+    if facts.normal(goal).has(sp.exp) and (scaled := in_logarithms(goal, facts)) is not None:
+        logarithms = (in_logarithms(c, facts) for c in (*bounds, *given) if c.has(sp.exp))
+        more = [c for c in logarithms if c is not None]
+        if proof := facts.follows(scaled, *bounds, *more, at_length=at_length):
+            return proof
+    return facts.follows(goal, *bounds, at_length=at_length) if bounds else None
+
+
+def in_logarithms(condition: sp.Basic, facts: Facts) -> sp.Basic | None:
+    """A relation between two products of positive factors, as one between sums."""
+
+    def logarithm(factor: sp.Expr) -> sp.Expr | None:
+        if isinstance(factor, sp.exp):
+            return factor.args[0]
+        base, power = factor.as_base_exp()
+        if not facts.knows(relation(base, ">", 0)):
+            return None
+        inner = logarithms(base) if base.is_Mul or isinstance(base, sp.exp) else None
+        return power * (sp.log(base) if inner is None else inner)
+
+    def logarithms(side: sp.Expr) -> sp.Expr | None:
+        parts = [logarithm(factor) for factor in sp.Mul.make_args(side)]
+        return None if any(part is None for part in parts) else sp.Add(*parts)
+
+    if not (condition := facts.normal(condition)).is_Relational:
+        return None
+    left, right = map(logarithms, condition.args)
+    return None if left is None or right is None else relation(left, condition.rel_op, right)
+
+
+def term_by_term(goal: sp.Basic, facts: Facts) -> Step | None:
+    """Totals of one kind are one total; what stands outside is spread evenly over it."""
+    forms = (goal, facts.normal(goal), goal.has(sp.exp, sp.Product) and in_logarithms(goal, facts))
+    for form in _relations(forms):
+        claim = Constraint.of(form)
+        for functional, body, rest in _gatherings(claim.expr) if claim.signs != NONZERO else ():
+            if proof := _each_term(claim, functional, body, rest, facts):
+                return proof
+    return None
+
+
+def _relations(forms: Iterable[object]) -> list[sp.Basic]:
+    return [form for form in dict.fromkeys(forms) if isinstance(form, sp.Rel)]
+
+
+def _gatherings(expression: sp.Expr) -> Iterator[tuple[Functional, sp.Expr, sp.Expr]]:
+    nodes = {Functional.apart(n)[0].ends: n for n in outermost(expression, FUNCTIONALS)}
+    for node in nodes.values():
+        functional, body, rest = gathered(distributed(expression), node)
+        if body != 0 and not functional.moves(rest):
+            yield functional, body, rest
+
+
+def _each_term(
+    claim: Constraint, functional: Functional, body: sp.Expr, rest: sp.Expr, facts: Facts
+) -> Step | None:
+    is_filled = facts.knows(relation(functional.mass, ">", 0))
+    options = [body + rest / functional.mass] if is_filled else []
+    if (
+        functional.ends
+        and (is_filled or not claim.strict)
+        and (rest != 0 or not is_filled)
+        and facts.knows(Constraint(rest, claim.signs | {0}).relation)
+    ):
+        options.append(body)
+    options += [tilted for each in options[:1] for tilted in _tilted(each, functional, facts)]
+    inside = facts.assuming(*functional.inside)
+    if not functional.ends:
+        inside = inside.after("term_by_term")
+    for option in options:
+        each = Constraint(option, claim.signs)
+        if proof := facts.work.prove(each.relation, inside):
+            where = "At each index" if functional.ends else "For each outcome"
+            return Step(
+                Rule.MONOTONE, None, f"{where}, {each}", (proof,), "comparison term by term"
+            )
+    return None
+
+
+def _tilted(body: sp.Expr, functional: Functional, facts: Facts) -> Iterator[sp.Expr]:
+    """Less its tangent in a quantity whose total is assumed. That adds nothing to the total."""
+    z = sp.Dummy(real=True)
+    for node, value in facts.values.items():
+        other, quantity = Functional.apart(node)
+        if other.ends == functional.ends and quantity.is_commutative:
+            quantity = functional.own(other, quantity)
+            names = {n: sp.Dummy(real=True) for n in outermost(body, FUNCTIONALS)}
+            curve = body.xreplace({**names, quantity: z})
+            if curve.has(z) and not has_sorts(curve) and not functional.moves(curve):
+                centre = value / functional.mass
+                slope = curve.diff(z).xreplace({z: centre, **{v: n for n, v in names.items()}})
+                if (
+                    slope != 0
+                    and not slope.has(sp.Derivative, sp.Subs)
+                    and facts.has_value(slope * centre)
+                ):
+                    yield body - slope * (quantity - centre)
+
+
+def by_the_triangle_inequality(goal: sp.Basic, facts: Facts) -> Step | None:
+    """A norm of a total is at most the total of the norms. The least eigenvalue is concave."""
+    kinds = (Abs, MatrixTrace, OperatorNorm, PowerNorm, LeastEigenvalue)
+    for node in outermost(goal, kinds):
+        inner = squared_vector(node) if isinstance(node, MatrixTrace) else node.args[0]
+        for functional, body, rest in _gatherings(inner) if inner is not None else ():
+            if rest != 0 and not facts.knows(relation(functional.mass, ">", 0)):
+                continue
+            each = body + rest / functional.mass if rest != 0 else body
+            larger = _total_of_norms(node, functional, each)
+            operator = ">=" if isinstance(node, LeastEigenvalue) else "<="
+            fact = sp.Rel(node, larger, operator, evaluate=False)
+            stronger = goal.xreplace({node: larger})
+            if proof := through(stronger, goal, facts.assuming(fact), facts):
+                how = f"By the triangle inequality, {brief(fact)}"
+                return Step(Rule.MONOTONE, None, how, (proof,), "the triangle inequality")
+    return None
+
+
+def _total_of_norms(node: sp.Expr, functional: Functional, each: sp.Expr) -> sp.Expr:
+    if not isinstance(node, MatrixTrace):
+        return functional(node.func(each, *node.args[1:]))
+    numbers, word = each.args_cnc()
+    vector = sp.Mul(*word)
+    length = sp.sqrt(MatrixTrace(transpose(vector) * vector, node.args[1]))
+    return functional(Abs(sp.Mul(*numbers)) * length) ** 2
+
+
+def through(stronger: sp.Basic, goal: sp.Basic, linking: Facts, facts: Facts) -> Step | None:
+    """Prove a stronger claim, from which the goal follows by the `linking` facts."""
+    if stronger == goal or stronger is sp.false or not facts.has_value(stronger):
+        return None
+    if (link := linking.assuming(stronger).follows(goal)) is None:
+        return None
+    proof = facts.work.prove(stronger, facts)
+    return proof and Step(Rule.SUBSTITUTE, None, "", (proof, link), proof.method)

@@ -1,0 +1,1 @@
+"""Sums and means as positive linear functionals, and their normal form."""
