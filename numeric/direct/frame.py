@@ -10,12 +10,14 @@ from typing import Any
 
 from numeric.direct.arithmetic import Arithmetic, Valueless
 from numeric.direct.calculus import Function, derivative, integral
+from numeric.direct.extrema import extremum
 from numeric.direct.functions import apply
 from numeric.direct.rounded import Real, Rounded, finite
 from numeric.direct.series import product, total
 from numeric.direct.watching import Kind
 from symbolic.core.errors import OutOfReach
 from symbolic.language.tree import (
+    EXTREMA,
     Call,
     Chain,
     Infix,
@@ -290,5 +292,6 @@ FORMS: dict[str, Callable[[Frame, Call], Value]] = {
     "at": _at,
     "diff": _diff,
     "limit": _limit,
+    **dict.fromkeys(EXTREMA, extremum),
     **dict.fromkeys(("sum", "product", "integrate"), _over_range),
 }

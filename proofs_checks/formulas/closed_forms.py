@@ -13,6 +13,8 @@ from symbolic.core.errors import InputError, OutOfReach
 from symbolic.core.nodes import Cases
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Problem
+from symbolic.extrema.nodes import Extremum
+from symbolic.matrices.declared import has_sorts
 from symbolic.matrices.nodes import MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace
 from symbolic.modelling.model import DerivationStep, Quantity, is_random
@@ -61,6 +63,15 @@ def derive_closed_form(
             steps += model.derivation(name)
     formula, conditions = at_lets(expression, study), domain_of(study)
     _require_value(formula)
+    if formula.has(Extremum):
+        from proofs_checks.formulas.extrema import in_closed_form
+
+        formula, found = in_closed_form(formula, conditions)
+        steps += map(DerivationStep, found)
+        if formula.has(Extremum):
+            steps.append(DerivationStep("No closed form was found and proved for an extremum."))
+        if has_sorts(formula) or formula.has(sp.Piecewise, sp.oo, -sp.oo):
+            return formula, steps
     for symbol, value in large_exponents(formula, study.context.fixed).items():
         steps.append(
             DerivationStep(

@@ -3,10 +3,12 @@
 import sympy as sp
 
 from numeric.direct.decimals import agrees
+from numeric.direct.extrema import MAY_SEARCH
 from numeric.direct.interpreter import Estimate, Interpreter, Valueless
 from numeric.spectra.spectrum import Setting
 from proofs_checks.studies.study import Study
 from symbolic.core.errors import InputError, OutOfReach
+from symbolic.extrema.nodes import Extremum
 from symbolic.language.tree import Node
 from symbolic.modelling.model import is_random
 
@@ -21,7 +23,7 @@ class DirectRoute:
             study.context.scope,
             {},
             digits=digits,
-            objects={"spectrum": setting.spectrum, "matrices": setting.matrices},
+            objects={"spectrum": setting.spectrum, "matrices": setting.matrices, MAY_SEARCH: True},
             seconds=_SECONDS_IN_A_MODEL if study.model else _SECONDS,
         )
 
@@ -41,6 +43,8 @@ class DirectRoute:
         if certified is None:
             raise _fault("mpmath finds a value, but Arb finds none")
         if (is_agreed := agrees(estimate, certified, self._digits)) is False:
+            if self._study.context.expression(tree)[0].has(Extremum):
+                return False  # a search may miss a peak, or a value that is only approached
             raise _fault("mpmath's value lies outside the digits that Arb certifies")
         return bool(is_agreed)
 

@@ -1,7 +1,7 @@
 """Expressions as formulas of the theory, and their digits by two routes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
@@ -17,6 +17,7 @@ from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.core.errors import InputError, located
 from symbolic.core.rewriting import rewrite_nodes
+from symbolic.extrema.nodes import Extremum
 from symbolic.language.tree import Node
 from symbolic.modelling.model import Measured, Quantity, is_random
 from symbolic.printing.from_sympy import expression_text
@@ -62,11 +63,17 @@ class Formula:
     expression: sp.Expr
     conditions: tuple[tuple[sp.Basic, str], ...]
     study: Study
+    own_rules: Rules = field(default_factory=dict)
 
     @staticmethod
     def read(tree: Node, study: Study) -> "Formula":
         expression, obligations = study.context.expression(tree)
         expression = in_theory(expression, study)
+        own_rules: Rules = {}
+        if expression.has(Extremum):
+            from proofs_checks.formulas.extrema import ready_to_enclose
+
+            expression, obligations, own_rules = ready_to_enclose(expression, obligations, study)
         if expression.has(sp.Limit):
             from proofs_checks.formulas.closed_forms import derive_closed_form
 
@@ -77,10 +84,10 @@ class Formula:
         ]
         conditions += [(o.outright, o.reason) for o in obligations]
         testable = ((in_theory(c, study), why) for c, why in conditions if not is_random(c))
-        return Formula(expression, tuple(testable), study)
+        return Formula(expression, tuple(testable), study, own_rules)
 
     def digits(self, setting: Setting, count: int, rules: Rules | None = None) -> str:
-        point, rules = setting.values, rules or self.study.rules(setting)
+        point, rules = setting.values, {**(rules or self.study.rules(setting)), **self.own_rules}
         infinite = {symbol: value for symbol, value in point.items() if value is sp.oo}
         try:
             for condition, why in self.conditions:

@@ -8,6 +8,7 @@ from proofs_checks.kernel.checks import Layer
 from proofs_checks.methods.inquiry import Cost, Inquiry, Method
 from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
+from symbolic.extrema.nodes import Extremum, HasConstant
 from symbolic.functionals.naming import has_functionals
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
@@ -16,6 +17,10 @@ from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
 THEORIES: tuple[tuple[Callable[[Problem, Study], bool], str], ...] = (
+    (
+        lambda problem, study: study.model is not None and _optimises_formulas(problem),
+        "proofs_checks.sorts.extrema.theory:InFormulas.of",
+    ),
     (
         lambda problem, study: study.model is not None and not has_sorts(problem.parts),
         "proofs_checks.methods.spectra.theory:ModelTheory.of",
@@ -48,6 +53,19 @@ def _has_functionals(inquiry: Inquiry) -> bool:
     problem = inquiry.problem
     is_sorted = isinstance(problem.statement, Comparison) and inquiry.shared(_has_sorts)
     return is_sorted and has_functionals(problem.parts) and not is_random(problem.parts)
+
+
+def _optimises_formulas(problem: Problem) -> bool:
+    parts = problem.parts
+    return parts.has(Extremum, HasConstant) and not (parts.has(Declared) or is_random(parts))
+
+
+def _hides_a_constant(inquiry: Inquiry) -> bool:
+    return inquiry.problem.statement.has(HasConstant)
+
+
+def _has_extrema(inquiry: Inquiry) -> bool:
+    return inquiry.problem.parts.has(Extremum) and not _hides_a_constant(inquiry)
 
 
 def _is_about_numbers(inquiry: Inquiry) -> bool:
@@ -123,6 +141,10 @@ METHODS = (
     # Declared sorts: a first search for a witness.
 
     # Extrema and hidden constants.
+    Method("hidden constant", _SYMBOLIC, Cost(0.8, 12), _hides_a_constant,
+           "sorts.extrema.constants:by_constant"),
+    Method("extrema", _SYMBOLIC, Cost(0.9, 20), _has_extrema,
+           "sorts.extrema.methods:by_values"),
 
     # Random variables with laws.
 

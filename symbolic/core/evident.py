@@ -23,6 +23,10 @@ _ANY = frozenset({-1, 0, 1})
 _REMEMBERED = 20_000
 
 
+class Unbounded(sp.Expr):
+    """A node of another sort whose value may be infinite."""
+
+
 def _settled(constant: sp.Expr, read: Callable[[Interval], T | None]) -> T | None:
     """What `read` finds in the first enclosure that is narrow enough."""
     for bits in _BITS:
@@ -112,4 +116,4 @@ def evident_signs(expr: sp.Expr) -> frozenset[int]:
 @lru_cache(_REMEMBERED)
 def may_be_infinite(expr: sp.Basic) -> bool:
     """Whether an infinity, or something that may diverge, is among its parts."""
-    return bool(expr.has(sp.oo, -sp.oo, sp.Limit, sp.Integral, EigenvalueSum))
+    return bool(expr.has(sp.oo, -sp.oo, sp.Limit, sp.Integral, EigenvalueSum, Unbounded))

@@ -6,7 +6,7 @@ import sympy as sp
 
 
 def rewrite_nodes(
-    expression: sp.Basic, kind: type, rewrite: Callable[[sp.Expr], sp.Expr]
+    expression: sp.Basic, kind: type | tuple[type, ...], rewrite: Callable[[sp.Expr], sp.Expr]
 ) -> sp.Basic:
     """Replace every node of class `kind`, innermost first, visiting shared parts once."""
     done: dict[sp.Basic, sp.Basic] = {}

@@ -37,7 +37,7 @@ from symbolic.matrices.declared import DeclaredMatrix, has_sorts
 from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.reduction import as_spectral_function, trace
 from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
-from symbolic.meaning import sorts
+from symbolic.meaning import extrema, sorts
 from symbolic.meaning.binders import read_binder
 from symbolic.meaning.chance import probability
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
@@ -75,6 +75,7 @@ _TAKING_TREES: dict[str, Callable[..., Value]] = {
     APPLY: sorts.applied,
     "grad": sorts.gradient,
     "prob": probability,
+    **extrema.READINGS,
 }
 _QUOTED_LENGTH = 60
 
@@ -128,6 +129,7 @@ class Reader:
         if not isinstance(node, Chain) or "~" in node.operators:
             raise InputError("This is not a condition.", "Write one such as x > 0.", _quoted(node))
         sides = [self.value(operand) for operand in node.operands]
+        extrema.allow_infinite(self, *(side.expression for side in sides))
         links = map(as_numbers, sides, node.operators, sides[1:])
         return sp.And(*(relation(*link) for link in links))
 
@@ -304,8 +306,8 @@ class Reader:
             return Value(self._cases(node.arguments))
         if name in RATE_FUNCTIONS:
             raise InputError(
-                f"{name}(...) needs a variable that moves, and stands on the right.",
-                f"Write f == {name}(g) as n -> oo.",
+                f"{name}(...) stands on the right of a claim.",
+                f"Write f == {name}(g), or f == {name}(g) as n -> oo.",
             )
         if name in MATRIX_FUNCTIONS:
             if not (self.scope.declarations or self.scope.model):

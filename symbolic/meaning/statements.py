@@ -21,6 +21,7 @@ from symbolic.core.statements import (
     RateKind,
     Statement,
 )
+from symbolic.extrema.nodes import HasConstant
 from symbolic.language.tree import (
     RATE_FUNCTIONS,
     Asymptotic,
@@ -36,6 +37,7 @@ from symbolic.language.tree import (
     whole,
 )
 from symbolic.meaning.binders import approaching, require_movable
+from symbolic.meaning.extrema import allow_infinite
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.values import as_numbers
 from symbolic.modelling.model import is_random
@@ -59,7 +61,7 @@ def split(claim: Node) -> Iterator[Node]:
                 yield from split(operand)
         case Chain(operands, operators):
             for index, operator in enumerate(operators):
-                yield Chain(operands[index : index + 2], (operator,))
+                yield from _with_plain_left(Chain(operands[index : index + 2], (operator,)))
         case Asymptotic(relation, _, _):
             links = [cast(Chain, link) for link in split(relation)]
             if not any(map(_is_rate, links)):
@@ -143,7 +145,10 @@ def _is_linear_in(node: Node, rate: Call) -> bool:
 def _relation(reader: Reader, tree: Node) -> Statement:
     chain = cast(Chain, tree)
     (operator,) = chain.operators
+    if operator != "~" and any(map(_is_rate_call, walk(chain.operands[1]))):
+        return _with_one_constant(reader, chain)
     values = [reader.value(operand) for operand in chain.operands]
+    allow_infinite(reader, *(value.expression for value in values))
     if operator == "~":
         left, right = map(reader.scalar, chain.operands)
     else:
@@ -158,6 +163,20 @@ def _relation(reader: Reader, tree: Node) -> Statement:
             "Write f ~ g as n -> oo, or put X or measured(R) on one side.",
         )
     return Equivalence(*((left, right) if is_random(left) else (right, left)))
+
+
+def _with_one_constant(reader: Reader, chain: Chain) -> Statement:
+    """A rate without `as`: its constant serves on the whole domain."""
+    kind, left, right = _bound(reader, reader.scalar(chain.operands[0]), chain)
+    if kind == "o" or _hides_logarithms(chain):
+        name = "o" if kind == "o" else "Otilde"
+        raise InputError(
+            f"{name}(...) needs a variable that moves.",
+            f"Write f == {name}(g) as n -> oo, or put the factor that you mean into O(...).",
+        )
+    above = 1 if kind == "Omega" else HasConstant(left, right)
+    below = 1 if kind == "O" else HasConstant(right, left)
+    return Comparison(above * below, sp.S.One, "==")
 
 
 def _rate(reader: Reader, tree: Asymptotic) -> Statement:

@@ -12,6 +12,7 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.core.infinities import InfiniteSign
 from symbolic.core.nodes import with_nodes
+from symbolic.extrema.nodes import Extremum, Transposed
 from symbolic.language.notation import is_name
 from symbolic.language.tree import (
     APPLY,
@@ -215,6 +216,10 @@ class _Writer:
             case LeastEigenvalue() | PowerNorm() | Independent():
                 names = {LeastEigenvalue: "eigmin", PowerNorm: "norm", Independent: "independent"}
                 return call(names[type(part)], *map(self.tree, part.args))
+            case Extremum():
+                return self._extremum(part)
+            case Transposed():
+                return Transpose(self.tree(part.args[0]))
             case ForAll():
                 variable, guard, condition = part.args
                 statement, name = self._bind(condition, variable)
@@ -223,6 +228,15 @@ class _Writer:
                     FOR_ALL, statement, name, *([] if guard is sp.true else [inner.tree(guard)])
                 )
         return None
+
+    def _extremum(self, node: Extremum) -> Node:
+        variable = node.variable
+        taken = {n for s in node.free_symbols for n in names(self.tree(s))}
+        name = _fresh_name(variable.name.partition(".")[0], taken)
+        own = {transpose(variable): Transpose(name), variable: name}
+        inner = replace(self, known={**self.known, **own})
+        guard = [] if node.guard is sp.true else [inner.tree(node.guard)]
+        return call(node.word, inner.tree(node.body), name, *guard)
 
     def _rewritten(self, part: sp.Basic) -> Node:
         rewritten = in_known_functions(part)

@@ -1,0 +1,1 @@
+"""Rigorous global optimisation in one variable."""

@@ -1,0 +1,1 @@
+"""The methods for sup, inf, argmin and argmax, and for hidden constants."""

@@ -1,0 +1,1 @@
+"""Suprema, infima, the points that attain them, and hidden constants."""
