@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz_poly
 
 from numeric.balls import balls
 from numeric.balls.balls import UNKNOWN, BallFunction, monotone
@@ -21,9 +22,19 @@ from symbolic.core.relations import INFINITE, SIGNS_ALLOWED
 __all__ = ["Divergent", "Encloser", "Rule", "Rules", "Undefined", "Unsupported", "enclose"]
 
 Values = Mapping[sp.Symbol, Any]  # exact sympy constants, or balls
-Rule = Callable[[Any, "Encloser"], arb]
+Rule = Callable[[Any, "Encloser"], Any]  # a ball; for a kind of condition, as `Encloser.holds`
 Rules = Mapping[type, Rule]
 NO_RULES: Rules = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class ExactRule:
+    """A rule whose `value` is a rational wherever it can be, so that ties are decided."""
+
+    value: Callable[[Any, "Encloser"], fmpq | arb]
+
+    def __call__(self, node: Any, of: "Encloser") -> arb:
+        return arb(self.value(node, of))
 
 
 def enclose(expression: sp.Expr, point: Values, *, bits: int, rules: Rules = NO_RULES) -> arb:
@@ -69,7 +80,11 @@ class Encloser:
     @cached_property
     def rational(self) -> Rationals:
         """Gives the exact value of an expression as an `fmpq`, or None."""
-        return Rationals(self.point, self.holds)
+        return Rationals(self.point, self.holds, self._by_exact_rule)
+
+    def _by_exact_rule(self, node: sp.Basic) -> fmpq | arb | None:
+        rule = self.rules.get(type(node))
+        return rule.value(node, self) if isinstance(rule, ExactRule) else None
 
     def sharp(self, node: sp.Expr) -> arb:
         """The enclosure, without rounding error if the value is known to be a whole number."""
@@ -129,6 +144,9 @@ class Encloser:
             return None if inner is None else not inner
         if isinstance(condition, sp.ITE):
             return self.holds(condition.to_nnf())
+        if rule := self.rules.get(type(condition)):
+            holds: bool | None = rule(condition, self)
+            return holds
         raise Unsupported(f"{type(condition).__name__} is not a condition on numbers")
 
     def _connective(self, parts: tuple[sp.Basic, ...], *, decisive: bool) -> bool | None:

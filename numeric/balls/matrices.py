@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import add
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -58,10 +57,10 @@ class MatrixEncloser(ABC):
     def _evaluate(self, node: sp.Expr, of: Encloser) -> Matrix:
         scalars, matrices = sp.sift(node.args, lambda part: bool(part.is_commutative), binary=True)
         if node.is_Add:
-            total = reduce(add, (self(term, of) for term in matrices))
-            return self.shifted(total, of(sp.Add(*scalars))) if scalars else total
+            total = reduce(self.sum, (self(term, of) for term in matrices))
+            return self.shifted(total, self.number(sp.Add(*scalars), of)) if scalars else total
         if node.is_Mul and scalars:
-            return self.scaled(self(sp.Mul(*matrices), of), of(sp.Mul(*scalars)))
+            return self.scaled(self(sp.Mul(*matrices), of), self.number(sp.Mul(*scalars), of))
         if node.is_Mul:  # from the right, where a vector usually stands
             return self.product(self(matrices[0], of), self(sp.Mul(*matrices[1:]), of))
         if node.is_Pow:
@@ -103,6 +102,12 @@ class MatrixEncloser(ABC):
         size = matrix.nrows()
         others = (matrix[i, j] for i in range(size) for j in range(size) if i != j)
         return [matrix[i, i] for i in range(size)] if all(x.is_zero() for x in others) else None
+
+    def number(self, node: sp.Expr, of: Encloser) -> Any:
+        return of(node)
+
+    def sum(self, left: Matrix, right: Matrix) -> Matrix:
+        return left + right
 
     def shifted(self, matrix: Matrix, scalar: arb) -> Matrix:
         return matrix + self.diagonal([scalar] * matrix.nrows())

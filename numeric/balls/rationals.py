@@ -76,12 +76,18 @@ _OPERATIONS: dict[type, Callable[..., Any]] = with_nodes(
 
 
 class Rationals:
-    """The exact values of expressions at one point, where rational arithmetic reaches them."""
+    """The exact values of expressions at one point, where rational arithmetic reaches them.
+
+    `given` is asked first, and answers None for a kind of node that it does not know.
+    """
 
     def __init__(
-        self, point: Mapping[sp.Symbol, Any], holds: Callable[[sp.Basic], bool | None] | None = None
+        self,
+        point: Mapping[sp.Symbol, Any],
+        holds: Callable[[sp.Basic], bool | None] | None = None,
+        given: Callable[[sp.Basic], fmpq | arb | None] = lambda _: None,
     ) -> None:
-        self._point, self._holds = point, holds
+        self._point, self._holds, self._given = point, holds, given
         self._known: dict[sp.Basic, fmpq | None] = {}
 
     def __call__(self, node: sp.Basic) -> fmpq | None:
@@ -103,6 +109,10 @@ class Rationals:
             return fmpq(node.p, node.q)
         if node.is_Symbol:
             return self._symbol(node)
+        if (given := self._given(node)) is not None:
+            if isinstance(given, arb):
+                raise _NotRational
+            return given
         kind = type(node)
         if kind in _OPERATIONS:
             return _OPERATIONS[kind](*map(self._required, node.args))

@@ -18,6 +18,7 @@ from numeric.direct.watching import Kind
 from symbolic.core.errors import OutOfReach
 from symbolic.language.tree import (
     EXTREMA,
+    INDEX,
     Call,
     Chain,
     Infix,
@@ -34,7 +35,7 @@ from symbolic.language.tree import (
 )
 from symbolic.meaning.scope import Scope
 
-_SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _ALWAYS_DEFINED = [
     "exp",
     "abs",
@@ -69,6 +70,13 @@ class Composite(ABC):
 
 
 Value = Real | Composite
+
+
+class Given(ABC):
+    """What a declared name stands for. Its value may depend on the frame, as on an outcome."""
+
+    @abstractmethod
+    def value(self, frame: "Frame") -> Value: ...
 
 
 @dataclass(frozen=True)
@@ -156,6 +164,8 @@ class Frame:
         elif isinstance(node, Chain) and "~" not in node.operators:
             links = zip(node.operators, pairwise(map(self.value, node.operands)), strict=True)
             found = [self._relation(operator, *sides) for operator, sides in links]
+        elif isinstance(node, Call):
+            found = [_of_declared(self, node)]
         else:
             raise OutOfReach("a rate")
         return False if False in found else None if None in found else True
@@ -180,7 +190,9 @@ class Frame:
             moving = {bound for bound in self.bound if scope.parameter(bound) is None}
             stays = scope.parameter(name) and not moving & scope.reached_from([name])
             return (Frame(world) if stays else self).value(scope.definitions[name])
-        if isinstance(given := world.objects.get(name), Composite):
+        if isinstance(given := world.objects.get(name), Given):
+            return given.value(self)
+        if isinstance(given, Composite):
             return given
         if scope.model and (name in scope.model.quantities or name in scope.model.matrices):
             return world.theory(self, name)
@@ -195,7 +207,7 @@ class Frame:
         if isinstance(right, Composite):
             return right.relation(self, operator, left, right)
         order = self.arithmetic.order(left, right)
-        return None if order is None else order in _SIGNS[operator]
+        return None if order is None else order in SIGNS[operator]
 
     def _any(self, operands: tuple[Node, ...]) -> bool | None:
         """An alternative needs no value where one holds that always has a value."""
@@ -264,6 +276,12 @@ def _diff(frame: Frame, node: Call) -> Value:
 def _over_range(frame: Frame, node: Call) -> Value:
     world, (body, variable, *ends) = frame.world, node.arguments
     rule: Any = {"sum": total, "product": product, "integrate": integral}[node.function]
+    if (needs := world.memory.get(("needs", id(node)))) is None:
+        needs = world.memory["needs", id(node)] = node, world.scope.reached_from(free_names(node))
+    is_declared = not needs[1].isdisjoint(world.scope.declarations)
+    if is_declared and node.function == "sum":
+        summed: Value = _of_declared(frame, node)
+        return summed
 
     def compute() -> Value:
         value: Value = rule(
@@ -271,9 +289,7 @@ def _over_range(frame: Frame, node: Call) -> Value:
         )
         return value
 
-    if (needs := world.memory.get(("needs", id(node)))) is None:
-        needs = world.memory["needs", id(node)] = node, world.scope.reached_from(free_names(node))
-    if needs[1] & frame.bound.keys() or world.scope.model:
+    if needs[1] & frame.bound.keys() or world.scope.model or is_declared:
         return compute()
     if id(node) not in world.memory:
         with frame.arithmetic.unwatched():
@@ -286,6 +302,12 @@ def _limit(frame: Frame, node: Call) -> Value:
     raise OutOfReach("a limit")
 
 
+def _of_declared(frame: Frame, node: Call) -> Any:
+    from numeric.direct.declared import interpret
+
+    return interpret(frame, node)
+
+
 # The functions that take their arguments as trees. Any other is applied to their values.
 FORMS: dict[str, Callable[[Frame, Call], Value]] = {
     "cases": _cases,
@@ -294,4 +316,5 @@ FORMS: dict[str, Callable[[Frame, Call], Value]] = {
     "limit": _limit,
     **dict.fromkeys(EXTREMA, extremum),
     **dict.fromkeys(("sum", "product", "integrate"), _over_range),
+    **dict.fromkeys(("mean", "var", "std", "cov", "prob", INDEX), _of_declared),
 }

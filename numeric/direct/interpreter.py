@@ -66,7 +66,12 @@ class Interpreter:
         """None if it cannot tell. Raises `Valueless` if a side certainly has no value."""
         self._work.refill(self._seconds)
         try:
-            return self._frame(self._wanted + _GUARD_BITS).truth(tree)
+            frame = self._frame(self._wanted + _GUARD_BITS)
+            if any(declared.is_random for declared in self._scope.declarations.values()):
+                from numeric.direct.declared import almost_surely
+
+                return almost_surely(frame, tree)
+            return frame.truth(tree)
         except OutOfReach:
             return None
 

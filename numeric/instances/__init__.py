@@ -1,0 +1,1 @@
+"""Concrete, exact values for declared names, and what an expression is at them."""

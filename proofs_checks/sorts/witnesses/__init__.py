@@ -1,0 +1,1 @@
+"""The one search for witnesses among declared names, whatever their sorts."""

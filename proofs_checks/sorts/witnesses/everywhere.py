@@ -1,0 +1,173 @@
+"""Whether a `for all` condition holds at an instance: at every index or point that it covers.
+
+Near the listed terms it is evaluated. Beyond them, and at the points of a function, it becomes
+a condition on real numbers, which the prover must show.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from typing import Any
+
+import sympy as sp
+
+from numeric.balls.enclosure import Encloser, Undefined
+from numeric.instances.enclosures import InstanceEncloser, all_hold, outcomes
+from numeric.instances.formulas import InEntries, Unwritable
+from numeric.instances.values import TERM_INDEX, Draws, Separable, Terms, in_sympy
+from proofs_checks.sorts.lemmas import lemma_of_numbers
+from symbolic.core.alarm import attempt
+from symbolic.core.budget import Budget
+from symbolic.core.definedness import obligations_of
+from symbolic.core.evident import evident_signs
+from symbolic.core.nodes import Abs, Max, Sum
+from symbolic.core.relations import relation
+from symbolic.matrices import declared
+from symbolic.matrices.declared import GRADIENT, Declared, DeclaredMatrix, ForAll, has_sorts
+from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
+
+_SECONDS_A_TAIL = 0.25
+_MOST_CASES = 4000
+
+
+class Everywhere:
+    """The rule for `ForAll`, for one instance beside one point."""
+
+    def __init__(self, encloser: InstanceEncloser) -> None:
+        self._encloser, self._instance = encloser, encloser.instance
+        self._beyond: dict[object, bool | None] = {}
+        self._steps: dict[sp.Symbol, sp.Symbol] = {}
+
+    def __call__(self, node: ForAll, of: Encloser) -> bool | None:
+        variables, guard, body = [], sp.S.true, node
+        while isinstance(body, ForAll):
+            variables.append(body.args[0])
+            guard, body = guard & body.args[1], body.args[2]
+        if not self._is_well_founded():
+            return None
+        try:
+            cases = list(product(*(list(self._cases(x, node, of)) for x in variables)))
+        except Unwritable:
+            return None
+        if len(cases) > _MOST_CASES:
+            return None
+        places = (dict(zip(variables, case, strict=True)) for case in cases)
+        # Evaluation is quick, and finds most failures.
+        ordered = sorted(places, key=lambda place: not _is_concrete(place))
+        return all_hold(
+            truth
+            for place in ordered
+            for _, _, truth in outcomes(of, partial(self._holds, guard, body, place))
+        )
+
+    def _cases(self, variable: Any, node: ForAll, of: Encloser) -> Iterator[Any]:
+        """Values, some in new symbols, that together are all that the variable may take."""
+        if isinstance(variable, DeclaredMatrix):
+            rows, columns = (self._encloser.whole(size, of) for size in variable.shape)
+            yield sp.ImmutableMatrix(rows, columns, lambda *_: sp.Dummy("v", real=True))
+        elif not variable.is_integer:
+            yield variable
+        else:
+            low, high = self._window(variable, node, of)
+            steps = self._steps.setdefault(variable, sp.Dummy("k", integer=True, positive=True))
+            yield from (*map(sp.Integer, range(low, high + 1)), high + steps, low - steps)
+
+    def _window(self, variable: sp.Symbol, node: ForAll, of: Encloser) -> tuple[int, int]:
+        """Beyond it, no term that moves with the variable is listed, or is one that stands still."""
+        sequences = [each for each in self._instance.values() if isinstance(each, Terms)]
+        ends, reach = [0, *(end for each in sequences for end in (each.first, each.last))], 0
+        for term in (term for term in node.atoms(Declared) if term.is_any("sequence", "iid")):
+            shift = of.rational(term.arguments[0].xreplace({variable: 0}))
+            if shift is None and isinstance(self._instance.get(term.name), Draws):
+                raise Unwritable
+            if shift is not None and term.has(variable):
+                reach = max(reach, abs(int(shift.floor())))
+            elif shift is not None:
+                ends.append(int(shift.floor()))
+        if max(ends) - min(ends) + reach > _MOST_CASES:
+            raise Unwritable
+        return min(ends) - reach, max(ends) + reach
+
+    def _holds(
+        self, guard: sp.Basic, body: sp.Basic, place: dict[Any, Any], of: Encloser
+    ) -> bool | None:
+        if _is_concrete(place):
+            at = of.at(place)
+            if (is_covered := at.holds(guard)) is False:
+                return True
+            try:
+                holds = all_hold(
+                    self._is_by_construction(part, place, of) or at.holds(part)
+                    for part in sp.And.make_args(body)
+                )
+            except Undefined:
+                holds = False
+            return holds if holds or is_covered else None
+        try:
+            lowering = InEntries(self._encloser, place, of)
+            if (within := lowering.condition(guard)) is sp.false:
+                return True
+            parts = (p for p in sp.And.make_args(body) if not self._is_by_construction(p, place, of))
+            condition = sp.And(*map(lowering.condition, parts))
+        except (Unwritable, TypeError):  # sympy refuses to order what is not real
+            return None
+        if condition.has(sp.nan, sp.zoo, sp.I):
+            return None
+        if condition is sp.true:
+            return True
+        key = condition, within
+        if key not in self._beyond:
+            budget = Budget.of(_SECONDS_A_TAIL)
+            proof = attempt(lambda: lemma_of_numbers(condition, [within], budget), budget.remaining)
+            self._beyond[key] = None if proof is None else True
+        return self._beyond[key]
+
+    def _is_by_construction(self, part: sp.Basic, place: dict[Any, Any], of: Encloser) -> bool:
+        """Whether it is a tie once one term is replaced by the formula that defines it."""
+        if not (part.is_Relational and part.rel_op in ("==", "<=", ">=")):
+            return False
+        for node in part.atoms(Declared):
+            sequence = self._instance.get(node.name)
+            if not (isinstance(sequence, Terms) and sequence.after is not None):
+                continue
+            index = node.arguments[0].xreplace({**_numbers(of), **place})
+            if evident_signs(index - sequence.last) == {1}:
+                self._encloser.admitted(node, of)
+                formula = sequence.after.xreplace({TERM_INDEX: node.arguments[0]})
+                gap = (part.lhs - part.rhs).xreplace({node: formula})
+                if gap == 0 or sp.expand(gap) == 0:
+                    return True
+        return False
+
+    def _is_well_founded(self) -> bool:
+        """Whether each recursion looks only backwards, and hides no division inside a sum."""
+        needs: dict[str, set[str]] = {}
+        tails = {n: v for n, v in self._instance.items() if isinstance(v, Terms)}
+        for name, sequence in tails.items():
+            for formula in (f for f in (sequence.after, sequence.before) if f is not None):
+                if any(obligation.bound for obligation in obligations_of(formula)):
+                    return False
+                totals = formula.atoms(Sum, declared.MatrixSum)
+                furthest = {total.args[1][0]: total.args[1][2] for total in totals}
+                for term in (t for t in formula.atoms(Declared) if t.name in tails):
+                    index, other = term.arguments[0], tails[term.name]
+                    if index.is_Integer and other.first <= index <= other.last:
+                        continue
+                    shift = furthest.get(index, index) - TERM_INDEX
+                    if formula is sequence.before or not (shift.is_Integer and shift <= 0):
+                        return False
+                    needs.setdefault(name, set()).update([term.name] * (shift == 0))
+        try:
+            TopologicalSorter(needs).prepare()
+        except CycleError:
+            return False
+        return True
+
+
+def _is_concrete(place: dict[Any, Any]) -> bool:
+    return all(getattr(value, "is_Integer", False) for value in place.values())
+
+
+def _numbers(of: Encloser) -> dict[sp.Symbol, sp.Expr]:
+    return {x: sp.S(value) for x, value in of.point.items() if isinstance(value, sp.Basic | int)}
