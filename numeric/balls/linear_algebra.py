@@ -93,7 +93,10 @@ def least_eigenvalue(symmetric: Matrix) -> Number:
 def largest_singular_value(matrix: Matrix) -> Number:
     tall = matrix if matrix.nrows() >= matrix.ncols() else matrix.transpose()
     square = -least_eigenvalue(-(tall.transpose() * tall))
-    if isinstance(square, fmpq) and (root := fmpq(square.p.isqrt(), square.q.isqrt())) ** 2 == square:
+    if (
+        isinstance(square, fmpq)
+        and (root := fmpq(square.p.isqrt(), square.q.isqrt())) ** 2 == square
+    ):
         return root
     return sqrt(arb(square).nonnegative_part())
 

@@ -214,7 +214,9 @@ def _probes(frame: Frame, name: str) -> Iterator[Value]:
     elif name in world.scope.integers:
         given = (each.concrete for each in world.objects.values() if isinstance(each, Named))
         ends = [end for c in given if isinstance(c, Terms) for end in (c.first, c.last)] or [1]
-        yield from map(Fraction, range(min(ends) - _INDICES_BEYOND, max(ends) + _INDICES_BEYOND + 1))
+        yield from map(
+            Fraction, range(min(ends) - _INDICES_BEYOND, max(ends) + _INDICES_BEYOND + 1)
+        )
     else:
         yield from _PROBES
 

@@ -183,7 +183,11 @@ class InstanceEncloser(MatrixEncloser):
         key = name, shape, str(traits)
         if key not in self._admitted:
             is_exact = all(x is not None for given in traits.values() for x in given)
-            if not (is_exact and self._has_a_law and has_traits(name, self.instance[name], traits, shape)):
+            if not (
+                is_exact
+                and self._has_a_law
+                and has_traits(name, self.instance[name], traits, shape)
+            ):
                 raise Unsupported(f"the value of {name} is not known to have its traits")
             self._admitted.add(key)
         return self.instance[name]
@@ -254,7 +258,10 @@ class InstanceEncloser(MatrixEncloser):
         return point[0] if node.is_commutative else matrix_of(len(point), 1, point)
 
     def _entry(self, node: sp.Expr, of: Encloser) -> Number:
-        matrix, (row, column) = self.value(node.args[0], of), (self.whole(k, of) for k in node.args[1:])
+        matrix, (row, column) = (
+            self.value(node.args[0], of),
+            (self.whole(k, of) for k in node.args[1:]),
+        )
         if not isinstance(matrix, Matrix):
             return matrix if row == column else fmpq(0)
         if not (1 <= row <= matrix.nrows() and 1 <= column <= matrix.ncols()):

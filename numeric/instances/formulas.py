@@ -1,24 +1,18 @@
 """An expression at an instance, as a formula in an index or a point that is left open."""
 
-from collections.abc import Iterator
 from functools import reduce
-from graphlib import CycleError, TopologicalSorter
-from itertools import product
 from typing import Any
 
 import sympy as sp
 
-from numeric.balls.enclosure import Encloser, Undefined
-from numeric.instances.enclosures import InstanceEncloser, all_hold, outcomes
+from numeric.balls.enclosure import Encloser
+from numeric.instances.enclosures import InstanceEncloser, outcomes
 from numeric.instances.values import TERM_INDEX, Draws, Separable, Terms, in_sympy
-from symbolic.core.alarm import attempt
-from symbolic.core.budget import Budget
-from symbolic.core.definedness import obligations_of
 from symbolic.core.evident import evident_signs
 from symbolic.core.nodes import Abs, Max, Sum
 from symbolic.core.relations import relation
 from symbolic.matrices import declared
-from symbolic.matrices.declared import GRADIENT, Declared, DeclaredMatrix, ForAll, has_sorts
+from symbolic.matrices.declared import GRADIENT, Declared, ForAll, has_sorts
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 
 

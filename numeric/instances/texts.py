@@ -1,6 +1,7 @@
 """Concrete values in words. Each vector and matrix is a list that `numpy.array` takes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, count
 
 import sympy as sp
@@ -54,12 +55,14 @@ class _Writer:
 
     def text(self, value: Concrete) -> str:
         match value:
+            case Random(source, masses, values) if source == self._name:
+                chances = _listed(map(str, masses))
+                return f"{_listed(map(self.text, values))} with probabilities {chances}"
             case Random(source, _, values):
                 self._masses[source] = _listed(map(str, value.probabilities))
                 return f"{_listed(map(self.text, values))}[{source}]"
             case Draws(law):
-                values_text, masses = _listed(map(self.text, law.values)), map(str, law.probabilities)
-                return f"independent draws from {values_text} with probabilities {_listed(masses)}"
+                return f"independent draws from {self.text(replace(law, source=self._name))}"
             case Terms():
                 return self._terms(value)
             case Table(rows):

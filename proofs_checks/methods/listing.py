@@ -25,6 +25,10 @@ THEORIES: tuple[tuple[Callable[[Problem, Study], bool], str], ...] = (
         lambda problem, study: study.model is not None and not has_sorts(problem.parts),
         "proofs_checks.methods.spectra.theory:ModelTheory.of",
     ),
+    (
+        lambda problem, _: bool(problem.parts.atoms(Declared)),
+        "proofs_checks.sorts.witnesses.theory:DeclaredTheory.of",
+    ),
 )
 
 _BINDERS = (sp.Limit, sp.Sum, sp.Product, sp.Integral)
@@ -66,6 +70,12 @@ def _hides_a_constant(inquiry: Inquiry) -> bool:
 
 def _has_extrema(inquiry: Inquiry) -> bool:
     return inquiry.problem.parts.has(Extremum) and not _hides_a_constant(inquiry)
+
+
+def _has_instances(inquiry: Inquiry) -> bool:
+    problem = inquiry.problem
+    is_claim = isinstance(problem.statement, Comparison) and not problem.is_lemma
+    return is_claim and inquiry.shared(_has_sorts) and bool(problem.parts.atoms(Declared))
 
 
 def _is_about_numbers(inquiry: Inquiry) -> bool:
@@ -139,6 +149,8 @@ _FIXED_POINT = "algebra in the fixed point"
 # fmt: off
 METHODS = (
     # Declared sorts: a first search for a witness.
+    Method(_SEARCH, _PRECISION, Cost(0.25), _has_instances,
+           "sorts.witnesses.methods:first_instances", searches=True),
 
     # Extrema and hidden constants.
     Method("hidden constant", _SYMBOLIC, Cost(0.8, 12), _hides_a_constant,
@@ -171,6 +183,8 @@ METHODS = (
            "sorts.matrices.methods:by_facts"),
 
     # Declared sorts: a longer search.
+    Method(_SEARCH, _PRECISION, Cost(0.8, 2.5), _has_instances,
+           "sorts.witnesses.methods:further_instances", searches=True),
 
     # Real numbers.
     Method("convergence test", _SYMBOLIC, Cost(0.9), _assumes_totals,

@@ -50,7 +50,7 @@ def _conjunct(
         return Step(Rule.SIGNS, condition, method="exact algebra")
     if not (has_sorts(condition) or condition.has(*BINDERS)):
         plain = [a for a in assumed if not (has_sorts(a) or a.has(*BINDERS))]
-        proof = _of_numbers(goals_of(condition, Domain.of(plain, condition.free_symbols)), budget)
+        proof = prove_all(goals_of(condition, Domain.of(plain, condition.free_symbols)), budget)
         if proof is not None or len(plain) == len(assumed):
             return proof
     if isinstance(condition, sp.Or):
@@ -89,7 +89,7 @@ def _in_a_case(
     return lemma(inquiry, condition, given, budget)
 
 
-def _of_numbers(goals: Iterable[Goal], budget: Budget) -> Step | None:
+def prove_all(goals: Iterable[Goal], budget: Budget) -> Step | None:
     prover, parts = Prover(), []
     for goal in goals:
         if (part := prover.prove(goal, budget)) is None:

@@ -12,23 +12,25 @@ from typing import Any
 
 import sympy as sp
 
+from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Undefined
 from numeric.instances.enclosures import InstanceEncloser, all_hold, outcomes
 from numeric.instances.formulas import InEntries, Unwritable
-from numeric.instances.values import TERM_INDEX, Draws, Separable, Terms, in_sympy
-from proofs_checks.sorts.lemmas import lemma_of_numbers
+from numeric.instances.values import TERM_INDEX, Draws, Terms
+from proofs_checks.methods.comparisons.goals import goals_of
+from proofs_checks.sorts.lemmas import prove_all
+from symbolic.algebra.domain import Domain
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.definedness import obligations_of
 from symbolic.core.evident import evident_signs
-from symbolic.core.nodes import Abs, Max, Sum
-from symbolic.core.relations import relation
+from symbolic.core.nodes import Sum
 from symbolic.matrices import declared
-from symbolic.matrices.declared import GRADIENT, Declared, DeclaredMatrix, ForAll, has_sorts
-from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
+from symbolic.matrices.declared import Declared, DeclaredMatrix, ForAll
 
 _SECONDS_A_TAIL = 0.25
 _MOST_CASES = 4000
+_INDICES, _POINTS = (1, 2, 3, 5, 12, 60, 1000), (0, 1, -1, 100, -100, "1/10", "-1/10")
 
 
 class Everywhere:
@@ -56,9 +58,9 @@ class Everywhere:
         # Evaluation is quick, and finds most failures.
         ordered = sorted(places, key=lambda place: not _is_concrete(place))
         return all_hold(
-            truth
+            holds
             for place in ordered
-            for _, _, truth in outcomes(of, partial(self._holds, guard, body, place))
+            for _, _, holds in outcomes(of, partial(self._holds, guard, body, place))
         )
 
     def _cases(self, variable: Any, node: ForAll, of: Encloser) -> Iterator[Any]:
@@ -74,11 +76,11 @@ class Everywhere:
             yield from (*map(sp.Integer, range(low, high + 1)), high + steps, low - steps)
 
     def _window(self, variable: sp.Symbol, node: ForAll, of: Encloser) -> tuple[int, int]:
-        """Beyond it, no term that moves with the variable is listed, or is one that stands still."""
+        """Beyond it, a term that moves with the variable is neither listed nor a fixed one."""
         sequences = [each for each in self._instance.values() if isinstance(each, Terms)]
         ends, reach = [0, *(end for each in sequences for end in (each.first, each.last))], 0
         for term in (term for term in node.atoms(Declared) if term.is_any("sequence", "iid")):
-            shift = of.rational(term.arguments[0].xreplace({variable: 0}))
+            shift = of.rational(term.arguments[0].xreplace({variable: sp.S.Zero}))
             if shift is None and isinstance(self._instance.get(term.name), Draws):
                 raise Unwritable
             if shift is not None and term.has(variable):
@@ -108,7 +110,9 @@ class Everywhere:
             lowering = InEntries(self._encloser, place, of)
             if (within := lowering.condition(guard)) is sp.false:
                 return True
-            parts = (p for p in sp.And.make_args(body) if not self._is_by_construction(p, place, of))
+            parts = (
+                p for p in sp.And.make_args(body) if not self._is_by_construction(p, place, of)
+            )
             condition = sp.And(*map(lowering.condition, parts))
         except (Unwritable, TypeError):  # sympy refuses to order what is not real
             return None
@@ -118,9 +122,7 @@ class Everywhere:
             return True
         key = condition, within
         if key not in self._beyond:
-            budget = Budget.of(_SECONDS_A_TAIL)
-            proof = attempt(lambda: lemma_of_numbers(condition, [within], budget), budget.remaining)
-            self._beyond[key] = None if proof is None else True
+            self._beyond[key] = _holds_of_numbers(condition, within)
         return self._beyond[key]
 
     def _is_by_construction(self, part: sp.Basic, place: dict[Any, Any], of: Encloser) -> bool:
@@ -163,6 +165,25 @@ class Everywhere:
         except CycleError:
             return False
         return True
+
+
+def _holds_of_numbers(condition: sp.Basic, guard: sp.Basic) -> bool | None:
+    """A few values are tried first, as the prover is slow to give up."""
+    symbols = list(sp.ordered(sp.Tuple(condition, guard).free_symbols))
+    for turn in range(len(_INDICES)):
+        lists = (_INDICES if x.is_integer else _POINTS for x in symbols)
+        point = {
+            x: sp.S(v[turn * (k + 1) % len(v)])
+            for k, (x, v) in enumerate(zip(symbols, lists, strict=True))
+        }
+        try:
+            if truth(guard, point, max_bits=64) and truth(condition, point, max_bits=64) is False:
+                return False
+        except Undefined:
+            return None
+    budget = Budget.of(_SECONDS_A_TAIL)
+    goals = goals_of(condition, Domain.of([guard], symbols))
+    return None if attempt(lambda: prove_all(goals, budget), budget.remaining) is None else True
 
 
 def _is_concrete(place: dict[Any, Any]) -> bool:

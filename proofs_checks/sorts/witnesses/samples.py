@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 import sympy as sp
-from flint import ctx, fmpq
+from flint import ctx
 
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
-from numeric.balls.linear_algebra import matrix_of
 from numeric.direct.declared import Named
 from numeric.instances.enclosures import OUTCOME, AlmostSurely, InstanceEncloser, outcomes
 from numeric.instances.texts import instance_texts
-from numeric.instances.values import Instance, Terms
+from numeric.instances.values import Instance
 from numeric.sampling.trial import Truth, truth_at
 from proofs_checks.kernel.checks import Layer
 from proofs_checks.kernel.evidence import Sample, Witness
@@ -30,7 +29,7 @@ def sample_of(
     texts = instance_texts(instance, matrices, {symbol.name for symbol in point})
     return Sample(
         point,
-        texts=texts | {source: str(k) for source, k in (outcome or {}).items()},
+        texts=texts | {f"outcome({source})": str(k) for source, k in (outcome or {}).items()},
         rules={**encloser.rules, ForAll: Everywhere(encloser)},
         objects={name: Named(value) for name, value in instance.items()},
         exactly=_almost_surely,
