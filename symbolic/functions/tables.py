@@ -33,7 +33,7 @@ def is_application(node: sp.Basic) -> bool:
     return isinstance(node, Declared) and node.is_any(*FUNCTION_CLASSES)
 
 
-class Table:
+class Tabulated:
     """One function at arguments of one shape. In `doubtful` rows the point may have no value."""
 
     def __init__(self, application: Declared) -> None:
@@ -63,10 +63,10 @@ class Tables:
 
     def __init__(self, goal: Constraint, assumptions: Sequence[sp.Basic]) -> None:
         assumed = list(conjuncts(assumptions))
-        gap, assumed, self.solved = without_vector_equations(
+        gap, assumed, solved = without_vector_equations(
             goal.expr, assumed, domain_of_numbers(assumed), kept=is_application
         )
-        self.tables: dict[object, Table] = {}
+        self.tables: dict[object, Tabulated] = {}
         self._done: dict[tuple[sp.Basic, bool], sp.Basic] = {}
         self._sizes = {
             x.name: shape(x.arguments[0])
@@ -76,12 +76,17 @@ class Tables:
         self.goal = Constraint(self._flat(gap), goal.signs)
         self.rules = [a for a in assumed if _is_about_points(a)]
         self.assumptions = [self._flat(a) for a in assumed if a not in self.rules]
+        self._solved = {x: self._flat(value) for x, value in solved.items()}
         for rule in self.rules:
             self._note_minimiser(rule)
 
     @property
     def values(self) -> list[sp.Symbol]:
         return [row.value for table in self.tables.values() for row in table.rows.values()]
+
+    def written(self, name: sp.Expr) -> sp.Expr:
+        """A declared vector, in terms of the others if an equation gives it."""
+        return self._solved.get(name, name)
 
     def facts(self, *, tight: bool) -> list[sp.Basic]:
         """The assumptions, those about all points at the points here, and what the classes say."""
@@ -123,13 +128,13 @@ class Tables:
             return row.value
         return transpose(row.gradient) if getattr(node, "transposed", False) else row.gradient
 
-    def _row(self, node: sp.Expr, in_branch: bool) -> tuple[Table, Sampled]:
+    def _row(self, node: sp.Expr, in_branch: bool) -> tuple[Tabulated, Sampled]:
         written = [self._flat(part, in_branch) for part in node.arguments]
         # The point 0 has no shape of its own.
         size = self._sizes.get(node.name) if written[0] == 0 else shape(written[0])
         if node.is_any(GRADIENT):
             size = None if node.is_commutative else (node.args[2], node.args[3])
-        fresh, arguments = Table(node), tuple(map(_normal, written))
+        fresh, arguments = Tabulated(node), tuple(map(_normal, written))
         key = node.name, tuple(fresh.traits.items()), size, len(arguments)
         table = self.tables.setdefault(key, fresh)
         row, parts = table.row(arguments, size), sp.Tuple(*written)
@@ -195,7 +200,7 @@ def _instances(condition: sp.Basic, points: Sequence[sp.Expr]) -> Iterator[sp.Ba
                 yield from (sp.Or(~guard, each) for each in _instances(body, points))
 
 
-def _congruences(table: Table) -> Iterator[sp.Basic]:
+def _congruences(table: Tabulated) -> Iterator[sp.Basic]:
     """Equal points have equal values and gradients."""
     for (here, first), (there, second) in combinations(table.certain.items(), 2):
         if list(map(shape, here[1:])) == list(map(shape, there[1:])):

@@ -46,7 +46,8 @@ def linear_form(value: sp.Expr, unknowns: Collection[sp.Symbol]) -> Form:
 class Program:
     """On `domain`, `goal` >= 0 wherever the `blocks` are psd and the `equations` are 0.
 
-    The first block is the number 1. Those in `strict` are positive numbers.
+    The first block is the number 1. Those in `strict` are positive numbers. It `is_complete`
+    if no assumption was left out.
     """
 
     goal: Form
@@ -55,6 +56,7 @@ class Program:
     strict: frozenset[int]
     equations: tuple[Form, ...]
     domain: Domain
+    is_complete: bool
 
     @staticmethod
     def of(problem: GramProblem) -> "Program":
@@ -69,7 +71,7 @@ class Program:
         relations = [a for a in problem.assumptions if a.is_Relational]
         needs = [o.outright for o in obligations_of(sp.Tuple(problem.goal.expr, *relations))]
         of_numbers = []
-        for condition in (*problem.assumptions, *needs):
+        for condition in (*problem.assumptions, *(n for n in needs if n not in relations)):
             if condition.free_symbols.isdisjoint(unknowns):
                 of_numbers += [] if condition.has(*BINDERS) else [condition]
             elif condition in relations:
@@ -83,8 +85,16 @@ class Program:
         entries = (entry for block in problem.blocks for row in block for entry in row)
         symbols = sp.Tuple(problem.goal.expr, *problem.assumptions, *entries).free_symbols
         strict, domain = range(len(forms[POSITIVE])), Domain.of(of_numbers, symbols - unknowns)
+        kept = sum(map(len, forms.values())) - 1
+        about = [a for a in problem.assumptions if a.free_symbols & unknowns or a.has(*BINDERS)]
         return Program(
-            goal, problem.goal.strict, tuple(blocks), frozenset(strict), tuple(forms[ZERO]), domain
+            goal=goal,
+            is_strict=problem.goal.strict,
+            blocks=tuple(blocks),
+            strict=frozenset(strict),
+            equations=tuple(forms[ZERO]),
+            domain=domain,
+            is_complete=kept == len(about),
         )
 
     def substitute(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Program":

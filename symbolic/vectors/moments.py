@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -12,7 +13,7 @@ from symbolic.vectors.gram import GramProblem
 from symbolic.vectors.linear import linear_form
 from symbolic.vectors.psd import symmetric_symbols
 
-_MOST_FACTS_MULTIPLIED = 10
+_MOST_FACTS_MULTIPLIED, _MOST_VARIABLES = 24, 12
 
 
 def with_moments(problem: GramProblem, variables: Sequence[sp.Symbol]) -> GramProblem:
@@ -50,11 +51,30 @@ def with_moments(problem: GramProblem, variables: Sequence[sp.Symbol]) -> GramPr
         facts.append(Constraint(a.expr * b.expr, a.signs | b.signs))
     goal = Constraint(lifted(problem.goal.expr), problem.goal.signs)
     assumed = tuple(Constraint(lifted(f.expr), f.signs).relation for f in dict.fromkeys(facts))
+    blocks = [[list(map(lifted, row)) for row in each] for each in problem.blocks]
     used = sp.Tuple(goal.expr, *assumed).free_symbols
     if used.isdisjoint(variables):
         block = [row[1:] for row in block[1:]]
     unknowns = (*problem.unknowns, *(x for x in moments.values() if x != 1))
-    return GramProblem(goal, assumed, (*problem.blocks, block), unknowns)
+    return GramProblem(goal, assumed, (*blocks, block), unknowns)
+
+
+def by_contradiction(problem: GramProblem, variables: Sequence[sp.Symbol]) -> GramProblem:
+    """The denial of the goal is one more fact to multiply. Bounds such as R are variables too."""
+    if not 0 < len(variables) <= _MOST_VARIABLES or problem.goal.signs in (ZERO, NONZERO):
+        raise Intractable
+    assumed = (problem.goal.negated().relation, *problem.assumptions)
+    gaps, chosen = [Constraint.of(a).expr for a in assumed if a.is_Relational], list(variables)
+    for x in sp.ordered(sp.Tuple(*gaps).free_symbols - {*problem.unknowns, *variables}):
+        trial = [*chosen, x]
+        found = (gap.as_poly(*trial) for gap in gaps if gap.has(x))
+        if all(
+            p and p.total_degree() <= 2 and not p.as_expr().diff(x).has(*problem.unknowns)
+            for p in found
+        ):
+            chosen = trial
+    absurd = Constraint(sp.S.Zero, POSITIVE)
+    return with_moments(replace(problem, goal=absurd, assumptions=assumed), chosen)
 
 
 def _monomial(variables: Sequence[sp.Symbol], powers: Sequence[int]) -> sp.Expr:

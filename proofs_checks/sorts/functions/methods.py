@@ -1,23 +1,23 @@
 """The method for claims about unknown functions."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import partial
 
 import sympy as sp
+from numeric.instances.values import Concrete, Table, exact
 
-from proofs_checks.kernel.evidence import Evidence
+from proofs_checks.kernel.evidence import Evidence, Witness
 from proofs_checks.methods.inquiry import Inquiry
-from proofs_checks.sorts.lemmas import completed
-from proofs_checks.sorts.vectors.facts import by_algebra
-from proofs_checks.sorts.vectors.methods import by_norms
+from proofs_checks.sorts.vectors.facts import by_norms
+from proofs_checks.sorts.vectors.methods import concluded, refutation
 from proofs_checks.sorts.vectors.multipliers import by_multipliers
+from proofs_checks.sorts.vectors.worst_cases import Placement
 from symbolic.algebra.constraints import Constraint
-from symbolic.algebra.polynomials import Intractable
-from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.proofs import Rule, Step
 from symbolic.functions.tables import Tables
 from symbolic.vectors.gram import GramProblem, Vectors
+from symbolic.vectors.linear import Program
 from symbolic.vectors.moments import with_moments
 
 _DEFINING = "Take the inequalities that define each function's class, at the points that occur"
@@ -27,25 +27,42 @@ _FEW_POINTS = 4
 
 
 def by_interpolation(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
-    if proof := attempt(lambda: _proof(inquiry, budget), budget.remaining):
-        yield completed(inquiry, proof)
+    return concluded(inquiry, lambda: _decision(inquiry, budget), budget)
 
 
-def _proof(inquiry: Inquiry, budget: Budget) -> Step | None:
-    with suppress(Intractable):
-        tables = Tables(Constraint.of(inquiry.problem.statement), inquiry.problem.assumptions)
-        tried = []
-        for text, vectors in _versions(tables):
-            tried.append((text, vectors))
-            proof = by_multipliers(_linear(tables, vectors), budget.at_most(budget.remaining * 0.7))
-            if proof is not None:
-                return Step(Rule.SUBSTITUTE, None, text, (proof,))
-        for k, (text, vectors) in enumerate(tried):
-            share = budget.at_most(budget.remaining / (len(tried) - k))
-            proof = by_algebra(vectors.goal, vectors.assumptions, share)
-            if proof := proof or by_norms(inquiry, vectors, share):
-                return Step(Rule.SUBSTITUTE, None, text, (proof,))
+def _decision(inquiry: Inquiry, budget: Budget) -> Step | Witness | None:
+    tables = Tables(Constraint.of(inquiry.problem.statement), inquiry.problem.assumptions)
+    hopeful = []
+    for text, vectors in _versions(tables):
+        failed: list[Program] = []
+        problem = _linear(tables, vectors)
+        if proof := by_multipliers(problem, budget.at_most(budget.remaining * 0.6), failed):
+            return Step(Rule.SUBSTITUTE, None, text, (proof,))
+        witness, is_hopeless = refutation(
+            inquiry, vectors, failed, budget, tables.written, partial(_concrete, tables)
+        )
+        if witness is not None:
+            return witness
+        if not is_hopeless or problem is not vectors.problem:
+            hopeful.append((text, vectors))
+    for k, (text, vectors) in enumerate(hopeful):
+        if proof := by_norms(
+            inquiry, vectors, budget.at_most(budget.remaining / (len(hopeful) - k))
+        ):
+            return Step(Rule.SUBSTITUTE, None, text, (proof,))
     return None
+
+
+def _concrete(tables: Tables, placed: Placement) -> dict[str, Concrete]:
+    found: dict[str, Concrete] = {}
+    for table in tables.tables.values():
+        rows = []
+        for row in table.rows.values():
+            place = placed.number if row.gradient.is_commutative else placed.vector
+            value = placed.number(row.value)
+            rows.append((exact(place(row.point)), exact(value), exact(place(row.gradient))))
+        found[table.name] = Table(tuple(rows))
+    return found
 
 
 def _versions(tables: Tables) -> Iterator[tuple[str, Vectors]]:

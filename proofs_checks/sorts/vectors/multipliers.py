@@ -1,6 +1,6 @@
 """Proofs of Gram problems that are linear, by multipliers that are checked exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -24,26 +24,38 @@ _SECONDS_EACH = 0.5
 _ABSURD = Constraint(sp.S.Zero, NONZERO)
 
 
-def by_multipliers(problem: GramProblem, budget: Budget) -> Step | None:
-    """A proof, if the goal is linear in the unknowns once it is squared or split into cases."""
+def by_multipliers(problem: GramProblem, budget: Budget, failed: list[Program]) -> Step | None:
+    """A proof, if the goal is linear in the unknowns once it is squared or split into cases.
+
+    The cases that resist are added to `failed`, the narrowest first.
+    """
     parts = []
     with suppress(Intractable):
         for program in [Program.of(case) for case in linear_cases(problem)]:
-            if (part := _proof(program, budget, _MOST_SPLITS)) is None:
+            if (part := _proof(program, budget, _MOST_SPLITS, failed)) is None:
                 return None
             parts.append(part)
         return Step(Rule.SPLIT, None, "Take each case" if parts[1:] else "", tuple(parts))
     return None
 
 
-def _proof(program: Program, budget: Budget, splits: int) -> Step | None:
-    _, algebra, fixed = without_equations(_ABSURD, program.domain)
-    program = program.substitute(fixed) if fixed else program
+def _proof(whole: Program, budget: Budget, splits: int, failed: list[Program]) -> Step | None:
+    _, algebra, fixed = without_equations(_ABSURD, whole.domain)
+    program = whole.substitute(fixed) if fixed else whole
     if empty := Prover().quickly(Goal(_ABSURD, program.domain), budget):
         return replace(empty, goal=None, data="This case has no points")
+
+    def elsewhere(*constraints: Constraint) -> Step | None:
+        narrower = replace(whole, domain=whole.domain.where(*constraints))
+        if splits and program.without_assumptions is None:
+            return _proof(narrower, budget, splits - 1, failed)
+        failed.append(narrower)
+        return None
+
     for multipliers in _guesses(program, budget):
-        if proof := _checked(program, multipliers, algebra, budget, splits):
+        if proof := _checked(program, multipliers, algebra, elsewhere, budget):
             return proof
+    failed.append(whole)
     return None
 
 
@@ -66,30 +78,32 @@ def _guesses(program: Program, budget: Budget) -> Iterator[Multipliers]:
 
 
 def _checked(
-    program: Program, multipliers: Multipliers, algebra: Algebra, budget: Budget, splits: int
+    program: Program,
+    multipliers: Multipliers,
+    algebra: Algebra,
+    elsewhere: Callable[..., Step | None],
+    budget: Budget,
 ) -> Step | None:
-    """Where the multipliers fail, others are looked for."""
-    parts, prover, domain = [], Prover(), program.domain
+    """Where the multipliers may fail, `elsewhere` looks for another proof."""
+    parts, domain, met = [], program.domain, list[Constraint]()
 
     def is_positive(value: sp.Expr) -> bool:
         return bool(value > 0 if value.is_Rational else algebra.signs(value) == POSITIVE)
 
     for condition in program.conditions(multipliers, is_positive):
-        if domain.signs(condition.expr) <= condition.signs:
+        if (signs := domain.signs(condition.expr)) <= condition.signs:
             continue
-        goal, share = Goal(condition, domain), budget.at_most(_SECONDS_EACH)
+        if signs.isdisjoint(condition.signs) and not met:
+            return None
+        prover, goal, share = Prover(), Goal(condition, domain), budget.at_most(_SECONDS_EACH)
         proof = prover.quickly(goal, share)
         if proof is None and not (prover.leads and is_algebraic(condition.expr)):
             proof = prover.prove(goal, share)
         if proof is None:
-            otherwise = condition.negated()
-            is_useless = domain.signs(condition.expr) <= otherwise.signs
-            if is_useless or not splits or program.without_assumptions:
+            if (rest := elsewhere(*met, condition.negated())) is None:
                 return None
-            rest = _proof(replace(program, domain=domain.where(otherwise)), budget, splits - 1)
-            if rest is None:
-                return None
-            proof = Step(Rule.SPLIT, None, f"Where {otherwise}", (rest,))
+            proof = Step(Rule.SPLIT, None, f"Where {condition.negated()}", (rest,))
+            met.append(condition)
             domain = domain.where(condition)
         parts.append(proof)
     return Step(Rule.SQUARES, None, _described(program, multipliers), tuple(parts))
