@@ -9,8 +9,9 @@ from numeric.instances.values import Concrete, Table, exact
 from proofs_checks.kernel.evidence import Evidence, Witness
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.vectors.facts import by_norms
-from proofs_checks.sorts.vectors.methods import concluded, refutation
+from proofs_checks.sorts.vectors.methods import concluded
 from proofs_checks.sorts.vectors.multipliers import by_multipliers
+from proofs_checks.sorts.vectors.refuting import refutation
 from proofs_checks.sorts.vectors.worst_cases import Placement
 from symbolic.algebra.constraints import Constraint
 from symbolic.core.budget import Budget
