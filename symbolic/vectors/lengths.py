@@ -13,6 +13,7 @@ from symbolic.vectors.norms import power_facts, size_of, triangle_facts
 from symbolic.vectors.psd import psd_facts
 
 _LARGEST_BY_MINORS = 4
+_BETWEEN = "Use the inequalities between norms"
 
 
 def relaxations(vectors: Vectors) -> Iterator[tuple[str, GramProblem]]:
@@ -20,13 +21,11 @@ def relaxations(vectors: Vectors) -> Iterator[tuple[str, GramProblem]]:
     problem = vectors.problem
     pairs, between = list(_cauchy_schwarz(problem)), list(_between_norms(vectors))
     basis, every = _squares(vectors, written=False), _squares(vectors, written=True)
-    if between or len(vectors.written) > len(vectors.basis):
-        loose, _ = _with_lengths(problem, [*pairs, *between], every, tied=False)
-        yield "Use the inequalities between norms", loose
+    loose, _ = _with_lengths(problem, [*pairs, *between], every, loose=True)
+    yield _BETWEEN if between else "Use Cauchy-Schwarz", loose
     yield "Use Cauchy-Schwarz", _with_lengths(problem, pairs, basis)[0]
     if vectors.scalars.norms:
-        text = "Use the inequalities between norms"
-        yield text, _with_lengths(problem, [*pairs, *between], basis)[0]
+        yield _BETWEEN, _with_lengths(problem, [*pairs, *between], basis)[0]
     if 2 < max(map(len, problem.blocks), default=0) <= _LARGEST_BY_MINORS:
         minors = [fact for block in problem.blocks for fact in psd_facts(block, len(block))]
         text = "No minor of a Gram matrix is negative"
@@ -48,39 +47,35 @@ def _squares(vectors: Vectors, *, written: bool) -> list[sp.Expr]:
 
 
 def _with_lengths(
-    problem: GramProblem, facts: Iterable[sp.Basic], squares: list[sp.Expr], *, tied: bool = True
+    problem: GramProblem, facts: Iterable[sp.Basic], squares: list[sp.Expr], *, loose: bool = False
 ) -> tuple[GramProblem, list[sp.Symbol]]:
-    """Unless `tied`, a length is only related to inner products that occur anyway."""
-    lengths = {square: sp.Dummy("length", nonnegative=True) for square in squares}
-    whole = sp.Tuple(problem.goal.expr, *problem.assumptions, *facts)
-    roots = {
-        power: lengths[power.base] ** (2 * power.exp)
-        for power in whole.atoms(sp.Pow)
-        if power.base in lengths and power.exp.is_Rational and power.exp.q == 2
-    }
+    """If `loose`, only facts about the lengths that the claim speaks of are kept."""
+    lengths = {x: sp.Dummy(f"length{k + 1}", nonnegative=True) for k, x in enumerate(squares)}
     plain = {x: length**2 for x, length in lengths.items() if x.is_Symbol}
-    whole = whole.xreplace(roots).xreplace(plain)
-    used = (
-        whole[: 1 + len(problem.assumptions)].free_symbols | sp.Tuple(*plain.values()).free_symbols
-    )
-    ties = [
-        relation(length**2, "==", square.xreplace(roots).xreplace(plain))
+
+    def rooted(parts: Iterable[sp.Basic]) -> sp.Tuple:
+        whole = sp.Tuple(*parts)
+        powers = (p for p in whole.atoms(sp.Pow) if p.base in lengths and (2 * p.exp).is_odd)
+        return whole.xreplace({p: lengths[p.base] ** (2 * p.exp) for p in powers}).xreplace(plain)
+
+    claim, known = rooted([problem.goal.expr, *problem.assumptions]), rooted(facts)
+    used, present = claim.free_symbols, claim.free_symbols | known.free_symbols
+    ties = rooted(
+        relation(length**2, "==", square)
         for square, length in lengths.items()
-        if square not in plain
-        and whole.has(length)
-        and (tied or (square.free_symbols - plain.keys() <= used and _has_square(problem, square)))
-    ]
+        if square not in plain and length in present
+    )
+    if loose:
+        absent = {x for x in present - used if x.is_nonnegative}
+        known = [fact for fact in known if not fact.free_symbols & absent]
+        known = [
+            f for f in known if not (own := f.free_symbols & {*problem.unknowns}) or own & used
+        ]
+        ties = [tie for tie in ties if tie.free_symbols <= used]
     blocks = tuple([list(sp.Tuple(*row).xreplace(plain)) for row in b] for b in problem.blocks)
-    goal, assumed = Constraint(whole[0], problem.goal.signs), tuple(conjuncts([*whole[1:], *ties]))
-    found = [x for x in lengths.values() if x**2 in plain.values() or whole.has(x)]
-    return replace(problem, goal=goal, assumptions=assumed, blocks=blocks), found
-
-
-def _has_square(problem: GramProblem, square: sp.Expr) -> bool:
-    """Whether a length that it is made of also occurs squared, outside any root."""
-    whole = sp.Tuple(problem.goal.expr, *problem.assumptions)
-    rootless = whole.xreplace({p: sp.Dummy() for p in whole.atoms(sp.Pow) if not p.exp.is_Integer})
-    return any(x.is_nonnegative for x in square.free_symbols & rootless.free_symbols)
+    goal, assumed = Constraint(claim[0], problem.goal.signs), conjuncts([*claim[1:], *known, *ties])
+    found = [length for square, length in lengths.items() if square in plain or length in present]
+    return replace(problem, goal=goal, assumptions=tuple(assumed), blocks=blocks), found
 
 
 def _cauchy_schwarz(problem: GramProblem) -> Iterator[sp.Basic]:
@@ -110,7 +105,7 @@ def _between_norms(vectors: Vectors) -> Iterator[sp.Basic]:
     for u, v in combinations(measured, 2):
         if size_of(u) == size_of(v) and len(u) + len(v) > 2:
             inner = scalars.dot(u, v)
-            if inner.free_symbols & set(scalars.entries.values()) <= outside:
+            if inner.free_symbols & set(scalars.entries.values()) & outside:
                 yield from _within(inner, scalars.norm(u, two) * scalars.norm(v, two))
 
 

@@ -103,6 +103,12 @@ class Program:
 
         blocks = tuple(tuple(tuple(map(moved, row)) for row in block) for block in self.blocks)
         goal, equations = moved(self.goal), tuple(map(moved, self.equations))
+        # A vector of length 0 is 0, which no multipliers can show.
+        bounds = [block[0][0] for block in blocks if len(block) == 1 and len(block[0][0]) == 1]
+        zeros = [{x: 1} for form in bounds for x, c in form.items() if c.is_Rational and c < 0]
+        equations += tuple(
+            x for b in blocks for k, row in enumerate(b) if row[k] in zeros for x in row
+        )
         domain = self.domain.substitute(values)
         return replace(self, goal=goal, blocks=blocks, equations=equations, domain=domain)
 

@@ -52,9 +52,12 @@ def _proof(whole: Program, budget: Budget, splits: int, failed: list[Program]) -
         failed.append(narrower)
         return None
 
+    earlier = len(failed)
     for multipliers in _guesses(program, budget):
         if proof := _checked(program, multipliers, algebra, elsewhere, budget):
             return proof
+        if len(failed) > earlier:
+            break
     failed.append(whole)
     return None
 
