@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 import sympy as sp
-from numeric.instances.values import Concrete, Table, exact
 
+from numeric.instances.values import Concrete, Table, exact
 from proofs_checks.kernel.evidence import Evidence, Witness
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.vectors.facts import by_norms
