@@ -135,10 +135,12 @@ class Builder(Arrays):
         if not node.is_chance:
             return self._take((node.name, index), 1, count)
         points, is_drawn = self.layout.points, self.layout.subject.is_drawn(node)
-        family = node.name if is_drawn else self.layout.subject.source_of(node.name)
-        source = (family, index) if is_drawn else family
-        weights = np.abs(self._take((f"prob({family})", None), points))
-        self.masses[source] = weights / weights.sum(axis=1, keepdims=True)
+        source = (node.name, index) if is_drawn else self.layout.source_of(node.name)
+        if is_drawn or isinstance(source, str):
+            weights = np.abs(
+                self._take((f"prob({node.name if is_drawn else source})", None), points)
+            )
+            self.masses[source] = weights / weights.sum(axis=1, keepdims=True)
         raw = self._take((node.name, None if is_drawn else index), points, count)
         return raw[:, self.layout.picks(source, points)]
 

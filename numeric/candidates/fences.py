@@ -56,12 +56,13 @@ def _options(relation: Any) -> Iterator[list[dict[str, Any]]]:
     is_of_matrices = isinstance(gap, LeastEigenvalue) and side == 1
     if is_of_matrices or (isinstance(gap, OperatorNorm) and side == 0):
         gap = gap.args[0]
+    gap = sp.Add(*_summands(gap))
     for term in sp.Add.make_args(gap):
         cores, factors = sp.sift(sp.Mul.make_args(term), has_sorts, binary=True)
         signs = evident_signs(weight := sp.Mul(*factors))
         if len(cores) != 1 or (side and signs not in ({1}, {-1})):
             continue
-        (core,), limit = cores, (term - gap) / weight
+        (core,), limit = cores, sp.Add(*_summands((term - gap) / weight))
         fields = {"side": side * max(signs), "is_strict": "=" not in relation.rel_op}
         if isinstance(core, Declared):
             yield [{**fields, "atom": core, "limit": limit}]
@@ -77,6 +78,16 @@ def _options(relation: Any) -> Iterator[list[dict[str, Any]]]:
                 if square.args[0] == transpose(atom) * atom and not atom.is_symmetric:
                     radius = limit ** (1 / (2 * power))
                     yield [{**fields, "atom": atom, "limit": radius, "of_norm": True}]
+
+
+def _summands(expression: sp.Expr) -> Iterator[sp.Expr]:
+    """With plain factors multiplied into a bracket."""
+    for term in sp.Add.make_args(expression):
+        cores, factors = sp.sift(sp.Mul.make_args(term), has_sorts, binary=True)
+        if len(cores) == 1 and cores[0].is_Add:
+            yield from (sp.Mul(*factors, part) for part in _summands(cores[0]))
+        else:
+            yield term
 
 
 def _is_usable(fence: Fence) -> bool:

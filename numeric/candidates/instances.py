@@ -10,7 +10,7 @@ import sympy as sp
 from flint import fmpq
 
 from numeric.balls.enclosure import Unsupported
-from numeric.candidates.arrays import Array, in_fractions, whole
+from numeric.candidates.arrays import Array, whole
 from numeric.candidates.building import Builder
 from numeric.candidates.scores import Stage
 from numeric.instances.formulas import with_arguments
@@ -42,11 +42,11 @@ def instances_at(stage: Stage, coordinates: Array) -> tuple[Point, list[Instance
     subject, layout = stage.subject, stage.layout
     try:
         with np.errstate(all="ignore"):
-            builder = Builder(layout, in_fractions(coordinates[None]))
+            builder = Builder(layout, stage.exactly(coordinates)[None])
             stage.build(builder)
             options = [list(_values(builder, node)) for node in subject.nodes.values()]
             point = {x: sp.Rational(builder(x, layout.wholes)[0, 0]) for x in subject.symbols}
-    except (ArithmeticError, ValueError) as error:
+    except (ArithmeticError, ValueError, AttributeError) as error:
         raise Unsupported("a candidate has no exact value") from error
     ranks = sorted(islice(product(*(range(len(each)) for each in options)), 4000), key=sum)
     chosen = (map(list.__getitem__, options, rank) for rank in ranks[:_MOST_CONTINUATIONS])
@@ -67,7 +67,7 @@ def _values(builder: Builder, node: Any) -> Iterator[Concrete]:
             raise Unsupported("too many outcomes")
         yield Draws(law) if node.arguments else law
     elif not node.arguments:
-        yield _concrete(builder, builder.value_of(node)[0], layout.subject.source_of(node.name))
+        yield _concrete(builder, builder.value_of(node)[0], layout.source_of(node.name))
     elif layout.subject.is_drawn(node) and layout.window:
         law = _concrete(builder, builder.value_of(node)[-1], (node.name, layout.window[-1]))
         yield Draws(law if isinstance(law, Random) else Random(node.name, (fmpq(1),), (law,)))
@@ -113,7 +113,7 @@ def _sequences(builder: Builder, node: Any) -> Iterator[Terms]:
     window, arrays = layout.window or range(0), builder.value_of(node)
 
     def listed(count: int) -> Terms:
-        source = subject.source_of(node.name)
+        source = layout.source_of(node.name)
         return Terms(window[0], tuple(_concrete(builder, x, source) for x in arrays[:count]))
 
     fences = [

@@ -69,6 +69,13 @@ class Subject:
         group = next((k for k, names in enumerate(self._independent_groups) if name in names), 0)
         return f"omega{group + 1}" if self._independent_groups else "omega"
 
+    @cached_property
+    def coin(self) -> Any:
+        """A name with two outcomes, on which the random names may depend."""
+        nodes = (n for n in self.nodes.values() if n.is_commutative and not n.arguments)
+        coins = (node for node in nodes if node.is_any("rademacher", "bernoulli"))
+        return None if self._independent_groups else next(coins, None)
+
     def is_drawn(self, node: Any) -> bool:
         """Whether the terms of a random sequence are to be independent copies."""
         is_told_apart = sum(node.name in names for names in self._independent_groups) > 1
@@ -120,6 +127,11 @@ class Layout:
     @property
     def outcomes(self) -> int:
         return int(np.prod(list(self.sources.values())))
+
+    def source_of(self, name: str) -> Any:
+        coin = self.subject.coin
+        is_tossed = coin is not None and self.points == 2
+        return (coin.name, None, 0) if is_tossed else self.subject.source_of(name)
 
     def covers(self, guard: sp.Basic, bound: Mapping[Any, int]) -> bool:
         return at_wholes(guard, {**self.wholes, **bound}) is not sp.false

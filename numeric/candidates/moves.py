@@ -98,7 +98,7 @@ def descend(
         children += drift[:, None] * rng.choice([0, 0, 0.5, 1, 2], each)
         children[rng.random(shape) < 0.08 / width] = 0
         scores = stage.score(children.clip(-1e6, 1e6).reshape(-1, width))
-        if (scores.fails & (scores.margin < -1e-7)).any() or budget.spent:
+        if scores.fails_clearly.any() or budget.spent:
             break
         costs, chains = scores.cost.reshape(_CHAINS, brood), np.arange(_CHAINS)
         picked = costs.argmin(axis=1)
@@ -126,6 +126,7 @@ def length_of(coordinates: Array) -> Array:
 def shrink(stage: Stage, failing: Array, budget: Budget) -> Array:
     """Shorter coordinates at which the statement still fails in floats."""
     best, blocks, width = failing, _blocks(stage), len(failing)
+    is_clear = stage.score(failing[None]).fails_clearly[0]
     for _ in range(_SHRINKING_ROUNDS):
         rounded = [np.round(best * q) / q for q in _DENOMINATORS]
         wishes = np.array([0 * best, np.sign(best), np.abs(best), np.trunc(best / 2), *rounded])
@@ -145,7 +146,11 @@ def shrink(stage: Stage, failing: Array, budget: Budget) -> Array:
         if not len(rows):
             break
         scores = stage.score(rows[:: 1 + len(rows) // batch_size(stage, 600) // 4])
-        lengths = np.where(scores.fails, length_of(scores.coordinates), np.inf)
+        lengths = np.where(
+            scores.fails_clearly if is_clear else scores.fails,
+            length_of(scores.coordinates),
+            np.inf,
+        )
         if lengths.min() >= length - 1e-9:
             break
         best = scores.coordinates[lengths.argmin()]

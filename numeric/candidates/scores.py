@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from numeric.balls.linear_algebra import pseudo_inverse
 from numeric.candidates.arrays import (
     TOLERANCE,
     Array,
     Bound,
     flipped,
+    in_fractions,
     least_eigenvalue,
     signed_margin,
     size_of,
@@ -21,6 +24,7 @@ from numeric.candidates.arrays import (
 )
 from numeric.candidates.building import Builder
 from numeric.candidates.layout import Layout, Subject
+from numeric.instances.values import exact
 from symbolic.core.relations import relation
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import GRADIENT, Declared, DeclaredMatrix, ForAll, traits_node
@@ -50,6 +54,10 @@ class Scores:
         return self.is_inside & (self.margin < 0)
 
     @property
+    def fails_clearly(self) -> Array:
+        return self.is_inside & (self.margin < -1000 * TOLERANCE)
+
+    @property
     def cost(self) -> Array:
         """A tie is worth little: it is no witness, and a descent would stay there."""
         margin = np.where(self.margin == 0, 0.5, self.margin)
@@ -73,7 +81,6 @@ class Stage:
             for symbol in subject.real_symbols:
                 self.layout.place((symbol.name, None), 1)
             self._measure(Builder(self.layout))
-            self._residuals(Builder(self.layout))
         self.layout.is_open = False
 
     def score(self, coordinates: Array) -> Scores:
@@ -140,33 +147,42 @@ class Stage:
         scales = 10 ** rng.uniform(-1, 2, (1, _PROBES, *(1 for _ in shape)))
         return rng.normal(size=(1, _PROBES, *shape)) * scales
 
-    def _residuals(self, builder: Builder) -> list[Array]:
+    @cached_property
+    def _equations(self) -> list[tuple[Any, Bound]]:
+        """Those that no fence meets."""
+        builder = Builder(self.layout, self._anywhere[None])
         self.build(builder)
-        found = []
-        for condition, bound in self._cases:
-            is_probed = any(not isinstance(value, int) for value in bound.values())
-            if isinstance(condition, sp.Eq) and not is_probed:
-                left, right = condition.args
-                left = left.args[0] if isinstance(left, OperatorNorm) and right == 0 else left
-                found.append(builder.plus(builder(left, bound), -builder(right, bound)))
-        return found
+        return [
+            (condition, bound)
+            for condition, bound in self._cases
+            if isinstance(condition, sp.Eq) and all(isinstance(x, int) for x in bound.values())
+            if (builder.slack(condition, bound) < 0).any()
+        ]
+
+    @cached_property
+    def _anywhere(self) -> Array:
+        return np.random.default_rng(0).uniform(0.2, 0.9, self.layout.width)
+
+    def _residuals(self, builder: Builder) -> Iterator[Array]:
+        for condition, bound in self._equations:
+            left, right = condition.args
+            left = left.args[0] if isinstance(left, OperatorNorm) and right == 0 else left
+            yield builder.plus(builder(left, bound), -builder(right, bound))
 
     def _residuals_at(self, coordinates: Array) -> Array:
         parts = self._residuals(Builder(self.layout, coordinates))
-        rows = (np.broadcast_to(x, (len(coordinates), *x.shape[1:])) for x in parts)
-        return reduce(
-            lambda a, b: np.hstack([a, b.reshape(len(b), -1)]),
-            rows,
-            np.zeros((len(coordinates), 0)),
+        count = len(coordinates)
+        return np.hstack(
+            [np.broadcast_to(x, (count, *x.shape[1:])).reshape(count, -1) for x in parts]
         )
 
     @cached_property
     def solved_for(self) -> list[int]:
         """Coordinates that can meet the equations. Affine ones come first, to stay rational."""
-        if not any(isinstance(condition, sp.Eq) for condition, _ in self._cases):
+        if not self._equations:
             return []
         width = self.layout.width
-        start, steps = np.random.default_rng(0).uniform(0.2, 0.9, width), _STEP * np.eye(width)
+        start, steps = self._anywhere, _STEP * np.eye(width)
         values = np.nan_to_num(self._residuals_at(np.vstack([start, start + steps, start - steps])))
         middle, above, below = values[0], values[1 : width + 1], values[width + 1 :]
         slopes, bends = (above - below) / (2 * _STEP), np.abs(above + below - 2 * middle)
@@ -194,6 +210,16 @@ class Stage:
             if not len(open_rows := open_rows[np.abs(change).max(axis=1) > 1e-14]):
                 break
         return coordinates
+
+    def exactly(self, coordinates: Array) -> Array:
+        """One candidate in fractions, with a step of Newton's that meets affine equations."""
+        fractions, chosen = in_fractions(coordinates), self.solved_for
+        if chosen and self._residuals_at(fractions[None]).any():
+            step, units = Fraction(1, 2**30), np.eye(len(fractions), dtype=int)[chosen]
+            values = self._residuals_at(np.vstack([fractions, fractions + step * units]))
+            change = exact(values[:1]) * pseudo_inverse(exact((values[1:] - values[0]) / step))
+            fractions[chosen] -= [Fraction(int(x.p), int(x.q)) for x in change.entries()]
+        return fractions
 
 
 def _stationary(assumption: sp.Basic) -> Iterator[sp.Basic]:

@@ -42,7 +42,9 @@ def instance_texts(instance: Instance, matrices: set[str], taken: set[str]) -> d
         name: _Writer(name, name not in matrices, index, masses).text(value)
         for name, value in sorted(instance.items())
     }
-    return texts | {f"prob({source})": text for source, text in masses.items()}
+    for source in masses.keys() & instance.keys():
+        texts = {n: t.replace(f"][{source}]", f"][outcome({source})]") for n, t in texts.items()}
+    return texts | {f"prob({s})": text for s, text in masses.items() if s not in instance}
 
 
 def _letters() -> Iterator[str]:

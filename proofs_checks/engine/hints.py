@@ -9,7 +9,7 @@ import sympy as sp
 
 from proofs_checks.engine.deciding import theory_of
 from proofs_checks.engine.driver import solve
-from proofs_checks.engine.repairs import Repair, regions, repairs
+from proofs_checks.engine.repairs import Repair, regions, repairs, repairs_at_instances
 from proofs_checks.kernel.evidence import (
     Proof,
     decides,
@@ -23,6 +23,7 @@ from symbolic.core.errors import InputError
 from symbolic.core.statements import Comparison, Problem
 from symbolic.language.heads import as_stated, definition
 from symbolic.language.tree import names
+from symbolic.matrices.declared import Declared
 from symbolic.meaning.reading import Context
 from symbolic.meaning.slips import slips
 from symbolic.meaning.statements import Link
@@ -41,6 +42,14 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
     if is_random(link.problem.parts):
         return
     seconds = _SECONDS[budget.effort]
+    if link.problem.parts.atoms(Declared):
+        share = budget.at_most(seconds)
+        variants = ((text, p) for text, _, p in _candidates(link, study.context, share))
+        if study.model is None:
+            yield from _offered(
+                attempt(lambda: repairs_at_instances(link.problem, variants, share), 2 * seconds)
+            )
+        return
     plain = as_plain(study.context, link.problem)
     if plain is not None and plain.statement.has(sp.Sum, sp.Product, sp.Integral):
         yield from attempt(lambda: true_values(plain, budget.at_most(seconds)), seconds) or ()
@@ -58,6 +67,10 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
         lowered = ((text, as_plain(context, problem)) for text, context, problem in candidates)
         usable = ((text, problem) for text, problem in lowered if problem is not None)
         found = attempt(lambda: repairs(plain, usable, share), 2 * seconds)
+    yield from _offered(found)
+
+
+def _offered(found: tuple[Repair, ...] | None) -> Iterator[str]:
     for repair in found or ():
         standing = "proved" if repair.is_proved else "supported"
         yield f"One change repairs it ({standing}): {repair.text}"

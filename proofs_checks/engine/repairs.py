@@ -53,7 +53,7 @@ class Repair:
 def _found(problem: Problem, budget: Budget) -> Evidence:
     share = replace(budget.at_most(_SECONDS_A_CHECK), effort=Effort.NORMAL)
     try:
-        return strongest(solve(replace(problem, is_reduced=True), share))
+        return strongest(solve(problem, share))
     except InputError as error:
         return Stuck(detail=str(error))
 
@@ -86,7 +86,7 @@ def regions(problem: Problem, budget: Budget) -> tuple[str, ...]:
             ranked.append((sum(_meets(condition, point) for point in holding), condition))
     ranked.sort(key=lambda entry: -entry[0])
     for covered, condition in ranked[:_MOST_REGIONS_CHECKED]:
-        narrower = replace(problem, assumptions=(*problem.assumptions, condition))
+        narrower = replace(problem, assumptions=(*problem.assumptions, condition), is_reduced=True)
         if covered and not budget.spent and isinstance(_found(narrower, budget), Proof):
             return (f"It is proved for {_condition_text(condition)}.",)
     return ()
@@ -171,7 +171,23 @@ def repairs(
             break
         slack = _slack(candidate, points, search)
         if slack is not None:
-            survivors.append((slack, text, candidate))
+            survivors.append((slack, text, replace(candidate, is_reduced=True)))
+    return _confirmed(survivors, budget, most)
+
+
+def repairs_at_instances(
+    problem: Problem, candidates: Iterable[tuple[str, Problem]], budget: Budget
+) -> tuple[Repair, ...]:
+    """The same for a problem with declared names, which are screened at its instances."""
+    from proofs_checks.sorts.witnesses.screening import slacks
+
+    screening = budget.at_most(budget.remaining / 2)
+    return _confirmed(list(slacks(problem, candidates, screening)), budget, most=1)
+
+
+def _confirmed(
+    survivors: list[tuple[float, str, Problem]], budget: Budget, most: int
+) -> tuple[Repair, ...]:
     found: list[Repair] = []
     for _, text, candidate in sorted(
         survivors, key=lambda entry: (round(entry[0], 9), len(entry[1]))

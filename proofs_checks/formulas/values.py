@@ -19,6 +19,7 @@ from symbolic.core.errors import InputError, located
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.extrema.nodes import Extremum
 from symbolic.language.tree import Node
+from symbolic.matrices.declared import Declared
 from symbolic.modelling.model import Measured, Quantity, is_random
 from symbolic.printing.from_sympy import expression_text
 
@@ -74,6 +75,15 @@ class Formula:
             from proofs_checks.formulas.extrema import ready_to_enclose
 
             expression, obligations, own_rules = ready_to_enclose(expression, obligations, study)
+        if (
+            unknown := sorted({node.name for node in expression.atoms(Declared)})
+            if not own_rules
+            else []
+        ):
+            raise InputError(
+                f"This has no single value: it depends on the declared {', '.join(unknown)}.",
+                "State a claim about it with `phicurve check`.",
+            )
         if expression.has(sp.Limit):
             from proofs_checks.formulas.closed_forms import derive_closed_form
 

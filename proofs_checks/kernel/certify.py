@@ -123,7 +123,11 @@ def _refuted(check: Check, witness: Witness, written: Written) -> list[Check]:
     if not (is_enclosed or (argument is not None and is_rigorous(argument))):
         return [replace(check, detail=f"It seems to fail{place}, which could not be rechecked.")]
     exact = written.exact_sides(sample) if is_enclosed else None
-    left, right = witness.sides or (exact if exact and exact[0] else written.sides(sample))
+    left, right = (
+        witness.sides
+        or written.matrix_sides(sample)
+        or (exact if exact and exact[0] else written.sides(sample))
+    )
     check = replace(
         check if argument is None else _with_argument(check, argument),
         verdict=Verdict.REFUTED,

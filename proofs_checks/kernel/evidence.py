@@ -1,6 +1,6 @@
 """What a method may find. None of it is a verdict until the kernel has certified it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from numeric.balls.enclosure import Rules
@@ -9,6 +9,7 @@ from proofs_checks.kernel.wording import named_place, point_text
 from symbolic.algebra.constraints import brief
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import OpenObligation, Point, Rewrite
+from symbolic.meaning.values import Value
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Sample:
     """Exact values for every name of a claim: numbers in `point`, and whatever a theory brings.
 
     Arb encloses that theory's nodes by `rules`, after the identities in `exactly`. mpmath gets
-    the values by name in `objects`, and the user in `texts`.
+    the values by name in `objects`, and the user in `texts`. `shown` writes out a matrix.
     """
 
     point: Point
@@ -24,6 +25,7 @@ class Sample:
     rules: Rules = field(default_factory=dict)
     objects: Mapping[str, object] = field(default_factory=dict)
     exactly: Rewrite = lambda part: part
+    shown: Callable[[Value], str] | None = None
 
     @property
     def described(self) -> dict[str, str]:

@@ -16,7 +16,8 @@ from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Problem, Statement
-from symbolic.language.tree import Node
+from symbolic.language.tree import Chain, Node
+from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Context
 from symbolic.printing.from_sympy import to_tree
 
@@ -81,6 +82,16 @@ class Written:
             return None
         is_short = max(left.height_bits(), right.height_bits()) < _SHORT_FRACTION_BITS
         return (str(left), str(right)) if is_short else (None, None)
+
+    def matrix_sides(self, sample: Sample) -> Sides | None:
+        """The entries of both sides, for a relation between vectors or matrices."""
+        if sample.shown is None or not isinstance(self.tree, Chain):
+            return None
+        with suppress(InputError, ArithmeticError, Unsupported):
+            left, right = map(Reader(self.context.scope).value, self.tree.operands)
+            if left.shape or right.shape:
+                return sample.shown(left), sample.shown(right)
+        return None
 
     def sides(self, sample: Sample) -> Sides:
         return sides_at(self.problem.statement, self._own(sample))

@@ -15,7 +15,7 @@ import sympy as sp
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Undefined
 from numeric.instances.enclosures import InstanceEncloser, all_hold, outcomes
-from numeric.instances.formulas import InEntries, Unwritable
+from numeric.instances.formulas import InEntries, Unwritable, with_arguments
 from numeric.instances.values import TERM_INDEX, Draws, Terms
 from proofs_checks.methods.comparisons.goals import goals_of
 from proofs_checks.sorts.lemmas import prove_all
@@ -57,11 +57,8 @@ class Everywhere:
         places = (dict(zip(variables, case, strict=True)) for case in cases)
         # Evaluation is quick, and finds most failures.
         ordered = sorted(places, key=lambda place: not _is_concrete(place))
-        return all_hold(
-            holds
-            for place in ordered
-            for _, _, holds in outcomes(of, partial(self._holds, guard, body, place))
-        )
+        found = (outcomes(of, partial(self._holds, guard, body, place)) for place in ordered)
+        return next((holds for each in found for _, _, holds in each if not holds), True)
 
     def _cases(self, variable: Any, node: ForAll, of: Encloser) -> Iterator[Any]:
         """Values, some in new symbols, that together are all that the variable may take."""
@@ -106,6 +103,14 @@ class Everywhere:
             except Undefined:
                 holds = False
             return holds if holds or is_covered else None
+        first = {
+            x: value.xreplace(dict.fromkeys(self._steps.values(), sp.S.One))
+            for x, value in place.items()
+        }
+        if _is_concrete(first) and self._is_constant(body, place):
+            holds = self._holds(sp.true, body, first, of)
+            if holds or self._holds(guard, body, first, of) is False:
+                return holds
         try:
             lowering = InEntries(self._encloser, place, of)
             if (within := lowering.condition(guard)) is sp.false:
@@ -124,6 +129,19 @@ class Everywhere:
         if key not in self._beyond:
             self._beyond[key] = _holds_of_numbers(condition, within)
         return self._beyond[key]
+
+    def _is_constant(self, body: sp.Basic, place: dict[Any, Any]) -> bool:
+        """Whether, beyond the window, one variable moves only terms that no longer change."""
+        (variable, *others), constant = place, {}
+        for term in body.atoms(Declared):
+            sequence = self._instance.get(term.name)
+            if (
+                isinstance(sequence, Terms)
+                and (term.arguments[0] - variable).is_Integer
+                and {sequence.after, sequence.before} <= {None, sp.S.Zero}
+            ):
+                constant[term] = with_arguments(term, sp.Dummy(integer=True))
+        return not (others or body.xreplace(constant).has(variable))
 
     def _is_by_construction(self, part: sp.Basic, place: dict[Any, Any], of: Encloser) -> bool:
         """Whether it is a tie once one term is replaced by the formula that defines it."""

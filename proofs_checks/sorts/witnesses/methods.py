@@ -46,6 +46,8 @@ def further_instances(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     is_unequal = getattr(inquiry.problem.statement, "operator", None) == "!="
     if isinstance(found, Support) and is_unequal and len(search.signs) > 1:
         found = Stuck(detail="Each side is the larger somewhere, so they may meet.")
+    if isinstance(found, Support) and search.has_doubts:
+        found = Stuck(detail="It fails at an instance in floats, which could not be made exact.")
     # What another method has said of this layer is worth more than that nothing could be tried.
     if search.screened or not search.stages.obstacle or not isinstance(found, Stuck):
         yield found

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import sympy as sp
 from flint import ctx
 
+from numeric.balls.digits import truth
 from numeric.balls.enclosure import Encloser, Undefined, Unsupported
 from numeric.direct.declared import Named
 from numeric.instances.enclosures import OUTCOME, AlmostSurely, InstanceEncloser, outcomes
-from numeric.instances.texts import instance_texts
+from numeric.instances.texts import array_text, instance_texts
 from numeric.instances.values import Instance
 from numeric.sampling.trial import Truth, truth_at
 from proofs_checks.kernel.checks import Layer
@@ -18,6 +19,9 @@ from proofs_checks.sorts.witnesses.everywhere import Everywhere
 from symbolic.core.statements import Point, Problem
 from symbolic.matrices.declared import DeclaredMatrix, ForAll, Independent
 from symbolic.meaning.chance import depends_on_chance
+from symbolic.meaning.values import Value
+
+_BITS_SHOWN = 256
 
 
 def sample_of(
@@ -27,18 +31,34 @@ def sample_of(
     encloser = InstanceEncloser(instance, outcome)
     matrices = {atom.name for atom in problem.parts.atoms(DeclaredMatrix) if atom.args[3] != 1}
     texts = instance_texts(instance, matrices, {symbol.name for symbol in point})
+
+    def shown(value: Value) -> str:
+        with ctx.workprec(_BITS_SHOWN):
+            found = encloser.value(
+                value.expression, Encloser(point, bits=_BITS_SHOWN, rules=encloser.rules)
+            )
+            return array_text(found, is_vector=value.shape is not None and value.shape[1] == 1)
+
     return Sample(
         point,
         texts=texts | {f"outcome({source})": str(k) for source, k in (outcome or {}).items()},
         rules={**encloser.rules, ForAll: Everywhere(encloser)},
         objects={name: Named(value) for name, value in instance.items()},
         exactly=_almost_surely,
+        shown=shown,
     )
 
 
 def _almost_surely(part: sp.Basic) -> sp.Basic:
     is_condition = not isinstance(part, sp.Expr | ForAll | Independent)
     return AlmostSurely(part) if is_condition and depends_on_chance(part) else part
+
+
+def holds_everywhere(problem: Problem, point: Point, instance: Instance) -> bool:
+    """Whether the `for all` assumptions are shown to hold."""
+    rules = {ForAll: Everywhere(encloser := InstanceEncloser(instance)), **encloser.rules}
+    quantified = (each for each in problem.assumptions if isinstance(each, ForAll))
+    return all(truth(each, point, rules=rules, max_bits=64) for each in quantified)
 
 
 def judged(problem: Problem, point: Point, instance: Instance) -> tuple[Truth, Sample]:
@@ -58,14 +78,14 @@ def judged(problem: Problem, point: Point, instance: Instance) -> tuple[Truth, S
         return Truth.UNKNOWN, sample
     for chosen in choices:
         at_outcome = sample_of(problem, point, instance, chosen)
-        if (truth := truth_at(exact, point, at_outcome.rules)) not in (Truth.HOLDS, Truth.TIE):
-            return truth, at_outcome
-    return truth, sample
+        if (found := truth_at(exact, point, at_outcome.rules)) not in (Truth.HOLDS, Truth.TIE):
+            return found, at_outcome
+    return found, sample
 
 
 def witness_at(inquiry: Inquiry, point: Point, instance: Instance) -> Witness | None:
     """A witness, if Arb finds that the assumptions hold there and the statement fails."""
-    truth, sample = judged(inquiry.problem, point, instance)
-    if truth is not Truth.FAILS:
+    found, sample = judged(inquiry.problem, point, instance)
+    if found is not Truth.FAILS:
         return None
     return Witness(sample, layer=Layer.PRECISION, method="enclosure at a witness")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import islice
 
 import numpy as np
 
@@ -14,15 +14,15 @@ from numeric.candidates.moves import batch_size, descend, length_of, patterns, s
 from numeric.candidates.scores import Scores, Stage
 from numeric.sampling.trial import Truth
 from proofs_checks.kernel.evidence import Sample
-from proofs_checks.sorts.witnesses.samples import judged
+from proofs_checks.sorts.witnesses.samples import holds_everywhere, judged
 from proofs_checks.sorts.witnesses.stages import Stages
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 
 _CANDIDATES = 300
 _LEADS = 3
-_SECONDS_TO_JUDGE, _SECONDS_TO_SHRINK = 0.6, 0.25
-_MOST_ROUNDS = 12
+_SECONDS_TO_JUDGE, _SECONDS_TO_SHRINK, _SECONDS_FOR_LEADS = 0.6, 0.25, 0.3
+_MOST_ROUNDS, _MOST_CONFIRMED = 12, 5
 _HOLDING = (Truth.HOLDS, Truth.TIE)
 
 
@@ -40,24 +40,29 @@ class InstanceSearch:
         self._steps, self._confirmed = self._schedule(), set[Stage]()
         self._continuation, self._false_holes = 0, 0
         self.is_finished = False
+        # Whether a clear failure in floats could be neither confirmed nor dismissed.
+        self.has_doubts = False
 
     def step(self) -> None:
         self.is_finished = not next(self._steps, False) or self.witness is not None
 
     def _schedule(self) -> Iterator[bool]:
-        small, large = list[Stage](), list[Stage]()
-        for stages, source in ((small, self.stages.small()), (large, self.stages.large())):
-            for stage in source:
-                stages.append(stage)
-                self._visit(stage, 0)
-                yield True
-            for stage in small[:4] if stages is small else ():
-                self._visit(stage, 12)
-                yield True
+        """Patterns at the small sizes; then those at larger ones, in turn with descents."""
+        small, large, visited = list[Stage](), self.stages.large(), list[Stage]()
+        for stage in self.stages.small():
+            small.append(stage)
+            self._visit(stage, 0)
+            yield True
         for turn in range(int(_MOST_ROUNDS * self._budget.scale) + 1):
-            for stage in (*small, *large[: 4 * (turn + 1)]):
-                self._visit(stage, 40 if turn < 2 else 100)
+            for stage in (*small[: 4 * (turn + 1)], *visited[: 3 * turn]):
+                for larger in islice(large, 5):
+                    visited.append(larger)
+                    self._visit(larger, 0)
+                    yield True
+                self._visit(stage, min(20 * (turn + 1), 100))
                 yield True
+            if not small:
+                small += islice(large, 4)
 
     def screen(self, stage: Stage) -> Scores | None:
         if not len(numbers := self.stages.numbers(stage)):
@@ -85,7 +90,7 @@ class InstanceSearch:
         if has_value.any() and self.witness is None:
             for x, value in stage.layout.wholes.items():
                 self.largest[x] = max(self.largest[x], value)
-            if stage not in self._confirmed and (len(self.passed) < 2 or stage.layout.width < 30):
+            if stage not in self._confirmed and len(self.passed) < _MOST_CONFIRMED:
                 rows = _shortest(scores, has_value)
                 for row in (rows[len(rows) // 8], rows[0], rows[len(rows) // 2]):
                     if self.judge(stage, row) in _HOLDING:
@@ -94,44 +99,54 @@ class InstanceSearch:
 
     def _refute(self, stage: Stage, scores: Scores) -> bool:
         """The shortest lead first, and then the clearest."""
-        rows = _shortest(scores, scores.fails)
+        clear = scores.fails_clearly
+        rows = _shortest(scores, clear if clear.any() else scores.fails)
+        if not len(rows):
+            return False
         clearest = scores.coordinates[np.where(scores.fails, scores.margin, np.inf).argmin()]
-        for row in [rows[0], clearest, rows[len(rows) // 2]][: len(rows)] if len(rows) else ():
+        share = self._budget.at_most(_SECONDS_FOR_LEADS)
+        for row in [rows[0], clearest, rows[len(rows) // 2]][: len(rows)]:
             shorter = shrink(stage, row, self._budget.at_most(_SECONDS_TO_SHRINK))
             for lead in (shorter, row)[: 1 + (length_of(shorter) < length_of(row))]:
-                if self.judge(stage, lead) is Truth.FAILS:
+                if (truth := self.judge(stage, lead)) is Truth.FAILS:
                     return True
+                self.has_doubts |= truth is Truth.UNKNOWN and bool(clear.any())
+            if share.spent:
+                break
         return False
 
     def _shorten(self, stage: Stage) -> None:
-        """The ladder of sizes has gaps."""
+        """The ladder of sizes has gaps, and a smaller size may need a descent."""
         for x in self.subject.whole_symbols:
-            for _ in count():
-                wholes = stage.layout.wholes
-                if wholes[x] <= 4:
+            while (size := stage.layout.wholes[x]) > 1:
+                wishes = ({**stage.layout.wholes, x: k} for k in {size * 7 // 8: 0, size - 1: 0})
+                lowers = (self.stages.near(wholes, stage.layout.points) for wholes in wishes)
+                smaller = (s for s in lowers if s is not None and s.layout.wholes[x] < size)
+                if (lower := next(filter(self._fails_somewhere, smaller), None)) is None:
                     break
-                for size in dict.fromkeys([wholes[x] * 7 // 8, wholes[x] - 1]):
-                    lower = self.stages.near({**wholes, x: size}, stage.layout.points)
-                    scores = lower and lower.layout.wholes[x] < wholes[x] and self.screen(lower)
-                    if lower and scores and self._refute(lower, scores):
-                        stage = lower
-                        break
-                else:
-                    break
+                stage = lower
 
-    def samples(self, stage: Stage, row: Array) -> Iterator[tuple[Truth, Sample]]:
+    def _fails_somewhere(self, stage: Stage) -> bool:
+        if (scores := self.screen(stage)) is None:
+            return False
+        if not scores.fails.any() and stage.layout.width:
+            scores = descend(stage, scores, 20, self._rng, self._budget.at_most(0.05))
+        return self._refute(stage, scores)
+
+    def exact_at(self, stage: Stage, row: Array) -> tuple[Truth, Sample] | None:
         """The candidate made exact, with sequences that go on as the assumptions allow."""
+        problem = self.subject.problem
         with suppress(Unsupported):
             point, instances = instances_at(stage, row)
             point = self.stages.region.completed(point) or point
             for k in sorted(range(len(instances)), key=lambda k: k != self._continuation):
-                truth, sample = judged(self.subject.problem, point, instances[k])
-                if truth not in (Truth.OUTSIDE, Truth.UNKNOWN):
+                if len(instances) == 1 or holds_everywhere(problem, point, instances[k]):
                     self._continuation = k
-                    yield truth, sample
+                    return judged(problem, point, instances[k])
+        return None
 
     def judge(self, stage: Stage, row: Array) -> Truth:
-        found = attempt(lambda: next(self.samples(stage, row), None), _SECONDS_TO_JUDGE)
+        found = attempt(lambda: self.exact_at(stage, row), _SECONDS_TO_JUDGE)
         if found is None:
             return Truth.UNKNOWN
         truth, sample = found
@@ -139,7 +154,7 @@ class InstanceSearch:
             self.witness = sample
         elif truth is Truth.UNDEFINED:
             self.hole = self.hole or sample
-        else:
+        elif truth in _HOLDING:
             self.passed.append(sample)
         return truth
 

@@ -8,6 +8,7 @@ import sympy as sp
 
 from numeric.candidates.layout import Subject
 from numeric.candidates.moves import length_of
+from numeric.sampling.trial import Truth
 from proofs_checks.kernel.evidence import Sample
 from proofs_checks.sorts.witnesses.search import InstanceSearch
 from proofs_checks.studies.study import Study
@@ -52,4 +53,6 @@ class DeclaredTheory:
             if (scores := search.screen(stage)) is not None and scores.is_inside.any():
                 rows = scores.coordinates[scores.is_inside]
                 for row in rows[length_of(rows).argsort()[[0, len(rows) // 2]]]:
-                    yield from (sample for _, sample in islice(search.samples(stage, row), 1))
+                    truth, sample = search.exact_at(stage, row) or (Truth.UNKNOWN, None)
+                    if sample is not None and truth not in (Truth.OUTSIDE, Truth.UNKNOWN):
+                        yield sample
