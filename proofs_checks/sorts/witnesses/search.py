@@ -105,12 +105,14 @@ class InstanceSearch:
             return False
         clearest = scores.coordinates[np.where(scores.fails, scores.margin, np.inf).argmin()]
         share = self._budget.at_most(_SECONDS_FOR_LEADS)
+        # Floats try an assumption about every point at only a few.
+        is_probed = any(not every.args[0].is_integer for every in self.subject.quantified)
         for row in [rows[0], clearest, rows[len(rows) // 2]][: len(rows)]:
             shorter = shrink(stage, row, self._budget.at_most(_SECONDS_TO_SHRINK))
             for lead in (shorter, row)[: 1 + (length_of(shorter) < length_of(row))]:
                 if (truth := self.judge(stage, lead)) is Truth.FAILS:
                     return True
-                self.has_doubts |= truth is Truth.UNKNOWN and bool(clear.any())
+                self.has_doubts |= truth is Truth.UNKNOWN and bool(clear.any()) and not is_probed
             if share.spent:
                 break
         return False
