@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import sympy as sp
-from numeric.instances.values import Concrete, exact
 
+from numeric.instances.values import Concrete, exact
 from proofs_checks.kernel.evidence import Witness
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.vectors.worst_cases import Placement, placements, worst_cases
