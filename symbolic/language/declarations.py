@@ -2,12 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbolic.core.errors import InputError, suggest
-from symbolic.language.notation import STANDARD, Notation
+from symbolic.language import tree
+from symbolic.language.clues import Clues
+from symbolic.language.notation import LATEX_SPAN, STANDARD, Notation
 from symbolic.language.parser import parse
-from symbolic.language.tree import Name, Node
+from symbolic.language.tree import (
+    Call,
+    Chain,
+    Infix,
+    Logic,
+    Name,
+    Node,
+    Number,
+    children,
+    names,
+    transform,
+    whole,
+)
+from symbolic.language.usual import IDENTITIES
 
 KINDS_OF_MATRIX = ("symmetric", "psd", "pd", "invertible", "orthogonal", "projection", "diagonal")
 # The names of each trait's parameters. Those of a shape may be left out.
@@ -57,6 +72,13 @@ class Declaration:
         """The first trait with one of these names."""
         return next((trait for trait in self.traits if trait.name in names), None)
 
+    def with_traits(self, *traits: Trait) -> "Declaration":
+        """A shape with named sizes takes the place of the same without."""
+        stated = (*self.traits, *traits)
+        sized = {trait.name for trait in stated if trait.parameters}
+        kept = (trait for trait in stated if trait.parameters or trait.name not in sized)
+        return replace(self, traits=tuple(dict.fromkeys(kept)))
+
     @property
     def is_matrix(self) -> bool:
         return self.trait("matrix", *KINDS_OF_MATRIX) is not None
@@ -87,22 +109,72 @@ def read_declarations(
         try:
             for name, stated in _read(text, notation):
                 traits[name] = tuple(dict.fromkeys((*traits.get(name, ()), *stated)))
-                _require_compatible(name, Declaration(traits[name]))
+                require_compatible(name, Declaration(traits[name]))
         except InputError as error:
             raise error.inside(f"declare '{text[:60]}'") from None
     return {name: Declaration(stated) for name, stated in traits.items()}
 
 
+def stated_sort(condition: Node) -> tuple[str, tuple[Trait, ...]]:
+    r"""The name and the traits in a condition such as x \in \mathbb{R}^d."""
+    match condition:
+        case Call(tree.OF_SORT, (Name(name) | Call(tree.INDEX, (Name(name), *_)), *described)):
+            traits = [Trait(c.function, c.arguments) for c in described if isinstance(c, Call)]
+            if traits[0].name == "normal" and len(traits[0].parameters) == 2:
+                return name, _normal(*traits[0].parameters)
+            for trait in (trait for trait in traits if trait.name in LAWS):
+                _require_parameters(trait.name, len(trait.parameters))
+            return name, tuple(traits)
+    raise InputError("This is not a declaration.", _USAGE)
+
+
+def _normal(mean: Node, variance: Node) -> tuple[Trait, ...]:
+    """With a multiple of the identity for its variance, it is the law of a vector's entries."""
+    identity = min(names(variance) & set(IDENTITIES), default="")
+    if not identity:
+        return (Trait("normal", (mean, variance)),)
+    size = identity.removeprefix("I_")
+    variance = transform(variance, lambda part: whole(1) if part == Name(identity) else part)
+    if isinstance(variance, Infix) and variance.operators == ("*",):
+        variance = variance.operands[0] if variance.operands[1] == whole(1) else variance
+    sizes = (Name(size),) if len(size) == 1 and size != "I" else ()
+    return Trait("vector", sizes), Trait("normal", (mean, variance))
+
+
+def _in_latex(text: str, notation: Notation) -> Iterator[tuple[str, tuple[Trait, ...]]]:
+    clues = Clues()
+    for part in re.sub(r"\$\s*(,|and|, and)\s*\$", "$\0$", text).split("\0"):
+        stated = parse(part, notation=replace(notation, clues=clues))
+        is_list = isinstance(stated, Logic) and stated.operator == "and"
+        for condition in children(stated) if is_list else (stated,):
+            match condition:
+                case Chain((Name(name) as matrix, Number(0)), (">" | ">=" as sign,)) if (
+                    matrix in clues.symmetric
+                ):
+                    yield name, (Trait("pd" if sign == ">" else "psd"),)
+                case _:
+                    name, traits = stated_sort(condition)
+                    if Trait("integer") in traits:
+                        raise InputError("This is not a sort.", f"List {name} under integers.")
+                    below = clues.subscripts.get(name)
+                    if below and below.indices[0] in map(Name, "ijkt") and traits[0].name in TRAITS:
+                        name, traits = below.family, (Trait("sequence"), *traits)
+                    yield from [(name, traits)] if traits != (Trait("real"),) else []
+
+
 def _read(text: str, notation: Notation) -> Iterator[tuple[str, tuple[Trait, ...]]]:
-    names, colon, described = text.partition(":")
-    if not (colon and names.strip() and described.strip()):
+    if ":" not in text and re.search(LATEX_SPAN, text, re.DOTALL):
+        yield from _in_latex(text, notation)
+        return
+    listed, colon, described = text.partition(":")
+    if not (colon and listed.strip() and described.strip()):
         raise InputError("This is not a declaration.", _USAGE)
     traits = tuple(_trait(part, notation) for part in split_at_commas(described))
-    for name in split_at_commas(names):
-        tree = parse(name, notation=notation)
-        if not isinstance(tree, Name) or tree.name in ("pi", "oo"):
+    for name in split_at_commas(listed):
+        node = parse(name, notation=notation)
+        if not isinstance(node, Name) or node.name in ("pi", "oo"):
             raise InputError(f"'{name}' is not a name.", _USAGE)
-        yield tree.name, traits
+        yield node.name, traits
 
 
 def _trait(text: str, notation: Notation) -> Trait:
@@ -110,12 +182,16 @@ def _trait(text: str, notation: Notation) -> Trait:
     if match is None or match[1] not in TRAITS:
         word = match[1] if match else text
         raise InputError(f"'{word}' is not a trait.", suggest(word, TRAITS))
-    name, wanted = match[1], TRAITS[match[1]]
     given = split_at_commas(match[2] or "")
-    if len(given) != len(wanted) and (given or name not in SHAPES):
+    _require_parameters(match[1], len(given))
+    return Trait(match[1], tuple(parse(part, notation=notation) for part in given))
+
+
+def _require_parameters(name: str, count: int) -> None:
+    wanted = TRAITS[name]
+    if count != len(wanted) and (count or name not in SHAPES):
         usage = f"{name}({', '.join(wanted)})" if wanted else name
-        raise InputError(f"{name} cannot take {len(given)} parameters.", f"Write {usage}.")
-    return Trait(name, tuple(parse(part, notation=notation) for part in given))
+        raise InputError(f"{name} cannot take {count} parameters.", f"Write {usage}.")
 
 
 def split_at_commas(text: str) -> list[str]:
@@ -130,7 +206,7 @@ def split_at_commas(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
-def _require_compatible(name: str, declared: Declaration) -> None:
+def require_compatible(name: str, declared: Declaration) -> None:
     names = [trait.name for trait in declared.traits]
     others = (*SHAPES, *KINDS_OF_MATRIX, *RANDOMNESS, "sequence")
     clashes = (

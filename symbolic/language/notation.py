@@ -1,7 +1,11 @@
 """What a text's notation depends on, and the names of Greek letters."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from symbolic.language.clues import Clues
+from symbolic.language.tree import Node
 
 
 @dataclass(frozen=True)
@@ -10,13 +14,23 @@ class Notation:
 
     `macros` is LaTeX that holds the user's definitions, such as a paper's preamble.
     `abbreviations` are the names that the user defines; no usual notation overrides them.
-    `functions` are the user's own, declared or defined by a let.
+    `functions` are the user's own, declared or defined by a let. The other sets hold the names of each
+    sort, and those of the vectors and matrices whose subscripts are entries.
+    `formulas` leads from eta to the let eta_t, and `last_indices` from the index of a sum that has
+    no range to its end. `clues` is given while the sorts are still being inferred.
     """
 
     model_names: frozenset[str] = frozenset()
     macros: str = ""
     abbreviations: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    matrices: frozenset[str] = frozenset()
+    sequences: frozenset[str] = frozenset()
+    with_entries: frozenset[str] = frozenset()
+    formulas: Mapping[str, str] = field(default_factory=dict, hash=False)
+    last_indices: Mapping[str, Node] = field(default_factory=dict, hash=False)
+    clues: Clues | None = field(default=None, compare=False)
 
 
 STANDARD = Notation()

@@ -15,8 +15,10 @@ from symbolic.language.limits import MAX_BRACKETS, MAX_DEPTH, MAX_LENGTH
 from symbolic.language.notation import LATEX_SPAN, SPELLINGS, STANDARD, Notation
 from symbolic.language.pasted import respell
 from symbolic.language.source import Place
+from symbolic.language.terms import plain_subscript, term
 from symbolic.language.tree import (
     APPLY,
+    IMPLIES,
     INDEX,
     Chain,
     Logic,
@@ -108,6 +110,8 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
         # Most texts hold no LaTeX, and need not wait for its grammar to load.
         from symbolic.language.latex.formulas import LatexReader
 
+        if self._notation.clues:
+            self._notation.clues.has_latex = True
         return LatexReader(self._typed, self._notation)
 
     def _check_brackets(self) -> None:
@@ -166,6 +170,9 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
     def for_all(self, parts: list[Any]) -> Node:
         return self._place(parts[1]).for_all(parts[0], parts[2:])
 
+    def implication(self, parts: list[Any]) -> Node:
+        return call(IMPLIES, self._place(parts[1]).condition(parts[0]), parts[2])
+
     def index(self, parts: list[Any]) -> Node:
         return call(INDEX, *map(Place(self._typed, 0).value, parts))
 
@@ -215,9 +222,13 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
             )
         # Pasted from a page, a name means what it would in LaTeX: in a model, λ_* is kappa.
         start, end = self._span(parts[0])
-        if self._typed[start:end] != name:
-            return usual_name(name, self._notation)
-        return Name(SPELLINGS.get(name, name))
+        is_pasted = self._typed[start:end] != name
+        node = usual_name(name, self._notation) if is_pasted else Name(SPELLINGS.get(name, name))
+        if node != Name(name):
+            return node
+        if self._notation.clues:
+            self._notation.clues.bare.add(name)
+        return term(name, plain_subscript(name), self._notation) or node
 
     def call(self, parts: list[Any]) -> Node:
         if parts[0] in self._notation.functions:

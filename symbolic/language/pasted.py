@@ -19,6 +19,7 @@ _SIGNS = {
     **dict.fromkeys("→⟶", "->"),
     **dict.fromkeys("ᵀ⊤", ".T"),
     **dict.fromkeys(INVISIBLE, " "),
+    **dict.fromkeys("⇒⟹", "=>"),
     "≠": "!=",
     "∼": "~",
     "∞": " oo ",

@@ -39,6 +39,7 @@ ALIASES = {
     "trace": "tr",
     "Tr": "tr",
     "Var": "var",
+    "Cov": "cov",
     "Min": "min",
     "Max": "max",
     "Sum": "sum",
@@ -157,7 +158,9 @@ class Place:
         if not is_function(function):
             hint = suggest(name, FUNCTIONS) if len(name) > 2 else ""
             raise self.error(
-                f"'{name}' is not a function.", f"{hint} For a product, write {name}*(...).".strip()
+                f"'{name}' is not a function.",
+                f"{hint} For a product, write {name}*(...). For an unknown function, declare"
+                f" '{name}: function'.".strip(),
             )
         least, most = FUNCTIONS.get(function, (1, 1))
         if not least <= len(arguments) <= (most or len(arguments)):

@@ -119,6 +119,14 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
 # Functions whose second argument is the name of a variable.
 BINDERS = ("diff", "limit", "at", "sum", "product", "integrate")
 EXTREMA = ("sup", "inf", "argmin", "argmax")
+# Words that a claim may also use as names, or spell as a product of letters.
+UNRESERVED = (
+    *("det", "eigmin", "eigmax", "pinv", "prob", "cov", "independent", "grad", "digamma", "Phi"),
+    *(*EXTREMA, "Otilde", "Cov"),
+)
+# These two give a claim its assumptions and declarations, and are gone once it is read.
+IMPLIES = "implies"  # the premise, then the conclusion
+OF_SORT = "of sort"  # a name, then its traits as calls
 # Calls that have a notation of their own, and no name that a user can write.
 INDEX = "[]"  # a[i] and A[i, j]: the indexed value, then the indices
 APPLY = "()"  # f(x, ...) for a user's function: its `Name`, then the arguments
@@ -207,7 +215,7 @@ def depth(node: Node) -> int:
 def is_condition(node: Node) -> bool:
     """Whether the node is true or false, as opposed to having a value."""
     if isinstance(node, Call):
-        return node.function in (FOR_ALL, "independent")
+        return node.function in (FOR_ALL, IMPLIES, OF_SORT, "independent")
     return isinstance(node, Chain | Logic | Asymptotic)
 
 

@@ -3,6 +3,7 @@
 import re
 
 from symbolic.language.notation import Notation
+from symbolic.language.shapes import Form, form
 from symbolic.language.tree import (
     Call,
     Infix,
@@ -31,6 +32,7 @@ _SYNONYMS = {
     "nu_2": "nu2",
     **dict.fromkeys(("I_d", "I_n", "I_p", "I_bb", "Id"), "I"),
 }
+IDENTITIES = ("I", "I_d", "I_n", "I_p", "I_m", "I_k", "I_bb", "Id")
 _NOISE_LEVELS = ("sigma", "sigma_epsilon")
 _ESTIMATORS = ("beta_hat", "beta_hat_lambda")
 _AT_A_RIDGE = re.compile(r"([RN]|[BV]_[RN])_(lambda|oo|[0-9]{1,9})")
@@ -50,8 +52,8 @@ def usual_name(name: str, notation: Notation) -> Node:
     known = notation.model_names
     if name in known or name in notation.abbreviations:
         return Name(name)
-    if _SYNONYMS.get(name) in known:
-        return Name(_SYNONYMS[name])
+    if _SYNONYMS.get(name) in known or (name in IDENTITIES and "I" in notation.matrices):
+        return Name(_SYNONYMS.get(name, "I"))
     if name in _NOISE_LEVELS and "s2" in known:
         return call("sqrt", Name("s2"))
     if name in _ESTIMATORS and {"X", "y", "lam"} <= known:
@@ -104,9 +106,12 @@ def euclidean_norm(operand: Node, notation: Notation) -> Node:
 
 def may_be_matrix(node: Node, notation: Notation) -> bool:
     """False if the node is surely a column vector or a number."""
-    if not notation.model_names & _MATRICES:
-        return False
-    return bool(names(node) & (_MATRICES | notation.abbreviations)) and not _is_vector(node)
+    found = form(node, notation)
+    if found is Form.COLUMN or not notation.model_names & _MATRICES:
+        return found is Form.MATRIX
+    return bool(
+        names(node) & (_MATRICES | notation.abbreviations | notation.matrices)
+    ) and not _is_vector(node)
 
 
 def _is_vector(node: Node) -> bool:

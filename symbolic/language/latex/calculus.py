@@ -4,25 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symbolic.language.latex import conditions
+from symbolic.language.latex import conditions, sums
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling, split
-from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM, TIMES
+from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM
 from symbolic.language.source import Place
 from symbolic.language.tree import (
+    EXTREMA,
     Call,
-    Chain,
     Infix,
     Name,
     Negate,
     Node,
-    Number,
     call,
     children,
     free_names,
     is_product,
-    join,
     names,
     whole,
 )
@@ -30,15 +28,15 @@ from symbolic.language.tree import (
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
 
+_OPEN_ENDED = ("sum", "product", "limit", *EXTREMA)
 _OVER_A_RANGE = {r"\sum": "sum", r"\prod": "product"}
-_COUNTING_LETTERS = frozenset("dijklmnpKMNT")
 
 
 def operator(reader: "ValueCursor") -> Node | None:
     """An operator with its operand, if one comes next. The operand ends at + or -."""
     place = reader.place()
     if command := reader.accept(*_OVER_A_RANGE):
-        return _over_range(reader, _OVER_A_RANGE[command], place)
+        return sums.over_range(reader, _OVER_A_RANGE[command], place)
     if reader.accept(r"\int"):
         return _integral(reader, place)
     if reader.accept(r"\lim"):
@@ -63,7 +61,7 @@ def open_variables(term: Node) -> set[str]:
                 term = term.operand
             case Infix() if is_product(term):
                 term = term.operands[-1]
-            case Call("sum" | "product" | "limit", (body, Name(variable), *_)):
+            case Call(function, (body, Name(variable), *_)) if function in _OPEN_ENDED:
                 found.add(variable)
                 term = body
             case _:
@@ -72,78 +70,11 @@ def open_variables(term: Node) -> set[str]:
 
 def released(tokens: Tokens, term: Node) -> set[str]:
     """The variables that a reader of the page might think still bound after this term."""
-    is_open = any(token.text in (*_OVER_A_RANGE, r"\lim") for token in tokens)
-    return open_variables(term) if is_open else set()
-
-
-def _operand(reader: "ValueCursor", variables: Sequence[Name]) -> Node:
-    since = len(reader.formula.mentions)
-    body = reader.term()
-    for variable in variables:
-        reader.check_indices(since, variable.name)
-    return body
-
-
-def _over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
-    variables, first, last = _range(reader, *reader.scripts(), place)
-    start = reader.index
-    node = _operand(reader, variables)
-    # A constant factor can be taken out of a sum, so only for a product does its side matter.
-    signs = [t for t in reader.tokens[start : reader.index] if t.text in (*TIMES, "/")]
-    if function == "product" and signs and isinstance(node, Infix):
-        varying = {variable.name for variable in variables}
-        if not varying & free_names(node.operands[-1]):
-            raise reader.place(signs[-1]).error(
-                r"It is unclear whether \prod reaches past this sign.", "Add brackets."
-            )
-    for variable in reversed(variables):
-        node = call(function, node, variable, first, last)
-    return node
-
-
-def _range(
-    reader: "ValueCursor", below: Tokens | None, above: Tokens | None, place: Place
-) -> tuple[list[Name], Node, Node]:
-    if below and above and len(sides := split(below, "=")) == 2:
-        variables = [variable_of(reader, part) for part in split(sides[0], ",")]
-        return variables, reader.value(sides[1]), reader.value(above)
-    if below and not above and any(token.text in ANY_RELATION for token in below):
-        match conditions.condition_of(reader, below):
-            case Chain((Name() as variable, first), (">=",)):
-                return [variable], first, Name("oo")
-            case Chain((Name() as variable, first), (">",)):
-                return [variable], _shifted(reader, first, 1), Name("oo")
-            case Chain(
-                (first, Name() as variable, last), ("<" | "<=" as left, "<" | "<=" as right)
-            ):
-                first = _shifted(reader, first, left == "<")
-                return [variable], first, _shifted(reader, last, -(right == "<"))
-    raise place.error(
-        "The range is missing or unclear.", r"Write _{k=1}^{n}, _{k \ge 1} or _{1 \le k \le n}."
+    is_open = any(
+        token.text in (*_OVER_A_RANGE, r"\lim", r"\sup", r"\inf", r"\min", r"\max")
+        for token in tokens
     )
-
-
-def _shifted(reader: "ValueCursor", bound: Node, step: int) -> Node:
-    """The first whole number past a strict bound, which need not be whole itself."""
-    if not step:
-        return bound
-    if isinstance(bound, Number) and bound.value.denominator == 1:
-        return whole(int(bound.value) + step)
-    if not _is_a_count(bound) or names(bound) & reader.notation.abbreviations:
-        bound = call("floor" if step > 0 else "ceil", bound)
-    return join("+" if step > 0 else "-", bound, whole(1))
-
-
-def _is_a_count(bound: Node) -> bool:
-    """Whether it is like n or 2d + 1, in the letters that stand for whole numbers by habit."""
-    match bound:
-        case Name(name):
-            return name.partition("_")[0] in _COUNTING_LETTERS
-        case Number(value):
-            return value.denominator == 1
-        case Infix(operands, operators):
-            return "/" not in operators and all(map(_is_a_count, operands))
-    return False
+    return open_variables(term) if is_open else set()
 
 
 def _limit(reader: "ValueCursor", place: Place) -> Node:
@@ -151,7 +82,7 @@ def _limit(reader: "ValueCursor", place: Place) -> Node:
     if below is None or above is not None:
         raise place.error("A limit needs its variable and its point.", r"Write \lim_{x \to a}.")
     approach = conditions.approach(reader, below)
-    return approach.limit_of(_operand(reader, [approach.variable]))
+    return approach.limit_of(reader.bound_term([approach.variable]))
 
 
 def _integral(reader: "ValueCursor", place: Place) -> Node:

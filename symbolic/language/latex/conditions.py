@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from symbolic.language.latex import sets
 from symbolic.language.latex.rows import without_punctuation
 from symbolic.language.latex.tokens import Token, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import (
     ANY_RELATION,
     ARROWS,
+    ENDS_A_TERM,
     LATTICE,
+    LOEWNER,
     RATE_RELATIONS,
     RELATIONS,
 )
@@ -58,14 +61,27 @@ def approach(reader: "ValueCursor", tokens: Tokens) -> Approach:
 
 def has_relation(tokens: Tokens) -> bool:
     return any(
-        token.text in ANY_RELATION or (token.text in ("(", "{") and _is_lone(token, tokens))
-        for token in tokens
+        token.text in ANY_RELATION or (_is_lone(index, tokens) and has_relation(token.inside))
+        for index, token in enumerate(tokens)
     )
 
 
-def _is_lone(group: Token, tokens: Tokens) -> bool:
-    """Whether the group is a relation in brackets, and not the subscript of an operator."""
-    return (group.text == "(" or len(tokens) == 1) and has_relation(group.inside)
+def _is_lone(index: int, tokens: Tokens) -> bool:
+    """Whether this group may be a relation in brackets, and not a subscript or an event."""
+    if tokens[index].text == "(":
+        return index == 0 or tokens[index - 1].text in ENDS_A_TERM
+    return tokens[index].text == "{" and len(tokens) == 1
+
+
+def listed(tokens: Tokens) -> list[Tokens]:
+    """The conditions of a list. Names that share one, as in `a, b > 0`, stay together."""
+    parts: list[Tokens] = []
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.text in (",", "\\\\") and has_relation(tokens[start:index]):
+            parts.append(tokens[start:index])
+            start = index + 1
+    return [*parts, tokens[start:]]
 
 
 def condition_of(reader: "ValueCursor", tokens: Tokens) -> Node:
@@ -116,11 +132,15 @@ def _relation(reader: "ValueCursor", tokens: Tokens) -> Node:
 
 def _chain(reader: "ValueCursor", first: Node) -> Node:
     if reader.accept(r"\in"):
-        return _interval(reader, first)
+        return sets.membership(reader, first)
+    if law := sets.law(reader, first):
+        return law
     operands, operators = [first], []
-    while relation := reader.accept(*RELATIONS):
-        operators.append(RELATIONS[relation])
+    while relation := reader.accept(*RELATIONS, *LOEWNER):
+        operators.append({**RELATIONS, **LOEWNER}[relation])
         operands.append(reader.sum())
+        if relation in LOEWNER and reader.notation.clues:
+            reader.notation.clues.symmetric += operands[-2:]
     if relation := reader.accept(*RATE_RELATIONS):
         operators.append("==")
         operands.append(call(RATE_RELATIONS[relation], reader.sum()))
@@ -136,25 +156,6 @@ def _chain(reader: "ValueCursor", first: Node) -> Node:
             r"In a chain, \wedge and \vee could join values or conditions.", "Add brackets."
         )
     return Chain(tuple(operands), tuple(operators))
-
-
-def _interval(reader: "ValueCursor", member: Node) -> Node:
-    group = reader.take()
-    ends = reader.values(group.inside) if group.text in ("(", "[", r"\{") else []
-    if group.text == r"\{":
-        equations = tuple(Chain((member, value), ("==",)) for value in ends)
-        return Logic("or", equations) if len(equations) > 1 else equations[0]
-    if len(ends) != 2 or ends == list(reversed(_INFINITE)):
-        raise reader.place(group).error(
-            r"After \in, give an interval such as (0, 1].",
-            "Symbols are real unless they are listed as integers.",
-        )
-    left, right = "<" + "=" * (group.text == "["), "<" + "=" * (group.closing == "]")
-    if ends[1] == Name("oo"):
-        return Chain((ends[0], member), (left,))
-    if ends[0] == Negate(Name("oo")):
-        return Chain((member, ends[1]), (right,))
-    return Chain((ends[0], member, ends[1]), (left, right))
 
 
 def cases(reader: "ValueCursor", group: Token) -> Node:

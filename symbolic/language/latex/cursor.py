@@ -13,6 +13,7 @@ from symbolic.language.latex.vocabulary import (
 )
 from symbolic.language.notation import ACCENTS, FONTS, GREEK, Notation
 from symbolic.language.source import Place
+from symbolic.language.tree import Name
 
 _ARITY = {
     **dict.fromkeys((*TYPEFACES, *FONTS, *("\\" + accent for accent in ACCENTS), r"\sqrt"), 1),
@@ -22,6 +23,7 @@ _ARITY = {
 _KNOWN = (
     *(*_ARITY, *sorted(FUNCTION_COMMANDS), *sorted("\\" + name for name in GREEK)),
     *(r"\sum", r"\prod", r"\int", r"\lim", r"\infty", r"\partial", r"\top", r"\prime", r"\star"),
+    *(r"\nabla", r"\Pr", r"\dagger"),
     *sorted(command for command in ENDS_A_TERM if command.startswith("\\")),
 )
 
@@ -44,6 +46,7 @@ class Formula:
     mentions: list[Mention] = field(default_factory=list)
     typefaces: dict[str, str] = field(default_factory=dict)
     depth: int = 0
+    bound: tuple[Name, ...] = ()  # the indices of the sums that are open
 
 
 class Cursor:
@@ -131,10 +134,12 @@ class Cursor:
 
     def check_indices(self, since: int, variable: str) -> None:
         """Refuse a_k under a sum over k: as a name it would silently be a constant."""
+        clues = self.notation.clues
         for mention in self.formula.mentions[since:]:
             is_defined = mention.name in self.notation.abbreviations
-            if variable in mention.indices and not is_defined:
+            may_be_term = clues is not None and mention.name in clues.subscripts
+            if variable in mention.indices and not (is_defined or may_be_term):
                 raise mention.place.error(
                     f"{mention.name} is one name, so it would not vary with {variable}.",
-                    f"Write it out in terms of {variable}.",
+                    f"Write it out in terms of {variable}, or declare a sequence.",
                 )

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
-from symbolic.language.latex import conditions
+from symbolic.language.latex import conditions, quantifiers
 from symbolic.language.latex.conditions import Approach
 from symbolic.language.latex.cursor import Formula
 from symbolic.language.latex.layout import arrange
@@ -28,7 +29,7 @@ class LatexReader:
         reader = self._reader(start, end)
         rows = statements(reader.tokens) or [()]
         if len(rows) == 1:
-            return _statement(reader, rows[0])
+            return quantifiers.quantified(reader, rows[0], partial(_statement, reader))
         return Logic("and", tuple(conditions.condition_of(reader, row) for row in rows))
 
     def tending(self, relation: Node, start: int, end: int) -> Node:

@@ -4,13 +4,22 @@ import re
 from typing import TYPE_CHECKING
 
 from symbolic.core.errors import InputError
-from symbolic.language.latex import conditions
-from symbolic.language.latex.symbols import take_glyph
-from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling
+from symbolic.language.latex import chance, ranges
+from symbolic.language.latex.symbols import Glyph, take_glyph
+from symbolic.language.latex.tokens import Spacing, spelling
 from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, SIGNS, TYPEFACES
-from symbolic.language.notation import FONTS
+from symbolic.language.shapes import Form, form
 from symbolic.language.source import ALIASES, Place, is_function
-from symbolic.language.tree import Name, Negate, Node, Number, call, join, names, whole
+from symbolic.language.tree import (
+    EXTREMA,
+    UNRESERVED,
+    Name,
+    Negate,
+    Node,
+    Number,
+    join,
+    names,
+)
 from symbolic.language.usual import is_matrix_valued
 
 if TYPE_CHECKING:
@@ -22,20 +31,23 @@ _COMPOUND = (r"\frac", r"\sqrt", r"\binom", "|", r"\|", r"\lvert", r"\lVert")
 _BEFORE_ROUND_BRACKET = {
     "O": "O",
     "O_cal": "O",
+    **dict.fromkeys(("O_tilde", "O_cal_tilde", "O_tilde_cal"), "Otilde"),
     "o": "o",
     "Omega": "Omega",
     "Theta": "Theta",
     "Gamma": "gamma",
     "zeta": "zeta",
 }
+_MEANS = ("mean", "var", "cov")
+_EXTREMA = {"max": "sup", "min": "inf", **{name: name for name in EXTREMA}}
+_EXTREMA_COMMANDS = tuple("\\" + name for name in _EXTREMA)
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
-_INDICATOR = re.compile(r"\\(mathbb|mathbf|boldsymbol|bm)(1|\{1\})|\\mathbb(I|\{I\})")
 
 
 def application(reader: "ValueCursor") -> Node | None:
     """A function with its argument, if one comes next."""
-    if _at_indicator(reader):
-        return _indicator(reader)
+    if node := chance.of_event(reader) or _extremum(reader):
+        return node
     place, since = reader.place(), len(reader.formula.mentions)
     function = _take_function(reader)
     if not function:
@@ -49,13 +61,30 @@ def application(reader: "ValueCursor") -> Node | None:
                 "Put the power after the bracketed function.",
             )
         function, superscript = _INVERSES[function], None
-    if subscript is not None:
-        arguments += _subscript_arguments(reader, function, subscript, place)
+    if subscript is not None and function == "log":
+        arguments.append(reader.value(subscript))
+    elif subscript is not None and function not in _MEANS:
+        raise place.error(f"{function} cannot take this subscript.", "Remove it.")
     node = place.call(function, arguments)
-    if function == "tr":
+    if function in _MEANS:
+        chance.taken_over(reader, node, subscript)
+    if function in ("tr", "det"):
         _check_identity(reader, arguments[0], since)
     node = reader.raised(node, superscript)
     return reader.scripted(node) if is_closed and superscript is None else node
+
+
+def _extremum(reader: "ValueCursor") -> Node | None:
+    r"""\sup_x, \min_w or \arg\max_i, with its operand."""
+    start, word = reader.index, ""
+    while reader.at(r"\arg", *_EXTREMA_COMMANDS, *TYPEFACES, "{") and word not in _EXTREMA:
+        tokens = [reader.take()]
+        tokens += [reader.take()] if tokens[0].text in TYPEFACES else []
+        word += re.sub(r"\\(mathrm|text|operatorname)|[\\{}]", "", spelling(tokens))
+    if word in _EXTREMA and reader.accept("_") and (below := reader.argument()):
+        return ranges.extremum(reader, _EXTREMA[word], below)
+    reader.index = start
+    return None
 
 
 def _take_function(reader: "ValueCursor") -> str:
@@ -72,34 +101,36 @@ def _take_function(reader: "ValueCursor") -> str:
     if glyph := take_glyph(reader):
         following = reader.peek(2 if reader.at("^") else 0)
         is_user_symbol = glyph.name in reader.notation.abbreviations
-        if glyph.name == "E_bb" or (glyph.name == "E" and reader.at("[")):
+        if glyph.name == "E_bb" or (glyph.name == "E" and _is_mean(reader, glyph)):
             return "mean"
         if glyph.name in _BEFORE_ROUND_BRACKET:
-            if _bracket(following) and not is_user_symbol:
+            if chance.bracket(following) and not is_user_symbol:
                 return _BEFORE_ROUND_BRACKET[glyph.name]
         elif glyph.typeface in ("upright", "sans") and is_function(glyph.name):
-            return ALIASES.get(glyph.name, glyph.name)
+            is_operator = reader.tokens[start].text == r"\operatorname" or chance.bracket(following)
+            if glyph.name not in UNRESERVED or (is_operator and not is_user_symbol):
+                return ALIASES.get(glyph.name, glyph.name)
         elif (
             reader.tokens[start].text == r"\operatorname"
-            and glyph.name != "df"
-            and _bracket(following)
+            and glyph.name not in ("df", *reader.notation.functions)
+            and chance.bracket(following)
         ):
             return glyph.name  # to be refused, with the nearest name
     reader.index = start
     return ""
 
 
-def _bracket(token: Token) -> Token | None:
-    r"""The bracket that the token is, or holds alone, as in \log{\left(x\right)}."""
-    if token.text == "{" and len(token.inside) == 1:
-        token = token.inside[0]
-    is_pair = token.text + token.closing not in ("(]", "[)")
-    return token if token.text in _BRACKETS and is_pair else None
+def _is_mean(reader: "ValueCursor", letter: Glyph) -> bool:
+    """A plain E is a mean before square brackets, and with a subscript if it is in a font."""
+    has_subscript = reader.at("_") and (
+        letter.typeface != "italic" or r"\sim" in spelling([reader.peek(1)])
+    )
+    return reader.peek(2 * has_subscript).text == "["
 
 
 def _arguments(reader: "ValueCursor", function: str) -> tuple[list[Node], bool]:
     """The arguments, and whether they were in brackets, so that a power is the function's."""
-    if bracket := _bracket(reader.peek()):
+    if bracket := chance.bracket(reader.peek()):
         reader.take()
         return reader.values(bracket.inside), True
     if reader.at("{") and reader.peek(1).text not in ("^", "_"):
@@ -110,6 +141,8 @@ def _arguments(reader: "ValueCursor", function: str) -> tuple[list[Node], bool]:
 def _open_argument(reader: "ValueCursor", function: str) -> Node:
     r"""In \sin 2x \cos x it runs to the next function, visible space, \cdot, / or sign."""
     is_negated = reader.accept(*SIGNS) == "-"
+    if function == "mean":
+        return _operand_of_mean(reader, is_negated)
     is_compound, factors = reader.at(*_COMPOUND), [reader.factor()]
     while (
         reader.at_factor() and reader.peek().gap is not Spacing.SPACE and not _at_function(reader)
@@ -125,6 +158,18 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
         ahead = reader.over(reader.tokens[reader.index + 1 :])
         if not _at_function(ahead):
             raise _unclear(reader.place(), function)
+    return Negate(join("*", *factors)) if is_negated else join("*", *factors)
+
+
+def _operand_of_mean(reader: "ValueCursor", is_negated: bool) -> Node:
+    r"""In \mathbb{E} \|x\| \|y\| \mathbb{E} z it runs to the next mean, \cdot, / or sign."""
+    factors = [reader.factor()]
+    while reader.at_factor():
+        start, following = reader.index, _take_function(reader)
+        reader.index = start
+        if following in _MEANS or reader.at(r"\Pr"):
+            break
+        factors.append(reader.factor())
     return Negate(join("*", *factors)) if is_negated else join("*", *factors)
 
 
@@ -146,41 +191,16 @@ def _at_function(reader: "ValueCursor") -> bool:
     return bool(found)
 
 
-def _subscript_arguments(
-    reader: "ValueCursor", function: str, subscript: Tokens, place: Place
-) -> list[Node]:
-    if function == "log":
-        return [reader.value(subscript)]
-    if function in ("mean", "var") and re.search(r"(?<![A-Za-z])X", spelling(subscript)):
-        return []
-    fixes = {
-        **dict.fromkeys(("min", "max"), "State the bound for every value of the variable."),
-        **dict.fromkeys(("mean", "var"), "It is over all that is random; drop the subscript."),
-    }
-    raise place.error(f"{function} cannot take this subscript.", fixes.get(function, "Remove it."))
-
-
 def _check_identity(reader: "ValueCursor", operand: Node, since: int) -> None:
     """I takes its size from its neighbours. Alone in a trace, I_n would silently be I_d."""
     others = (Name(name) for name in names(operand) - {"I"})
-    if not any(is_matrix_valued(other, reader.notation) for other in others):
+    notation = reader.notation
+    if not any(
+        is_matrix_valued(o, notation) or form(o, notation) is not Form.NUMBER for o in others
+    ):
         for mention in reader.formula.mentions[since:]:
-            if mention.name in ("I_n", "I_p") and "I" in names(operand):
+            is_sized = mention.name in ("I_n", "I_p", "I_m", "I_k")
+            if is_sized and "I" in names(operand) and notation.clues is None:
                 raise mention.place.error(
                     f"Here nothing tells {mention.name} from I_d.", "Write its trace as a number."
                 )
-
-
-def _at_indicator(reader: "ValueCursor") -> bool:
-    if not reader.at(*TYPEFACES, *FONTS):
-        return False
-    is_identity = "I" in reader.notation.model_names and "I" in spelling([reader.peek(1)])
-    return not is_identity and bool(_INDICATOR.fullmatch(spelling([reader.peek(), reader.peek(1)])))
-
-
-def _indicator(reader: "ValueCursor") -> Node:
-    reader.index += 2
-    inside = reader.argument() if reader.accept("_") else (reader.take(),)
-    bracket = _bracket(inside[0]) if len(inside) == 1 else None
-    condition = conditions.condition_of(reader, bracket.inside if bracket else inside)
-    return call("cases", whole(1), condition, whole(0))

@@ -21,7 +21,7 @@ _SPACES = (r"\,", r"\;", r"\:", r"\>", r"\ ", "~", r"\quad", r"\qquad", r"\enspa
 _SILENT = (
     *(r"\!", r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\limits", r"\nolimits"),
     *(r"\nonumber", r"\notag", r"\qedhere", r"\allowbreak", r"\xspace", r"\mathstrut"),
-    *(r"\boxed", r"\mathop", r"\mathrel", r"\mathbin", r"\smash"),
+    *(r"\boxed", r"\mathop", r"\mathrel", r"\mathbin", r"\smash", r"\substack"),
 )
 _SILENT_WITH_ARGUMENT = (
     *(r"\label", r"\tag", r"\hspace", r"\phantom", r"\hphantom", r"\vphantom"),
@@ -67,7 +67,7 @@ def arrange(tokens: list[Token], text: str) -> Tokens:
             if len(opened) > MAX_LATEX_DEPTH:
                 raise too_deep(Place(text, token.offset))
         elif opened and token.text in _CLOSINGS[opened[-1].text]:
-            group = replace(opened.pop(), inside=tuple(levels.pop()), closing=token.text)
+            group = replace(opened.pop(), inside=_with_angles(levels.pop()), closing=token.text)
             _append_group(levels[-1], group)
         elif token.text == r"\rvert":
             levels[-1].append(replace(token, text="|"))  # as in f \Bigr|_{x = 0}
@@ -81,7 +81,25 @@ def arrange(tokens: list[Token], text: str) -> Tokens:
         raise Place(text, opened[-1].offset).error(
             f"This '{opened[-1].text}' is never closed.", "Add the closing bracket."
         )
-    return tuple(levels[0])
+    return _with_angles(levels[0])
+
+
+def _with_angles(level: list[Token]) -> Tokens:
+    """<u, v> is an inner product where one of its signs lacks the operand of a relation."""
+    found: list[Token] = []
+    for token, following in zip(level, (*level[1:], None), strict=False):
+        found.append(token)
+        relations = (i for i in reversed(range(len(found) - 1)) if found[i].text in ANY_RELATION)
+        start = next(relations, None) if token.text == ">" else None
+        if start is None or found[start].text != "<":
+            continue
+        inside = tuple(found[start + 1 : -1])
+        opens = start == 0 or found[start - 1].text in (*OPERATORS, "|", "&")
+        closes = following is None or following.text in (*OPERATORS - {"-"}, "^", "|")
+        if (opens or closes) and sum(part.text == "," for part in inside) == 1:
+            angled = replace(found[start], text=r"\langle", inside=inside, closing=r"\rangle")
+            found[start:] = [angled]
+    return tuple(found)
 
 
 def _meaningful(tokens: list[Token], text: str) -> Iterator[Token]:
@@ -167,6 +185,8 @@ def _keywords(tokens: Tokens) -> list[Token] | None:
             if following is None or following.gap or not following.is_letter:
                 if word not in KEYWORDS:
                     return None
+                if KEYWORDS[word] == r"\forall" and spelling(found[-1:]) == r"\if":
+                    found.pop()
                 found.append(replace(token, text=KEYWORDS[word]))
                 word = ""
     return found

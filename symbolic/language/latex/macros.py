@@ -12,7 +12,8 @@ from symbolic.language.source import Place
 _CUSTOMARY = r"""
 \def\abs#1{\lvert#1\rvert} \def\norm#1{\lVert#1\rVert}
 \def\floor#1{\lfloor#1\rfloor} \def\ceil#1{\lceil#1\rceil}
-\def\eps{\epsilon} \def\dd{\mathrm{d}} \def\E{\mathbb{E}}
+\def\eps{\epsilon} \def\dd{\mathrm{d}} \def\E{\mathbb{E}} \def\R{\mathbb{R}}
+\def\argmin{\arg\min} \def\argmax{\arg\max} \DeclareMathOperator{\Cov}{cov}
 \DeclareMathOperator{\tr}{tr} \DeclareMathOperator{\Tr}{tr} \DeclareMathOperator{\Var}{var}
 \DeclareMathOperator{\erf}{erf} \DeclareMathOperator{\erfc}{erfc}
 \DeclareMathOperator{\sign}{sign} \DeclareMathOperator{\sgn}{sign}

@@ -5,6 +5,7 @@ import re
 from symbolic.language.latex.tokens import Token, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import ANY_RELATION, OPERATORS, SIGNS
 
+_WORDS = (r"\as", r"\forall", r"\implies")
 _PUNCTUATION = (",", ".", ";")
 # A reason given beside a step. Other text, such as "if x > 0", is part of the statement.
 _REMARK = re.compile(r"\(\\text\{.*\)|\\text\{(\(.*\)\}|([Bb]y|since|because|using|from).*)")
@@ -58,7 +59,7 @@ def _without_tabs(row: Tokens) -> list[Token]:
     cells: list[Token] = []
     for token, following in zip(row, (*row[1:], None), strict=False):
         beside = {cells[-1].text if cells else "=", following.text if following else "="}
-        if token.text != "&" or not beside & {*OPERATORS, "&", r"\as", ","}:
+        if token.text != "&" or not beside & {*OPERATORS, *_WORDS, "&", ","}:
             cells.append(token)
     return cells
 
@@ -70,4 +71,4 @@ def _continues(before: list[Token], row: Tokens, first: Token) -> bool:
         # "-c &= d" is a new equation, but "&- c" carries on the right side of the last.
         has_left_side = row[0].text != "&" and any(token.text == "&" for token in row)
         return not (has_left_side and any(token.text in ANY_RELATION for token in before))
-    return first.text in (*OPERATORS, r"\as")
+    return first.text in (*OPERATORS, *_WORDS)

@@ -2,14 +2,20 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from symbolic.language.latex.cursor import Cursor, Mention
-from symbolic.language.latex.tokens import Tokens, spelling, split
+from symbolic.language.clues import Subscript
+from symbolic.language.latex.cursor import Cursor, Formula, Mention
+from symbolic.language.latex.tokens import Token, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import TYPEFACES
-from symbolic.language.notation import ACCENTS, FONTS, GREEK, is_name
+from symbolic.language.notation import ACCENTS, FONTS, GREEK, STANDARD, is_name
 from symbolic.language.source import Place
+from symbolic.language.terms import APART, term
 from symbolic.language.tree import Name, Node
-from symbolic.language.usual import usual_name
+from symbolic.language.usual import IDENTITIES, usual_name
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.values import ValueCursor
 
 _ACCENT_COMMANDS = {"\\" + accent for accent in ACCENTS}
 _IN_SUBSCRIPT = {
@@ -22,6 +28,8 @@ _IN_SUBSCRIPT = {
     r"\max": "max",
     "'": "_prime",
 }
+_INDEX = r"(?:[0-9]+|[0-9]*(?:[A-Za-z]|\\ell|\\tau))"
+_INDICES = re.compile(rf"[ijkl]{{2}}|{_INDEX}(?:[-+,]{_INDEX})*")
 _RAISED_MARKS = {"*": "star", r"\star": "star", r"\prime": "prime"}
 # A word in a font. A letter that pdflatex cannot set is printed as its code, as in [E9].
 _WORD = re.compile(r"[^\W\d_](?:[^\W_]|\\_)*")
@@ -36,10 +44,17 @@ class Glyph:
     suffixes: tuple[str, ...] = ()
     indices: frozenset[str] = frozenset()
     typeface: str = "italic"
+    subscript: Tokens = ()
 
     @property
     def name(self) -> str:
         return "_".join((self.stem, *self.suffixes))
+
+    @property
+    def family(self) -> str:
+        """The name without its subscript: that of the sequence, if this is a term."""
+        marks = (*ACCENTS, *FONTS.values(), *_RAISED_MARKS.values())
+        return "_".join((self.stem, *(suffix for suffix in self.suffixes if suffix in marks)))
 
     def marked(self, *suffixes: str) -> "Glyph":
         return replace(self, suffixes=(*self.suffixes, *suffixes))
@@ -114,7 +129,8 @@ def with_subscript(glyph: Glyph, subscript: Tokens, cursor: Cursor) -> Glyph:
                     "Keep to letters, digits, commas, *, + and -.",
                 )
         glyph = glyph.marked(suffix)
-    return replace(glyph, indices=frozenset(indices))
+    below = (*glyph.subscript, replace(subscript[0], text=",", inside=(), closing=""), *subscript)
+    return replace(glyph, indices=frozenset(indices), subscript=below[not glyph.subscript :])
 
 
 def take_decorations(glyph: Glyph, cursor: Cursor) -> tuple[Glyph, Tokens | None]:
@@ -129,7 +145,22 @@ def take_decorations(glyph: Glyph, cursor: Cursor) -> tuple[Glyph, Tokens | None
     glyph, raised = glyph.marked(*primes), list(superscript or ())
     while raised and raised[0].text in _RAISED_MARKS:
         glyph = glyph.marked(_RAISED_MARKS[raised.pop(0).text])
+    if _is_step(raised, glyph, cursor):
+        return with_subscript(glyph, raised[0].inside, cursor), None
     return glyph, tuple(raised) or None
+
+
+def _is_step(raised: list[Token], glyph: Glyph, cursor: Cursor) -> bool:
+    """Whether this is the (t) of x^{(t)}, for a sequence or for what may turn out to be one."""
+    if len(raised) != 1 or raised[0].text != "(" or raised[0].expanded or glyph.subscript:
+        return False
+    notation, text = cursor.notation, spelling(raised[0].inside)
+    if {glyph.family, glyph.family + APART} & notation.sequences:
+        return bool(_INDICES.fullmatch(text))
+    if notation.clues and _INDICES.fullmatch(text) and glyph.stem not in notation.functions:
+        notation.clues.steps.add(with_subscript(glyph, raised[0].inside, cursor).name)
+        return True
+    return False
 
 
 def _take_primes(cursor: Cursor) -> tuple[str, ...]:
@@ -139,12 +170,29 @@ def _take_primes(cursor: Cursor) -> tuple[str, ...]:
     return ("prime",) * count
 
 
-def meaning(glyph: Glyph, cursor: Cursor, place: Place) -> Node:
+def indices_of(subscript: Tokens, cursor: "ValueCursor") -> tuple[Node, ...]:
+    r"""The subscript as indices. There are none if it is a label, as in x_{\max}."""
+    text = spelling(subscript)
+    if not _INDICES.fullmatch(text):
+        return ()
+    parts = [(token,) for token in subscript] if text.isalpha() else split(subscript, ",")
+    # An index is no use of its letter as a symbol, in this font or any other.
+    apart = Formula(cursor.formula.text, STANDARD)
+    return tuple(type(cursor)(part, apart, part[0].offset).value(part) for part in parts)
+
+
+def meaning(glyph: Glyph, cursor: "ValueCursor", place: Place) -> Node:
     """What the symbol stands for: itself, or in a model what the usual notation means by it."""
     name, notation = glyph.name, cursor.notation
     if name != "pi" and not is_name(name):
         raise place.error(f"'{name[:20]}' cannot be a name.", "Choose another.")
     node = usual_name(name, notation)
+    indices = indices_of(glyph.subscript, cursor) if node == Name(name) else ()
+    found = term(name, Subscript(glyph.family, indices), notation) if indices else None
+    if notation.clues and glyph.typeface == "bold":
+        notation.clues.shaped.append(found or node)
+    if found:
+        return found
     if node == Name(name) and name not in notation.model_names:
         if cursor.formula.typefaces.setdefault(name, glyph.typeface) != glyph.typeface:
             raise place.error(
@@ -152,6 +200,6 @@ def meaning(glyph: Glyph, cursor: Cursor, place: Place) -> Node:
                 "Use one font, or two letters.",
             )
         cursor.formula.mentions.append(Mention(name, glyph.indices, place))
-    elif name in ("I_n", "I_p"):
+    elif name in IDENTITIES:
         cursor.formula.mentions.append(Mention(name, frozenset(), place))
     return node

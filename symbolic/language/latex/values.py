@@ -1,16 +1,21 @@
 """The grammar of LaTeX values: sums, products written or implied, powers and numbers."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from symbolic.language.latex import atoms, calculus
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.layout import too_deep
 from symbolic.language.latex.rows import unbroken
+from symbolic.language.latex.symbols import indices_of
 from symbolic.language.latex.tokens import Spacing, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import ENDS_A_TERM, LATTICE, SIGNS, TIMES
 from symbolic.language.limits import MAX_LATEX_DEPTH
+from symbolic.language.shapes import Form, form, form_of_product
 from symbolic.language.tree import (
+    INDEX,
+    Name,
     Negate,
     Node,
     Number,
@@ -105,9 +110,10 @@ class ValueCursor(Cursor):
         return count
 
     def _product(self, reach: Reach) -> Node:
-        factors, operators = [self._scientific() or self.factor()], []
+        factors, operators, dots = [self._scientific() or self.factor()], [], []
         while True:
             if self.at("/") or (self.at(*TIMES) and reach is Reach.TERM):
+                dots += [len(factors)] if self.at(r"\cdot") else []
                 operators.append("/" if self.take().text == "/" else "*")
                 negations = self._negations()
                 factors.append(_negated(self._after(operators[-1]), negations))
@@ -116,7 +122,34 @@ class ValueCursor(Cursor):
                 operators.append("*")
                 factors.append(self._after("*"))
             else:
-                return infix(factors, operators)
+                return self._with_inner_products(factors, operators, dots)
+
+    def _with_inner_products(
+        self, factors: list[Node], operators: list[str], dots: list[int]
+    ) -> Node:
+        r"""\cdot between two vectors joins the nearest factors that make them up."""
+        forms = [form(factor, self.notation) for factor in factors] if dots else []
+        for dot in reversed(dots):
+            start = dot - 1
+            while start and forms[start - 1] is Form.MATRIX:
+                start -= 1
+            end = next((i + 1 for i in range(dot, len(factors)) if forms[i] is Form.COLUMN), dot)
+            parts = (factors[start:dot], factors[dot:end])
+            is_whole = form_of_product(factors[:dot], self.notation) is Form.COLUMN
+            if is_whole and all(form_of_product(p, self.notation) is Form.COLUMN for p in parts):
+                left = infix(parts[0], operators[start : dot - 1])
+                right = infix(parts[1], operators[dot : end - 1])
+                factors[start:end], forms[start:end] = [call("dot", left, right)], [Form.NUMBER]
+                del operators[start : end - 1]
+        return infix(factors, operators)
+
+    def bound_term(self, variables: Sequence[Name]) -> Node:
+        """The operand of a sum, a limit or an extremum over the variables."""
+        since = len(self.formula.mentions)
+        body = self.term()
+        for variable in variables:
+            self.check_indices(since, variable.name)
+        return body
 
     def _after(self, operator: str) -> Node:
         place = self.place()
@@ -206,13 +239,16 @@ class ValueCursor(Cursor):
             node = Transpose(node)
         place = self.place()
         subscript, superscript = self.scripts()
-        if subscript is not None:
-            if spelling(subscript) != "+":
+        if subscript is not None and spelling(subscript) == "+":
+            node = call("max", node, whole(0))
+        elif subscript is not None:
+            entry = indices_of(subscript, self)
+            if not entry or not (self.notation.clues or form(node, self.notation) != Form.NUMBER):
                 raise place.error(
-                    "Only a letter can have this subscript.",
+                    "Only a letter, a vector or a matrix can have this subscript.",
                     r"For a value at a point, write \left. f \right|_{x = a}.",
                 )
-            node = call("max", node, whole(0))
+            node = call(INDEX, node, *entry)
         return self.raised(node, superscript)
 
     def raised(self, base: Node, superscript: Tokens | None) -> Node:
@@ -224,6 +260,8 @@ class ValueCursor(Cursor):
             text = text.replace("T", r"\top")
         if transposed := _TRANSPOSE.fullmatch(text):
             return Transpose(Power(base, whole(-1)) if transposed[1] else base)
+        if text == r"\dagger" or (text == "+" and self._has_matrix(base)):
+            return call("pinv", base)
         if re.fullmatch(r"\(([^\W\d_]|[0-9]+)\)", text) and not superscript[0].expanded:
             raise self.place(superscript[0]).error(
                 f"^{{{text}}} could be a power, an index or a derivative.",
@@ -234,6 +272,8 @@ class ValueCursor(Cursor):
     def _has_matrix(self, node: Node) -> bool:
         if "T" in self.notation.abbreviations:
             return False
+        if form(node, self.notation) is not Form.NUMBER:
+            return True
         return is_matrix_valued(node, self.notation) or may_be_matrix(node, self.notation)
 
 

@@ -1,5 +1,6 @@
 """The commands that the grammar knows, by the part that they play."""
 
+from symbolic.language.notation import FONTS
 from symbolic.language.tree import RATE_FUNCTIONS
 
 # Different commands for one sign.
@@ -11,6 +12,11 @@ SYNONYMS = {
     **dict.fromkeys((r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac"), r"\frac"),
     **dict.fromkeys((r"\dbinom", r"\tbinom"), r"\binom"),
     **dict.fromkeys((r"\textrm", r"\textnormal", r"\textup", r"\textit", r"\mbox"), r"\text"),
+    **dict.fromkeys((r"\Rightarrow", r"\Longrightarrow"), r"\implies"),
+    r"\preccurlyeq": r"\preceq",
+    r"\succcurlyeq": r"\succeq",
+    r"\dag": r"\dagger",
+    r"\colon": ":",
     r"\neq": r"\ne",
     r"\lt": "<",
     r"\gt": ">",
@@ -38,9 +44,10 @@ SYNONYMS = {
 DIGRAPHS = {":=": "=", "=:": "=", "==": "=", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne"}
 
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", r"\sim": "~"}
+LOEWNER = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
 RATE_RELATIONS = {r"\lesssim": "O", r"\gtrsim": "Omega", r"\asymp": "Theta"}
 ARROWS = (r"\to", r"\downarrow", r"\uparrow")
-ANY_RELATION = frozenset({*RELATIONS, *RATE_RELATIONS, *ARROWS, r"\in", r"\xrightarrow"})
+ANY_RELATION = frozenset({*RELATIONS, *LOEWNER, *RATE_RELATIONS, *ARROWS, r"\in", r"\xrightarrow"})
 SIGNS = ("+", "-")
 TIMES = (r"\cdot", r"\times", "*")
 LATTICE = {r"\wedge": "min", r"\vee": "max"}
@@ -53,6 +60,8 @@ KEYWORDS = {
     "or": r"\or",
     **dict.fromkeys(("if", "for", "when"), r"\if"),
     **dict.fromkeys(("otherwise", "else"), r"\otherwise"),
+    **dict.fromkeys(("all", "every", "each", "any"), r"\forall"),
+    "implies": r"\implies",
 }
 ENDS_A_TERM = frozenset({*OPERATORS, *LATTICE, *KEYWORDS.values(), "", ",", "&", "\\\\", r"\over"})
 
@@ -64,6 +73,7 @@ TYPEFACES = {
     r"\mathit": "italic",
     r"\mathtt": "typewriter",
 }
+FONTS_AND_TYPEFACES = (*FONTS, *TYPEFACES)
 FONT_SWITCHES = {
     r"\rm": r"\mathrm",
     r"\bf": r"\mathbf",
@@ -80,7 +90,7 @@ FUNCTION_COMMANDS = frozenset(
     "\\" + name
     for name in (
         *("exp", "log", "ln", "min", "max", "sin", "cos", "tan", "cot", "sec", "csc"),
-        *("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "coth"),
+        *("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "coth", "det"),
     )
 )
 
@@ -94,10 +104,9 @@ FIXES = {
         (r"\dots", r"\ldots", r"\cdots", r"\dotsb"), r"Write the terms with \sum or \prod."
     ),
     **dict.fromkeys((r"\pm", r"\mp"), "State one claim for each sign."),
-    **dict.fromkeys(
-        (r"\forall", r"\if", r"\implies", r"\Rightarrow"), "Give the conditions as assumptions."
-    ),
-    **dict.fromkeys((r"\sup", r"\inf"), "State the bound for every value of the variable."),
+    **dict.fromkeys((r"\forall", r"\if", r"\implies"), "Give the conditions as assumptions."),
+    **dict.fromkeys((r"\sup", r"\inf", r"\arg"), r"Name the variable, as in \sup_{x \ge 0}."),
+    r"\mid": "Write a conditional probability or mean as a quotient.",
     ",": r"Join conditions with \text{ and }, or give them as assumptions.",
     "%": "A comment must end with its line.",
     "&": "Align at relations, one formula to a row.",

@@ -1,0 +1,39 @@
+"""What the notation of a text shows about its names, and its tree does not."""
+
+from dataclasses import dataclass, field
+
+from symbolic.language.tree import Name, Node
+
+# The last index of a sum that is written without its range, until that is known.
+OPEN_END = "last "
+
+
+@dataclass(frozen=True)
+class Subscript:
+    """a_{t+1} as the `family` a, with the `indices` that it would have as a term or an entry."""
+
+    family: str
+    indices: tuple[Node, ...]
+
+
+@dataclass
+class Clues:
+    """Filled in while texts are read. Whatever these could explain is not yet refused."""
+
+    has_latex: bool = False
+    bare: set[str] = field(default_factory=set)  # names that stand before no bracket
+    before_brackets: set[str] = field(default_factory=set)
+    subscripts: dict[str, Subscript] = field(default_factory=dict)  # by the name as a whole
+    steps: set[str] = field(default_factory=set)  # those of them that are written as x^{(t)}
+    ridges: set[tuple[str, str]] = field(default_factory=set)  # the R and the x of R(x)
+    shaped: list[Node] = field(default_factory=list)  # in bold, or the point of a gradient
+    symmetric: list[Node] = field(default_factory=list)  # the sides of a Loewner order
+    weights: list[Node] = field(default_factory=list)  # the A of a norm \|v\|_A
+    means: list[tuple[Node, set[str]]] = field(default_factory=list)  # and what each is over
+    sorts: list[Node] = field(default_factory=list)  # stated in passing, under \min or \forall
+    integers: set[str] = field(default_factory=set)
+    lengths: list[Node] = field(default_factory=list)  # the n of [n]
+
+
+def open_end(index: str) -> Name:
+    return Name(OPEN_END + index)

@@ -1,0 +1,93 @@
+r"""What stands under \sum, \max and \mathbb{E}, or after \forall: variables and their ranges."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from symbolic.language.latex import conditions
+from symbolic.language.latex.tokens import Tokens, split
+from symbolic.language.tree import (
+    OF_SORT,
+    Call,
+    Chain,
+    Logic,
+    Name,
+    Node,
+    call,
+    children,
+    free_names,
+    walk,
+)
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.values import ValueCursor
+
+
+@dataclass(frozen=True)
+class Range:
+    variable: Name
+    conditions: tuple[Node, ...] = ()
+
+    def binding(self, function: str, body: Node) -> Call:
+        """The call that binds the variable in the body, under the conditions."""
+        guard = self.conditions if len(self.conditions) < 2 else (Logic("and", self.conditions),)
+        return call(function, body, self.variable, *guard)
+
+
+def ranges(reader: "ValueCursor", tokens: Tokens) -> list[Range]:
+    r"""Read `x, y`, `t \ge 0`, `1 \le i < j \le n`, `x \in \mathbb{R}^d` or `w : \|w\| \le 1`."""
+    head, *such_that = split(tokens, ":")
+    found: dict[Name, list[Node]] = {}
+    for part in conditions.listed(head):
+        if not conditions.has_relation(part):
+            found |= {reader.place(head[0]).variable(v): [] for v in reader.values(part)}
+            continue
+        stated = conditions.statement_of(reader, part)
+        is_list = isinstance(stated, Logic) and stated.operator == "and"
+        for condition in children(stated) if is_list else (stated,):
+            variables = _variables(condition)
+            if not variables:
+                raise reader.place(part[0]).error(
+                    "It is unclear which name is the variable.", r"Write, say, x : x + y \le 1."
+                )
+            for variable in variables:
+                found.setdefault(variable, [])
+            _attach(reader, found, condition)
+    for part in (part for more in such_that for part in conditions.listed(more)):
+        _attach(reader, found, conditions.condition_of(reader, part))
+    return [Range(variable, tuple(stated)) for variable, stated in found.items()]
+
+
+def _attach(reader: "ValueCursor", found: dict[Name, list[Node]], condition: Node) -> None:
+    """A condition goes with the last of its variables. A sort is no condition, but a clue."""
+    if not (isinstance(condition, Call) and condition.function == OF_SORT):
+        used = [variable for variable in found if variable.name in free_names(condition)]
+        found[(used or list(found))[-1]].append(condition)
+    elif reader.notation.clues is not None:
+        reader.notation.clues.sorts.append(condition)
+
+
+def _variables(condition: Node) -> list[Name]:
+    r"""The names between the ends of a chain, or the one on its left, as in \|w\| \le B."""
+    match condition:
+        case Chain(operands, _) if len(operands) > 2:
+            inner = operands[1:-1]
+        case Chain((left, right), _):
+            inner = (left if free_names(left) else right,)
+        case Logic("or", (first, *_)):
+            return _variables(first)
+        case _:
+            inner = children(condition)[:1]
+    inner = tuple(p.arguments[0] if isinstance(p, Call) else p for p in inner)
+    variables = [part for side in inner for part in walk(side) if isinstance(part, Name)]
+    return variables if len(variables) == len(inner) else []
+
+
+def extremum(reader: "ValueCursor", function: str, below: Tokens) -> Node:
+    r"""\sup_{x \ge 0} and its operand."""
+    place, over = reader.place(below[0]), ranges(reader, below)
+    if function.startswith("arg") and len(over) > 1:
+        raise place.error(f"{function} takes one variable.", "Gather them in a vector.")
+    node = reader.bound_term([stated.variable for stated in over])
+    for stated in reversed(over):
+        node = stated.binding(function, node)
+    return node

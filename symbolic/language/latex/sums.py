@@ -1,0 +1,160 @@
+"""Sums and products in LaTeX, with each way of writing their range."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from symbolic.language.clues import open_end
+from symbolic.language.latex import conditions
+from symbolic.language.latex.tokens import Tokens, split
+from symbolic.language.latex.vocabulary import TIMES
+from symbolic.language.source import Place
+from symbolic.language.tree import (
+    Chain,
+    Infix,
+    Logic,
+    Name,
+    Node,
+    Number,
+    call,
+    free_names,
+    join,
+    names,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from symbolic.language.latex.values import ValueCursor
+
+_COUNTING_LETTERS = frozenset("dijklmnpKMNT")
+
+
+@dataclass(frozen=True)
+class _Index:
+    """It runs from `first` to `last`, and leaves out the value `skipped`."""
+
+    variable: Name
+    first: Node
+    last: Node
+    skipped: Node | None = None
+
+
+def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
+    below, above = reader.scripts()
+    indices = _indices(reader, below, reader.value(above) if above else None) if below else []
+    if not indices:
+        raise place.error(
+            "The range is missing or unclear.", r"Write _{k=1}^{n}, _{k \ge 1} or _{1 \le k \le n}."
+        )
+    start, variables = reader.index, [index.variable for index in indices]
+    outer, reader.formula.bound = reader.formula.bound, (*reader.formula.bound, *variables)
+    node = reader.bound_term(variables)
+    reader.formula.bound = outer
+    # A constant factor can be taken out of a sum, so only for a product does its side matter.
+    signs = [t for t in reader.tokens[start : reader.index] if t.text in (*TIMES, "/")]
+    if function == "product" and signs and isinstance(node, Infix):
+        varying = {variable.name for variable in variables}
+        if not varying & free_names(node.operands[-1]):
+            raise reader.place(signs[-1]).error(
+                r"It is unclear whether \prod reaches past this sign.", "Add brackets."
+            )
+    for index in reversed(indices):
+        if index.skipped is not None:
+            kept = Chain((index.variable, index.skipped), ("!=",))
+            node = (
+                join("*", call("cases", whole(1), kept, whole(0)), node)
+                if function == "sum"
+                else call("cases", node, kept, whole(1))
+            )
+        node = call(function, node, index.variable, index.first, index.last)
+    return node
+
+
+def _indices(reader: "ValueCursor", below: Tokens, last: Node | None) -> list[_Index]:
+    """The indices, the outermost first. There are none if the range is not understood."""
+    if not conditions.has_relation(below):
+        return _whole(reader, reader.values(below), last)
+    indices: list[_Index] = []
+    for part in conditions.listed(below):
+        if last and len(sides := split(part, "=")) == 2:
+            variables = map(reader.place(part[0]).variable, reader.values(sides[0]))
+            indices += [_Index(variable, reader.value(sides[1]), last) for variable in variables]
+            continue
+        stated = conditions.condition_of(reader, part)
+        is_list = isinstance(stated, Logic) and stated.operator == "and"
+        for condition in stated.operands if isinstance(stated, Logic) and is_list else (stated,):
+            if not (indices := _narrowed(reader, indices, condition, last)):
+                return []
+    return indices
+
+
+def _whole(reader: "ValueCursor", variables: list[Node], last: Node | None) -> list[_Index]:
+    r"""\sum_i runs from 1 to an end that the rest of the claim tells."""
+    indices = []
+    for variable in map(reader.place().variable, variables):
+        end = last or reader.notation.last_indices.get(variable.name)
+        if end is None and reader.notation.clues is None:
+            return []
+        indices.append(_Index(variable, whole(1), end or open_end(variable.name)))
+    return indices
+
+
+def _narrowed(
+    reader: "ValueCursor", indices: list[_Index], condition: Node, last: Node | None
+) -> list[_Index]:
+    """The indices with those that the condition brings in, or as it restricts them."""
+    known = [*reader.formula.bound, *(index.variable for index in indices)]
+    match condition:
+        case Chain((Name() as one, other), ("!=",)) if indices:
+            if one == indices[-1].variable or other == indices[-1].variable:
+                skipped = other if one == indices[-1].variable else one
+                return [*indices[:-1], replace(indices[-1], skipped=skipped)]
+        case _ if indices and indices[-1].variable.name in free_names(condition):
+            return []
+        case Chain((Name() as one, Name() as other), ("!=" | "<" | "<=" as sign,)) if (
+            other not in known and {one.name, other.name} <= set("ijkl")
+        ):
+            pair = _whole(reader, [other] if one in known else [one, other], last)
+            if pair and sign == "!=":
+                return [*pair[:-1], replace(pair[-1], skipped=one)]
+            if pair:
+                return [*pair[:-1], replace(pair[-1], first=_shifted(reader, one, sign == "<"))]
+        case Chain((Name() as variable, other), ("!=",)):
+            return [replace(index, skipped=other) for index in _whole(reader, [variable], last)]
+        case Chain((Name() as variable, first), (">=" | ">" as sign,)):
+            end = last or Name("oo")
+            if first in known and last is None:
+                end = next((i.last for i in _whole(reader, [variable], None)), end)
+            return [*indices, _Index(variable, _shifted(reader, first, sign == ">"), end)]
+        case Chain((Name() as variable, end), ("<=" | "<" as sign,)) if last is None:
+            return [*indices, _Index(variable, whole(1), _shifted(reader, end, -(sign == "<")))]
+        case Chain((first, *between, end), signs) if between and set(signs) <= {"<", "<="}:
+            end = _shifted(reader, end, -(signs[-1] == "<"))
+            for variable, sign in zip(map(reader.place().variable, between), signs, strict=False):
+                indices = [*indices, _Index(variable, _shifted(reader, first, sign == "<"), end)]
+                first = variable
+            return indices if last is None else []
+    return []
+
+
+def _shifted(reader: "ValueCursor", bound: Node, step: int) -> Node:
+    """The first whole number past a strict bound, which need not be whole itself."""
+    if not step:
+        return bound
+    if isinstance(bound, Number) and bound.value.denominator == 1:
+        return whole(int(bound.value) + step)
+    is_count = _is_a_count(bound) or bound in reader.formula.bound
+    if not is_count or names(bound) & reader.notation.abbreviations:
+        bound = call("floor" if step > 0 else "ceil", bound)
+    return join("+" if step > 0 else "-", bound, whole(1))
+
+
+def _is_a_count(bound: Node) -> bool:
+    """Whether it is like n or 2d + 1, in the letters that stand for whole numbers by habit."""
+    match bound:
+        case Name(name):
+            return name.partition("_")[0] in _COUNTING_LETTERS
+        case Number(value):
+            return value.denominator == 1
+        case Infix(operands, operators):
+            return "/" not in operators and all(map(_is_a_count, operands))
+    return False
