@@ -42,12 +42,9 @@ def open_study(
     )
     own = set(model.symbols if model else ())
     model, experiment = declared.model, declared.experiment or experiment
-    trees = []
-    for number, text in enumerate(texts, start=1):
-        with located(place if len(texts) == 1 else f"{place} {number}"):
-            trees.append(parse_in(text, model, setup.macros, setup.let, setup.declare))
     context = Context.of(
-        trees,
+        texts,
+        place=place,
         model=model,
         let=setup.let,
         assume=setup.assume,
@@ -57,7 +54,7 @@ def open_study(
     )
     study = Study(
         setup=setup,
-        trees=tuple(trees),
+        trees=context.subjects,
         context=context,
         experiment=experiment,
         fill=declared.fill,
@@ -69,7 +66,7 @@ def open_study(
         study = _with_lets(study, d=str(declared.dimension))
     if model is not None and model.has_spectrum:
         study = _with_spectrum(study) if setup.data is None else _with_data(study, seed, progress)
-        refuse_moving_spectrum(trees, study.context, study.spectrum_names)
+        refuse_moving_spectrum(study.trees, study.context, study.spectrum_names)
     elif any(part is not None for part in (setup.spectrum, setup.target, setup.data)):
         raise InputError(
             f"{f'Model {model.name}' if model else 'A claim without a model'} takes no spectrum,"

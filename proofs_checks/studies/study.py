@@ -12,7 +12,7 @@ from symbolic.core.errors import InputError
 from symbolic.language.heads import as_stated
 from symbolic.language.tree import Chain, Name, Node, call, whole
 from symbolic.matrices.nodes import MatrixAtom, Role
-from symbolic.meaning.reading import Context, notation_of
+from symbolic.meaning.reading import Context
 from symbolic.modelling.model import Model
 from symbolic.printing.latex import to_latex
 from symbolic.printing.text import to_text
@@ -75,7 +75,7 @@ class Study:
         }
 
     def latex(self, tree: Node) -> str:
-        return to_latex(tree, notation=notation_of(self.model, abbreviations=self.setup.let))
+        return to_latex(tree, notation=self.context.notation)
 
     def conditions(self) -> Iterator[Condition]:
         """The lets, assumptions, integers and declarations as they were read."""

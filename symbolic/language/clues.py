@@ -21,6 +21,7 @@ class Clues:
     """Filled in while texts are read. Whatever these could explain is not yet refused."""
 
     has_latex: bool = False
+    transposes_by_t: bool = False
     bare: set[str] = field(default_factory=set)  # names that stand before no bracket
     before_brackets: set[str] = field(default_factory=set)
     subscripts: dict[str, Subscript] = field(default_factory=dict)  # by the name as a whole

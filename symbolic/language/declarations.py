@@ -1,7 +1,7 @@
 """Declarations, which give a name its sort: `u, v: vector(d)`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from symbolic.core.errors import InputError, suggest
@@ -73,9 +73,10 @@ class Declaration:
         return next((trait for trait in self.traits if trait.name in names), None)
 
     def with_traits(self, *traits: Trait) -> "Declaration":
-        """A shape with named sizes takes the place of the same without."""
+        """A shape with no sizes is left out once another trait says as much."""
         stated = (*self.traits, *traits)
         sized = {trait.name for trait in stated if trait.parameters}
+        sized |= {"matrix"} if any(trait.name in KINDS_OF_MATRIX for trait in stated) else set()
         kept = (trait for trait in stated if trait.parameters or trait.name not in sized)
         return replace(self, traits=tuple(dict.fromkeys(kept)))
 
@@ -113,6 +114,25 @@ def read_declarations(
         except InputError as error:
             raise error.inside(f"declare '{text[:60]}'") from None
     return {name: Declaration(stated) for name, stated in traits.items()}
+
+
+def with_sorts(notation: Notation, declarations: Mapping[str, Declaration]) -> Notation:
+    """The notation, told the sorts of these names."""
+
+    def those(has_sort: Callable[[Declaration], object]) -> set[str]:
+        return {name for name, declared in declarations.items() if has_sort(declared)}
+
+    vectors, matrices = those(lambda d: d.trait("vector")), those(lambda d: d.is_matrix)
+    sequences = those(lambda d: d.is_sequence)
+    return replace(
+        notation,
+        abbreviations=notation.abbreviations.union(declarations),
+        functions=notation.functions | those(lambda d: d.is_function),
+        vectors=notation.vectors | vectors,
+        matrices=notation.matrices | matrices,
+        sequences=notation.sequences | sequences,
+        with_entries=frozenset((vectors | matrices) - sequences),
+    )
 
 
 def stated_sort(condition: Node) -> tuple[str, tuple[Trait, ...]]:

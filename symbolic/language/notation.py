@@ -14,8 +14,8 @@ class Notation:
 
     `macros` is LaTeX that holds the user's definitions, such as a paper's preamble.
     `abbreviations` are the names that the user defines; no usual notation overrides them.
-    `functions` are the user's own, declared or defined by a let. The other sets hold the names of each
-    sort, and those of the vectors and matrices whose subscripts are entries.
+    `functions` are the user's own, declared or defined by a let. The other sets hold the names of
+    each sort, and `with_entries` the vectors and matrices whose subscripts are entries.
     `formulas` leads from eta to the let eta_t, and `last_indices` from the index of a sum that has
     no range to its end. `clues` is given while the sorts are still being inferred.
     """
@@ -55,6 +55,15 @@ GREEK_CHARACTERS = {
 # beta_hat, and \mathcal{L} is L_cal.
 ACCENTS = ("hat", "tilde", "bar", "check", "breve", "dot", "ddot", "vec")
 FONTS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak", r"\mathbb": "bb"}
+
+# Before a bracket these are functions, in a claim that has no other use for them.
+USUAL_FUNCTIONS = {
+    **dict.fromkeys(("sigma_max", "s_max"), "opnorm"),
+    "lambda_max": "eigmax",
+    "lambda_min": "eigmin",
+    "psi": "digamma",
+    "Phi": "Phi",
+}
 
 # LaTeX inside plain text: between $ or $$ signs, \( \), \[ \], or a whole environment.
 _MATH = r"(?:\\(?:text[a-z]*|mbox)\{[^{}]*\}|[^$])*+"

@@ -31,7 +31,7 @@ from symbolic.language.tree import (
     depth,
     infix,
 )
-from symbolic.language.usual import usual_name, usual_power
+from symbolic.language.usual import IDENTITIES, usual_name, usual_power
 
 if TYPE_CHECKING:
     from symbolic.language.latex.formulas import LatexReader
@@ -223,6 +223,7 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
         # Pasted from a page, a name means what it would in LaTeX: in a model, λ_* is kappa.
         start, end = self._span(parts[0])
         is_pasted = self._typed[start:end] != name
+        is_pasted |= name in IDENTITIES and not self._notation.model_names
         node = usual_name(name, self._notation) if is_pasted else Name(SPELLINGS.get(name, name))
         if node != Name(name):
             return node

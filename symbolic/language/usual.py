@@ -60,11 +60,21 @@ def usual_name(name: str, notation: Notation) -> Node:
         transposed = Transpose(Name("X"))
         gram = join("+", join("*", transposed, Name("X")), Name("lam"))
         return join("*", Power(gram, whole(-1)), transposed, Name("y"))
+    if name.startswith(("B_cal_", "V_cal_")) and name[0] + name[5:7] in known:
+        return usual_name(name[0] + name[5:], notation)
     if (match := _AT_A_RIDGE.fullmatch(name)) and match[1] in known:
         quantity, ridge = match.groups()
         value = whole(int(ridge)) if ridge.isdigit() else usual_name(ridge, notation)
         return at_ridge(Name(quantity), value)
     return Name(name)
+
+
+def is_models_label(label: str, name: str, notation: Notation) -> bool:
+    """Whether a superscript on a quantity only names the model, as LS does in R^{LS}."""
+    labels = ("RF", "RFM") if "nu2" in notation.model_names else ("LS", "ridge")
+    return label in labels and not names(usual_name(name, notation)).isdisjoint(
+        notation.model_names.intersection(FUNCTIONS_OF_RIDGE)
+    )
 
 
 def at_ridge(quantity: Node, ridge: Node) -> Node:

@@ -213,6 +213,8 @@ class Reader:
             return matrix_value(self._moved(model.matrices[name]))
         if name in self.scope.declarations:
             return sorts.declared_value(self, name)
+        if name == "I" and self.scope.has_identity:
+            return matrix_value(sp.S.One)
         return Value(self.scope.symbol(name))
 
     def _parameter(self, parameter: Parameter) -> sp.Expr:

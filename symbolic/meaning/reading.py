@@ -1,6 +1,7 @@
 """From text to problems: a claim or an expression together with its lets and assumptions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +10,11 @@ import sympy as sp
 from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError, located, nearest
 from symbolic.core.statements import Obligation, Problem, Rate
-from symbolic.language.declarations import read_declarations
+from symbolic.inference.reading import read_together
+from symbolic.inference.texts import Trees
+from symbolic.language.declarations import read_declarations, with_sorts
 from symbolic.language.heads import defined_by, definition
+from symbolic.language.notation import STANDARD
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
     Asymptotic,
@@ -20,11 +24,13 @@ from symbolic.language.tree import (
     Number,
     names,
     transform,
+    whole,
 )
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.scope import Scope, names_that_count, sizes_that_count
 from symbolic.meaning.sorts import ranges_of_traits
 from symbolic.meaning.statements import Link, read_link, split
+from symbolic.meaning.values import ANY, matrix_value
 from symbolic.modelling.model import Model
 from symbolic.modelling.question import Question
 
@@ -36,15 +42,26 @@ def notation_of(
     declare: Iterable[str] = (),
 ) -> Notation:
     known = (*map(str, model.symbols), *model.quantities, *model.matrices) if model else ()
-    keys = frozenset(abbreviations)
-    notation = Notation(frozenset(known), macros, keys | defined_by(keys), defined_by(keys, "("))
-    declarations = read_declarations(declare, notation)
-    functions = frozenset(name for name, declared in declarations.items() if declared.is_function)
-    return replace(
-        notation,
-        functions=notation.functions | functions,
-        abbreviations=notation.abbreviations.union(declarations),
+    keys, shapes = frozenset(abbreviations), _shapes_of(model)
+    vectors = frozenset(name for name, shape in shapes.items() if shape[1] == whole(1))
+    notation = Notation(
+        model_names=frozenset(known),
+        macros=macros,
+        abbreviations=keys | defined_by(keys),
+        functions=defined_by(keys, "("),
+        sequences=defined_by(keys, "["),
+        vectors=vectors,
+        matrices=frozenset(model.matrices if model else ()) - vectors,
     )
+    return with_sorts(notation, read_declarations(declare, notation))
+
+
+def _shapes_of(model: Model | None) -> dict[str, tuple[Node, Node]]:
+    def tree(size: sp.Expr) -> Node:
+        return whole(int(size)) if size.is_Integer else Name(str(size))
+
+    shapes = {name: matrix_value(m).shape for name, m in (model.matrices if model else {}).items()}
+    return {name: (tree(s[0]), tree(s[1])) for name, s in shapes.items() if s and ANY not in s}
 
 
 def parse_in(
@@ -54,14 +71,18 @@ def parse_in(
     abbreviations: Iterable[str] = (),
     declare: Iterable[str] = (),
 ) -> Node:
-    """The tree of a text. Inside a model the usual notation applies and `lambda` is `lam`."""
+    """The tree of a text alone, in which only what is declared has a sort."""
+    return _parsed(text, notation_of(model, macros, abbreviations, declare))
+
+
+def _parsed(text: str, notation: Notation) -> Node:
+    """Inside a model the usual notation applies and `lambda` is `lam`."""
 
     def rename(node: Node) -> Node:
         if isinstance(node, Asymptotic) and node.variable == "lambda":
             return replace(node, variable="lam")
         return Name("lam") if node == Name("lambda") else node
 
-    notation = notation_of(model, macros, abbreviations, declare)
     tree = parse(text, notation=notation)
     return transform(tree, rename) if "lam" in notation.model_names else tree
 
@@ -72,10 +93,12 @@ class Context:
 
     scope: Scope
     assumed: tuple[Node, ...] = ()
+    subjects: tuple[Node, ...] = ()
+    notation: Notation = STANDARD
 
     @staticmethod
     def of(
-        subjects: Iterable[Node],
+        subjects: Sequence[Node | str],
         *,
         model: Model | None = None,
         let: Mapping[str, str] | None = None,
@@ -83,35 +106,55 @@ class Context:
         integers: Sequence[str] = (),
         declare: Sequence[str] = (),
         macros: str = "",
+        place: str = "",
     ) -> "Context":
-        """The context for `subjects`, the trees that will be read in it."""
-        definitions: dict[str, Node] = {}
-        for key, text in (let or {}).items():
+        """The context for `subjects`, texts or trees, with the sorts that their notation gives.
+
+        Its own `subjects` are their trees. An error in one of them is located at `place`.
+        """
+        heads = {}
+        for key in let or {}:
             with located(f"let {key}"):
-                head = parse_in(key, model, macros, [key] if defined_by([key]) else ())
-                name, body = definition(head, parse_in(text, model, macros, let or (), declare))
-                if name in definitions:
-                    raise InputError(f"{name} is defined twice.", "Keep one definition.")
-                definitions[name] = body
-        assumed = []
-        for number, text in enumerate(assume, start=1):
-            with located(f"assumption {number}"):
-                assumed.append(parse_in(text, model, macros, let or (), declare))
+                heads[key] = parse_in(key, model, macros, [key] if defined_by([key]) else ())
+
+        def read(notation: Notation) -> Trees:
+            trees, assumed = [], []
+            for number, subject in enumerate(subjects, start=1):
+                where = f"{place} {number}" if len(subjects) > 1 else place
+                with located(where) if place else nullcontext():
+                    trees.append(
+                        _parsed(subject, notation) if isinstance(subject, str) else subject
+                    )
+            definitions: dict[str, Node] = {}
+            for key, text in (let or {}).items():
+                with located(f"let {key}"):
+                    name, body = definition(heads[key], _parsed(text, notation))
+                    if name in definitions:
+                        raise InputError(f"{name} is defined twice.", "Keep one definition.")
+                    definitions[name] = body
+            for number, text in enumerate(assume, start=1):
+                with located(f"assumption {number}"):
+                    assumed.append(_parsed(text, notation))
+            return Trees(tuple(trees), definitions, tuple(assumed))
+
         with located("integers"):
-            declared = {_name(text, model, macros) for text in integers}
-        trees = [*subjects, *definitions.values(), *assumed]
-        declarations = read_declarations(declare, notation_of(model, macros, let or ()))
-        declared |= sizes_that_count(declarations.values()) - {
-            str(x) for x in (model.symbols if model else ())
-        }
+            listed = {_name(text, model, macros) for text in integers}
+        notation = notation_of(model, macros, let or ())
+        stated = read_declarations(declare, notation)
+        reading = read_together(read, notation, stated, listed, _shapes_of(model))
+        trees, sizes = reading.trees, sizes_that_count(reading.declarations.values())
+        sizes -= {str(symbol) for symbol in (model.symbols if model else ())}
         scope = Scope(
             model=model,
-            definitions=definitions,
-            declarations=declarations,
-            integers=frozenset(declared | names_that_count(trees, definitions)),
-            positives=frozenset(_assumed_positive(assumed) if model else ()),
+            definitions=trees.definitions,
+            declarations=reading.declarations,
+            integers=reading.integers | sizes | names_that_count(trees.roots, trees.definitions),
+            positives=frozenset(_assumed_positive(trees.assumed) if model else ()),
+            has_identity="I" in reading.notation.matrices - reading.notation.abbreviations,
         )
-        return Context(scope=scope, assumed=tuple(assumed))
+        return Context(
+            scope=scope, assumed=trees.assumed, subjects=trees.subjects, notation=reading.notation
+        )
 
     @cached_property
     def fixed(self) -> dict[sp.Symbol, sp.Expr]:
@@ -181,8 +224,8 @@ class Context:
         model = Reader(self.scope).model
         moving = problem.statement.variable if isinstance(problem.statement, Rate) else None
         fixed = {symbol: value for symbol, value in self.fixed.items() if symbol != moving}
-        whole = frozenset(s for s in model.symbols if s.name in self.scope.integers)
-        return Question(model=model, problem=problem, fixed=fixed, integers=whole - set(fixed))
+        counts = frozenset(s for s in model.symbols if s.name in self.scope.integers)
+        return Question(model=model, problem=problem, fixed=fixed, integers=counts - set(fixed))
 
     def unused_constants(self, subjects: Iterable[Node], also_used: Iterable[str]) -> list[str]:
         """In a model, the lets of a number that nothing uses. A mistyped parameter is refused."""
@@ -245,11 +288,10 @@ def read_problem(
     >>> read_problem("y > 0", let={"y": "1/x"}).obligations[0].condition
     Ne(x, 0)
     """
-    tree = parse_in(text, model, "", let or (), declare)
     context = Context.of(
-        [tree], model=model, let=let, assume=assume, integers=integers, declare=declare
+        [text], model=model, let=let, assume=assume, integers=integers, declare=declare
     )
-    (link,) = context.links(tree)
+    (link,) = context.links(*context.subjects)
     return link.problem
 
 
@@ -262,9 +304,8 @@ def read_question(
     integers: Sequence[str] = (),
 ) -> Question:
     """A single relation about a model, from its text."""
-    tree = parse_in(text, model, "", let or ())
-    context = Context.of([tree], model=model, let=let, assume=assume, integers=integers)
-    (link,) = context.links(tree)
+    context = Context.of([text], model=model, let=let, assume=assume, integers=integers)
+    (link,) = context.links(*context.subjects)
     return context.question(link.problem)
 
 
@@ -280,5 +321,5 @@ def read_expression(
     >>> read_expression("diff(y, x)", let={"y": "x^3", "x": "2"})
     12
     """
-    tree = parse_in(text, model, "", let or ())
-    return Context.of([tree], model=model, let=let, integers=integers).expression(tree)[0]
+    context = Context.of([text], model=model, let=let, integers=integers)
+    return context.expression(*context.subjects)[0]

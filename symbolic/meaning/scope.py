@@ -44,6 +44,7 @@ class Scope:
     declarations: Mapping[str, Declaration] = field(default_factory=dict)
     integers: frozenset[str] = frozenset()
     positives: frozenset[str] = frozenset()
+    has_identity: bool = False  # whether I is the identity matrix
 
     def __post_init__(self) -> None:
         for name in self.definitions:

@@ -9,8 +9,9 @@ from itertools import pairwise
 
 from symbolic.language import tree
 from symbolic.language.latex.calculus import open_variables
-from symbolic.language.latex.vocabulary import FUNCTION_LETTERS
-from symbolic.language.notation import STANDARD, Notation
+from symbolic.language.latex.vocabulary import FUNCTION_LETTERS, LOEWNER
+from symbolic.language.notation import STANDARD, USUAL_FUNCTIONS, Notation
+from symbolic.language.shapes import Form, form
 from symbolic.language.tree import (
     Asymptotic,
     Call,
@@ -28,12 +29,15 @@ from symbolic.language.tree import (
     infix,
     is_product,
     is_sum,
+    names,
 )
 from symbolic.language.usual import may_be_matrix
 from symbolic.printing.latex_names import name_latex
+from symbolic.printing.latex_sorts import sorted_call
 from symbolic.printing.text import Level, decimal_parts, level
 
 _RELATIONS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
+_LOEWNER = {sign: command for command, sign in LOEWNER.items()}
 _OWN_COMMAND = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")
 _HEADS = {
     **{name: "\\" + name for name in _OWN_COMMAND},
@@ -42,6 +46,9 @@ _HEADS = {
     "atan": r"\arctan",
     "gamma": r"\Gamma",
     "zeta": r"\zeta",
+    "det": r"\det",
+    "cov": r"\operatorname{Cov}",
+    "Otilde": r"\tilde{O}",
     "var": r"\operatorname{Var}",
     "O": "O",
     "o": "o",
@@ -58,6 +65,7 @@ _ENCLOSING = {
 }
 # Written in front of their operand, these would take in whatever followed them in a product.
 _OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
+_CLOSED = ("binomial", "tr", "zeta", "gamma", tree.INDEX, tree.APPLY)
 _STARTS_WITH_D = re.compile(r"d\b")
 # A name of several letters on either side of a joint (the line break) needs a space to show.
 _WORD_AT_JOINT = re.compile(r"\n\\mathit\{|\\mathit\{[^{}]*\}\n")
@@ -71,7 +79,7 @@ def to_latex(node: Node, *, notation: Notation = STANDARD) -> str:
     >>> print(to_latex(parse("2*beta_hat^2/sqrt(n) <= 1")))
     \frac{2 \hat{\beta}^{2}}{\sqrt{n}} \le 1
     """
-    return _Typesetter(notation).latex(node)
+    return Typesetter(notation, frozenset(names(node))).latex(node)
 
 
 def _enclose(opening: str, inside: str, closing: str) -> str:
@@ -81,7 +89,7 @@ def _enclose(opening: str, inside: str, closing: str) -> str:
 
 
 def _is_open_ended(node: Node) -> bool:
-    return isinstance(node, Call) and node.function in _OPEN_ENDED
+    return isinstance(node, Call) and node.function in (*_OPEN_ENDED, *tree.EXTREMA, "grad")
 
 
 def _is_fraction(node: Node) -> bool:
@@ -90,8 +98,9 @@ def _is_fraction(node: Node) -> bool:
 
 
 @dataclass(frozen=True)
-class _Typesetter:
+class Typesetter:
     notation: Notation
+    used: frozenset[str]
 
     def latex(self, node: Node) -> str:
         match node:
@@ -100,45 +109,47 @@ class _Typesetter:
                 return rf"{digits} \times 10^{{{exponent}}}" if exponent else digits
             case Name():
                 return name_latex(node.name, self.notation)
-            case Call(tree.INDEX, (base, *indices)):
-                return f"{self._base(base)}[{', '.join(map(self.latex, indices))}]"
-            case Call(tree.APPLY, (function, *arguments)):
-                return f"{self.latex(function)}({', '.join(map(self.latex, arguments))})"
-            case Call(tree.FOR_ALL):
-                statement, ranges = tree.quantified(node)
-                return (
-                    rf"{self.latex(statement)} \quad \forall {', '.join(map(self.latex, ranges))}"
-                )
             case Call():
-                return self._call(node)
+                return sorted_call(self, node) or self._call(node)
             case Negate():
-                return "-" + self._at_least(Level.PRODUCT, node.operand)
+                return "-" + self.at_least(Level.PRODUCT, node.operand)
             case Transpose():
-                return self._base(node.operand) + r"^{\top}"
+                return self.base(node.operand) + r"^{\top}"
+            case Power(base, exponent) if form(base, self.notation) is Form.MATRIX and "T" in names(
+                exponent
+            ):
+                # The second pair of braces tells it from a transpose.
+                return f"{self.base(base)}^{{{{{self._script(exponent)}}}}}"
             case Power():
-                return f"{self._base(node.base)}^{{{self._script(node.exponent)}}}"
+                return f"{self.base(node.base)}^{{{self._script(node.exponent)}}}"
             case Infix() if is_product(node):
                 return self._product(node)
             case Infix() | Chain():
                 return self._joined(node)
             case Logic():
-                operands = (self._at_least(Level.CHAIN, operand) for operand in node.operands)
+                operands = (self.at_least(Level.CHAIN, operand) for operand in node.operands)
                 return rf" \text{{ {node.operator} }} ".join(operands)
             case Asymptotic():
                 approach = self._approach(Name(node.variable), node.point)
                 return rf"{self.latex(node.relation)} \quad \text{{as }} {approach}"
 
-    def _bracketed(self, node: Node) -> str:
-        return _enclose("(", self.latex(node), ")")
+    def enclosed(self, opening: str, node: Node, closing: str) -> str:
+        return _enclose(opening, self.latex(node), closing)
 
-    def _at_least(self, least: int, node: Node) -> str:
+    def listed(self, *arguments: Node) -> str:
+        return _enclose("(", ", ".join(map(self.latex, arguments)), ")")
+
+    def _bracketed(self, node: Node) -> str:
+        return self.listed(node)
+
+    def at_least(self, least: int, node: Node) -> str:
         return self.latex(node) if level(node) >= least else self._bracketed(node)
 
-    def _base(self, node: Node) -> str:
+    def base(self, node: Node) -> str:
         """The node as something that can carry a superscript or a factorial sign."""
         text = self.latex(node)
         if isinstance(node, Call):
-            is_closed = node.function in (*_ENCLOSING, "binomial", "tr", "zeta", "gamma")
+            is_closed = node.function in (*_ENCLOSING, *_CLOSED)
         else:
             is_closed = isinstance(node, Name | Number) and "^" not in text and "'" not in text
         return text if is_closed else _enclose("(", text, ")")
@@ -149,23 +160,25 @@ class _Typesetter:
             case Negate(Infix() as inner) if is_product(inner):
                 return "-" + self._script(inner)
             case Infix((Number() | Name() as top, Number() | Name() as bottom), ("/",)):
-                return f"{self.latex(top)}/{self._base(bottom)}"
+                return f"{self.latex(top)}/{self.base(bottom)}"
         return self.latex(node)
 
     def _joined(self, node: Infix | Chain) -> str:
         """Terms or sides. A sum over k is bracketed if a later term has a k of its own."""
         pieces: list[str] = []
         later: set[str] = set()
+        is_loewner = any(form(side, self.notation) is Form.MATRIX for side in node.operands)
+        signs = {**_RELATIONS, **_LOEWNER} if is_loewner else _RELATIONS
         for operator, operand in zip(node.operators[::-1], node.operands[::-1], strict=False):
             least = Level.PRODUCT if is_sum(node) else Level.SUM
-            pieces += [self._term(least, operand, later), _RELATIONS.get(operator, operator)]
+            pieces += [self._term(least, operand, later), signs.get(operator, operator)]
             later |= free_names(operand) if is_sum(node) else set()
         return " ".join([self._term(Level.SUM, node.operands[0], later), *reversed(pieces)])
 
     def _term(self, least: Level, node: Node, later: set[str]) -> str:
         if open_variables(node) & later:
             return self._bracketed(node)
-        return self._at_least(least, node)
+        return self.at_least(least, node)
 
     def _product(self, node: Infix) -> str:
         operands, operators = node.operands, node.operators
@@ -183,7 +196,7 @@ class _Typesetter:
     def _on_the_line(self, node: Infix) -> str:
         text = self._factor(node.operands[0])
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-            factor = self._base(operand) if isinstance(operand, Number) else self._factor(operand)
+            factor = self.base(operand) if isinstance(operand, Number) else self._factor(operand)
             text += (" / " if operator == "/" else r" \cdot ") + factor
         return text
 
@@ -192,7 +205,7 @@ class _Typesetter:
             return self.latex(node)
         if _is_open_ended(node) and not is_last:
             return self._bracketed(node)
-        return self._at_least(Level.POWER, node)
+        return self.at_least(Level.POWER, node)
 
     def _factors(self, text: str, operands: tuple[Node, ...]) -> str:
         """The first operand, already set as `text`, and the others beside it."""
@@ -212,9 +225,9 @@ class _Typesetter:
         if function == "cases":
             return self._cases(arguments)
         if function == "factorial":
-            return self._base(arguments[0]) + "!"
+            return self.base(arguments[0]) + "!"
         parts = [self.latex(argument) for argument in arguments]
-        if function in _ENCLOSING:
+        if function in _ENCLOSING and (function == "dot" or len(parts) == 1):
             opening, closing, subscript = _ENCLOSING[function]
             if function == "norm" and may_be_matrix(arguments[0], self.notation):
                 subscript = r"_{\mathrm{F}}"
@@ -233,7 +246,7 @@ class _Typesetter:
 
     def _operator(self, function: str, body: Node, variable: Node, *rest: Node) -> str:
         name, ends = self.latex(variable), [self.latex(part) for part in rest]
-        operand = self._at_least(Level.PRODUCT, body)
+        operand = self.at_least(Level.PRODUCT, body)
         if function == "product" and is_product(body) and not _is_fraction(body):
             operand = self._bracketed(body)
         match function:
@@ -245,7 +258,7 @@ class _Typesetter:
             case "limit":
                 return rf"\lim_{{{self._approach(variable, rest[0])}}} {operand}"
         order = f"^{{{ends[0]}}}" if ends else ""
-        operand = self._at_least(Level.POWER, body)
+        operand = self.at_least(Level.POWER, body)
         return rf"\frac{{\partial{order}}}{{\partial {name}{order}}} {operand}"
 
     def _cases(self, arguments: tuple[Node, ...]) -> str:
@@ -264,10 +277,16 @@ def _needs_dot(before: Node, node: Node, factor: str) -> bool:
         return True
     before = before.base if isinstance(before, Power) else before
     before = before.operand if isinstance(before, Transpose) else before
-    if not isinstance(before, Name) or not factor.startswith(("(", r"\left(")):
+    is_term = isinstance(before, Call) and before.function == tree.INDEX
+    if not (is_term or isinstance(before, Name)) or not factor.startswith(("(", r"\left(")):
         return False
+    if not isinstance(before, Name):
+        return True
     while isinstance(node, Power | Transpose) or (
         isinstance(node, Call) and node.function == "factorial"
     ):
         node = children(node)[0]
-    return not is_sum(node) or before.name.partition("_")[0] in FUNCTION_LETTERS
+    is_function = (
+        before.name.partition("_")[0] in FUNCTION_LETTERS or before.name in USUAL_FUNCTIONS
+    )
+    return not is_sum(node) or is_function

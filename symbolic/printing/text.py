@@ -39,7 +39,7 @@ class Level(IntEnum):
 
 def level(node: Node) -> Level:
     match node:
-        case Asymptotic() | Call(tree.FOR_ALL):
+        case Asymptotic() | Call(tree.FOR_ALL | tree.IMPLIES):
             return Level.STATEMENT
         case Logic():
             return Level.OR if node.operator == "or" else Level.AND
@@ -92,6 +92,8 @@ def to_text(node: Node) -> str:
         case Call(tree.FOR_ALL):
             statement, ranges = tree.quantified(node)
             return f"{to_text(statement)} for all {', '.join(map(to_text, ranges))}"
+        case Call(tree.IMPLIES, (premise, conclusion)):
+            return f"{to_text(premise)} => {to_text(conclusion)}"
         case Call():
             return f"{node.function}({', '.join(map(to_text, node.arguments))})"
         case Negate():

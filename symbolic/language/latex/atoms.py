@@ -21,6 +21,7 @@ from symbolic.language.tree import (
 )
 from symbolic.language.usual import (
     is_matrix_valued,
+    is_models_label,
     usual_name,
 )
 
@@ -158,6 +159,8 @@ def _symbol(reader: "ValueCursor", glyph: Glyph, place: Place) -> Node:
     unprimed = usual_name(glyph.name.removesuffix("_prime"), notation)
     if glyph.suffixes[-1:] == ("prime",) and is_matrix_valued(unprimed, notation):
         return reader.raised(Transpose(unprimed), superscript)
+    label = re.sub(r"\\[a-z]+|[{}]", "", spelling(superscript or ()))
+    superscript = None if is_models_label(label, glyph.name, notation) else superscript
     if value := calls.applied(reader, glyph):
         if superscript and spelling(superscript) != "2":
             raise place.error(
@@ -169,7 +172,7 @@ def _symbol(reader: "ValueCursor", glyph: Glyph, place: Place) -> Node:
     if superscript is None and calls.at_index(reader, node):
         return reader.scripted(calls.indexed(reader, node))
     is_before_bracket = reader.at("(", "[") and superscript is None
-    if notation.clues:
+    if notation.clues and node == Name(glyph.name):
         (notation.clues.before_brackets if is_before_bracket else notation.clues.bare).add(
             glyph.name
         )

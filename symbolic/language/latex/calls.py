@@ -6,22 +6,14 @@ from symbolic.language.latex import conditions
 from symbolic.language.latex.symbols import Glyph, take_decorations, take_glyph
 from symbolic.language.latex.tokens import Tokens
 from symbolic.language.latex.vocabulary import SIGNS, UNKNOWN_FUNCTION_LETTERS
-from symbolic.language.shapes import Form, form
+from symbolic.language.notation import USUAL_FUNCTIONS, Notation
+from symbolic.language.shapes import Form, form, symbol_of
 from symbolic.language.source import Place
 from symbolic.language.tree import APPLY, INDEX, RATE_FUNCTIONS, Name, Node, call, names
 from symbolic.language.usual import FUNCTIONS_OF_RIDGE, at_ridge, is_matrix_valued
 
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
-
-_OF_A_MATRIX = {
-    **dict.fromkeys(("sigma_max", "s_max"), "opnorm"),
-    "lambda_max": "eigmax",
-    "lambda_min": "eigmin",
-}
-_SPECIAL = {"psi": "digamma", "Phi": "Phi"}
-# These are functions only in a claim that has no other use for them.
-USUAL_FUNCTIONS = frozenset({*_OF_A_MATRIX, *_SPECIAL})
 
 
 def applied(reader: "ValueCursor", glyph: Glyph) -> Node | None:
@@ -36,14 +28,14 @@ def applied(reader: "ValueCursor", glyph: Glyph) -> Node | None:
         node = call("grad", Name(function), reader.value(inside))
     elif name in USUAL_FUNCTIONS and name not in (*notation.abbreviations, *notation.model_names):
         arguments = reader.values(inside)
-        if name in _SPECIAL or _may_be_matrix(reader, arguments[0]):
-            node = reader.place().call({**_SPECIAL, **_OF_A_MATRIX}[name], arguments)
+        if name in ("psi", "Phi") or may_hold_matrix(arguments[0], notation):
+            node = reader.place().call(USUAL_FUNCTIONS[name], arguments)
     reader.index += node is not None
     return node
 
 
-def _may_be_matrix(reader: "ValueCursor", node: Node) -> bool:
-    return form(node, reader.notation) is Form.MATRIX or any(n[0].isupper() for n in names(node))
+def may_hold_matrix(node: Node, notation: Notation) -> bool:
+    return form(node, notation) is Form.MATRIX or any(n[0].isupper() for n in names(node))
 
 
 def at_index(reader: "ValueCursor", node: Node) -> bool:
@@ -56,7 +48,7 @@ def at_index(reader: "ValueCursor", node: Node) -> bool:
     has_comma = any(token.text == "," for token in group.inside)
     if has_comma or form(node, notation) is Form.COLUMN:
         return True
-    return single_operand(reader, group.inside) is not None
+    return symbol_of(node, notation) != "" and single_operand(reader, group.inside) is not None
 
 
 def indexed(reader: "ValueCursor", node: Node) -> Node:

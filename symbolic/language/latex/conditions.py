@@ -16,7 +16,7 @@ from symbolic.language.latex.vocabulary import (
     RATE_RELATIONS,
     RELATIONS,
 )
-from symbolic.language.tree import Chain, Logic, Name, Negate, Node, call, whole
+from symbolic.language.tree import Chain, Logic, Name, Negate, Node, call, is_condition, whole
 
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
@@ -61,7 +61,9 @@ def approach(reader: "ValueCursor", tokens: Tokens) -> Approach:
 
 def has_relation(tokens: Tokens) -> bool:
     return any(
-        token.text in ANY_RELATION or (_is_lone(index, tokens) and has_relation(token.inside))
+        token.text in ANY_RELATION
+        or spelling(token.inside) == "independent"
+        or (_is_lone(index, tokens) and has_relation(token.inside))
         for index, token in enumerate(tokens)
     )
 
@@ -150,6 +152,8 @@ def _chain(reader: "ValueCursor", first: Node) -> Node:
             )
     if not operators:
         reader.finish()
+        if is_condition(first):
+            return first
         raise reader.place().error("A relation is missing.", "Write a condition such as x > 0.")
     if len(operators) > 1 and any(token.text in LATTICE for token in reader.tokens):
         raise reader.place().error(

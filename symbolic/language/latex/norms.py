@@ -43,7 +43,9 @@ def between_bars(reader: "ValueCursor") -> Node:
 
 
 def absolute(reader: "ValueCursor", inside: Node) -> Node:
-    if form(inside, reader.notation) is not Form.NUMBER and not reader.at("|"):
+    notation = reader.notation
+    is_shaped = form(inside, notation) is not Form.NUMBER
+    if is_shaped and not (reader.at("|") or notation.clues or notation.model_names):
         raise reader.place(reader.peek(-1)).error(
             "Single bars around a vector or a matrix could be a norm, a determinant or entries.",
             r"Write \|v\|, \det A or \operatorname{abs}(A).",

@@ -44,7 +44,7 @@ def ranges(reader: "ValueCursor", tokens: Tokens) -> list[Range]:
         stated = conditions.statement_of(reader, part)
         is_list = isinstance(stated, Logic) and stated.operator == "and"
         for condition in children(stated) if is_list else (stated,):
-            variables = _variables(condition)
+            variables = variables_of(condition)
             if not variables:
                 raise reader.place(part[0]).error(
                     "It is unclear which name is the variable.", r"Write, say, x : x + y \le 1."
@@ -66,7 +66,7 @@ def _attach(reader: "ValueCursor", found: dict[Name, list[Node]], condition: Nod
         reader.notation.clues.sorts.append(condition)
 
 
-def _variables(condition: Node) -> list[Name]:
+def variables_of(condition: Node) -> list[Name]:
     r"""The names between the ends of a chain, or the one on its left, as in \|w\| \le B."""
     match condition:
         case Chain(operands, _) if len(operands) > 2:
@@ -74,7 +74,7 @@ def _variables(condition: Node) -> list[Name]:
         case Chain((left, right), _):
             inner = (left if free_names(left) else right,)
         case Logic("or", (first, *_)):
-            return _variables(first)
+            return variables_of(first)
         case _:
             inner = children(condition)[:1]
     inner = tuple(p.arguments[0] if isinstance(p, Call) else p for p in inner)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from symbolic.language.latex import atoms, calculus
+from symbolic.language.latex import atoms, calculus, calls
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.layout import too_deep
 from symbolic.language.latex.rows import unbroken
@@ -237,6 +237,8 @@ class ValueCursor(Cursor):
         if self.at("'") and is_matrix_valued(node, self.notation):
             self.take()
             node = Transpose(node)
+        if form(node, self.notation) is not Form.NUMBER:
+            node = calls.indexed(self, node)
         place = self.place()
         subscript, superscript = self.scripts()
         if subscript is not None and spelling(subscript) == "+":
@@ -258,6 +260,8 @@ class ValueCursor(Cursor):
         # Without matrices T is a letter like any other, as in (1 - \eta)^T.
         if text in ("T", "-T") and self._has_matrix(base):
             text = text.replace("T", r"\top")
+            if self.notation.clues and not self.notation.model_names:
+                self.notation.clues.transposes_by_t = True
         if transposed := _TRANSPOSE.fullmatch(text):
             return Transpose(Power(base, whole(-1)) if transposed[1] else base)
         if text == r"\dagger" or (text == "+" and self._has_matrix(base)):

@@ -17,7 +17,7 @@ from symbolic.printing.text import to_text
 # Names that look like functions, constants, differentials or commands are the hard ones.
 NAMES = (
     "x y k d e E f o O T I lambda lam s2 pi oo gamma Gamma zeta Omega log sum ask x_1 x_hat "
-    "beta_hat_star x_prime L_cal B_R x__y x_ é 中"
+    "beta_hat_star x_prime L_cal psi Phi lambda_max P det B_R x__y x_ é 中"
 )
 SEEDED = settings(
     max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -49,20 +49,20 @@ def conditions(values):
     return st.recursive(chains(values), logic, max_leaves=2)
 
 
-OF_SORTS = ("det", "eigmin", "eigmax", "pinv", "prob", "cov", "independent", "grad", "norm")
-OF_SORTS += ("Otilde", "digamma", "Phi")
-TYPESET = [name for name in tree.FUNCTIONS if name not in (*OF_SORTS, *tree.EXTREMA)]
+OF_VALUES = [name for name in tree.FUNCTIONS if not tree.is_condition(tree.call(name))]
 
 
 @st.composite
 def calls(draw, values):
-    function = draw(st.sampled_from([*TYPESET, *3 * tree.BINDERS]))
+    function = draw(st.sampled_from([*OF_VALUES, *3 * tree.BINDERS]))
     least, most = tree.FUNCTIONS[function]
     arguments = [draw(values) for _ in range(draw(st.integers(least, most or least + 1)))]
-    if function in tree.BINDERS:
+    if function in (*tree.BINDERS, *tree.EXTREMA):
         arguments[1] = tree.Name(draw(variables))
     if function == "cases":
         arguments[1] = draw(chains(values))
+    if function == "prob" or (function in tree.EXTREMA and arguments[2:]):
+        arguments[-1] = draw(chains(values))
     return tree.call(function, *arguments)
 
 

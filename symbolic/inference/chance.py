@@ -1,0 +1,60 @@
+"""Which names are random: the capitals under a mean or a probability."""
+
+from collections.abc import Iterator, Mapping
+
+from symbolic.core.errors import InputError
+from symbolic.inference.numbers import is_capital
+from symbolic.inference.texts import Trees
+from symbolic.language.clues import Clues
+from symbolic.language.tree import INDEX, Call, Name, Node, children, free_names, names
+
+_MEANS = ("mean", "var", "std", "cov", "prob")
+
+
+def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) -> set[str]:
+    r"""`random` are known to be. A capital that the claim also has outside every mean, as M in
+    \Pr(X \ge M) \le \mathbb{E} X/M, is a constant."""
+    outside = _reached(
+        {n for tree in trees.subjects for n in _outside(tree)}, trees.definitions, is_outside=True
+    )
+    counts = (a for c in trees.calls("sum", "product", INDEX) for a in c.arguments[1:])
+    fixed = fixed.union(*map(names, counts))
+    subscripts = dict(clues.means)
+    inside = {m: _reached(free_names(m), trees.definitions) for m in trees.calls(*_MEANS)}
+    found = set(random)
+    for mean, used in inside.items():
+        is_alone = len(used - fixed) == 1
+        capitals = {n for n in used - fixed if is_capital(n) and (is_alone or n not in outside)}
+        found |= subscripts[mean] & used - fixed if mean in subscripts else capitals
+    for mean, used in inside.items():
+        if mean in subscripts and subscripts[mean] != used & found:
+            raise InputError(
+                f"The mean over {', '.join(sorted(subscripts[mean]))} may be a conditional one.",
+                "A mean is over all that is random in it: drop the subscript, and declare those"
+                " names, as in 'X: random'.",
+            )
+        if not used & found and (name := min(used - fixed, default="")):
+            raise InputError(
+                "It is unclear what is random in a mean or a probability.",
+                f"Declare it, as in '{name}: random'.",
+            )
+    return found - random
+
+
+def _outside(node: Node) -> Iterator[str]:
+    if isinstance(node, Name):
+        yield node.name
+    elif not (isinstance(node, Call) and node.function in _MEANS):
+        for child in children(node):
+            yield from _outside(child)
+
+
+def _reached(
+    start: set[str], definitions: Mapping[str, Node], *, is_outside: bool = False
+) -> set[str]:
+    reached, pending = set(), set(start)
+    while pending:
+        reached.add(name := pending.pop())
+        if name in definitions:
+            pending |= set((_outside if is_outside else free_names)(definitions[name])) - reached
+    return reached

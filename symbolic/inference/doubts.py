@@ -1,0 +1,134 @@
+"""Notation with two readings whose verdicts may differ: it is refused, with what settles it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from symbolic.core.errors import InputError
+from symbolic.inference.numbers import is_capital, may_be_transposed, numbers
+from symbolic.inference.texts import Trees, indices_in
+from symbolic.language.clues import Clues
+from symbolic.language.notation import GREEK, Notation
+from symbolic.language.terms import APART
+from symbolic.language.tree import (
+    INDEX,
+    Call,
+    Infix,
+    Name,
+    Node,
+    Number,
+    Power,
+    call,
+    children,
+    free_names,
+    is_product,
+    names,
+    walk,
+    whole,
+)
+
+
+def doubts(trees: Trees, clues: Clues, notation: Notation, known: set[str]) -> Iterator[InputError]:
+    """`known` are the names whose meaning the user or the model has given."""
+    known = known | notation.vectors | notation.matrices
+    for name in sorted(clues.before_brackets - clues.bare - known):
+        yield InputError(
+            f"{name} only ever stands before brackets, so it may be a function or a factor.",
+            rf"Declare '{name}: function', or put \cdot before the bracket.",
+        )
+    for derivative in trees.calls("diff", "grad"):
+        match derivative.arguments:
+            case (Name(name), Name(variable), *_) if name not in {variable, *known}:
+                yield InputError(
+                    f"{name} is differentiated, so it may be a function of {variable}.",
+                    f"Define it with let, or declare '{name}: function' and write"
+                    f" grad({name}, {variable}).",
+                )
+    for quantity, name in sorted(clues.ridges):
+        moved = names(trees.definitions.get(name, Name(name))) & notation.model_names
+        if moved - {"lam", "kappa"} and name.partition("_")[0] not in ("lam", "lambda"):
+            yield InputError(
+                f"{quantity}({name}) could be {quantity} at the ridge {name}, or as it depends on"
+                f" {name}.",
+                f"Write {quantity} alone, or at({quantity}, lam, {name}).",
+            )
+    if clues.has_latex:
+        yield from _of_labels(trees, known)
+        yield from _of_transposes(trees, clues, notation, known)
+    for name, below in clues.subscripts.items():
+        sequence = below.family + APART
+        if name in known and {below.family, sequence} & notation.sequences:
+            yield InputError(
+                f"{name} is a name of its own here, and also a term of a sequence.",
+                "State its value as an assumption, or rename it.",
+            )
+
+
+def _of_transposes(
+    trees: Trees, clues: Clues, notation: Notation, known: set[str]
+) -> Iterator[InputError]:
+    powers = [part for part in trees.parts() if may_be_transposed(part)]
+    if "T" in known or sum(part == Name("T") for part in trees.parts()) > len(powers):
+        if clues.transposes_by_t:
+            yield InputError(
+                "^T on a matrix could be its transpose or its power, as T is a number here too.",
+                r"Write ^\top for the transpose, or ^{{T}} for the power.",
+            )
+        return
+    sure, likely = numbers(trees, clues, notation)
+    for base in (children(power)[0] for power in powers):
+        has_literal = any(isinstance(part, Number) for part in walk(base))
+        if not has_literal and (unclear := free_names(base) - sure - likely - known - {"pi"}):
+            name = min(unclear)
+            yield InputError(
+                "^T could be a transpose or a power.",
+                rf"Write ^\top, or declare '{name}: {'matrix' if is_capital(name) else 'vector'}'."
+                " For a power, assume T >= 0.",
+            )
+
+
+def _of_labels(trees: Trees, known: set[str]) -> Iterator[InputError]:
+    """As in R^{LS}: a word above a symbol, none of whose letters has any other use."""
+    words = []
+    for power in (part for part in trees.parts() if isinstance(part, Power)):
+        factors = children(power.exponent) if is_product(power.exponent) else (power.exponent,)
+        letters = ["e" if f == call("exp", whole(1)) else getattr(f, "name", "1") for f in factors]
+        is_word = "".join(letters).isalpha() and len("".join(letters)) > 1
+        is_divided = isinstance(power.exponent, Infix) and "/" in power.exponent.operators
+        if is_word and not is_divided and GREEK.isdisjoint(letters) and "oo" not in letters:
+            words += [letters] if isinstance(power.base, Name | Call) else []
+    uses = Counter(part.name for part in trees.parts() if isinstance(part, Name))
+    uses.subtract(letter for word in words for letter in word)
+    for word in words:
+        if any(uses[letter] <= 0 and letter not in known | {"e"} for letter in word):
+            yield InputError(
+                f"^{{{''.join(word)}}} could be a power or part of a name.",
+                "Move a label into the subscript. For a power, assume a range for its symbols.",
+            )
+
+
+def unquantified_recursions(trees: Trees, inferred: set[str]) -> Iterator[InputError]:
+    """A recursion at the claim's own t says little of other terms, such as a_0."""
+    claimed = {term for tree in trees.subjects for term in _terms(tree, inferred)}
+    assumed = {term for tree in trees.assumed for term in _terms(tree, inferred)}
+    for tree in trees.assumed:
+        terms = defaultdict(set)
+        for term in _terms(tree, inferred):
+            terms[term.arguments[0]] |= {term} if indices_in(term) & indices_in(tree) else set()
+        for sequence in (name for name, found in terms.items() if len(found) > 1):
+            if any(term.arguments[0] == sequence for term in claimed - assumed):
+                index = min(indices_in(tree))
+                yield InputError(
+                    f"The recursion may be assumed at this {index} only, or at every {index}.",
+                    rf"Add \forall {index} \ge 0 to it, or declare"
+                    f" '{min(names(sequence))}: sequence'.",
+                )
+
+
+def _terms(tree: Node, sequences: set[str]) -> Iterator[Call]:
+    for part in walk(tree):
+        if (
+            isinstance(part, Call)
+            and part.function == INDEX
+            and names(part.arguments[0]) <= sequences
+        ):
+            yield part
