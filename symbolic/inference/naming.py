@@ -106,7 +106,9 @@ class Naming:
         ends = {self._sizes.find(Name(name)) for name in self._taken if name.startswith(OPEN_END)}
         has_open_sum = any(map(is_unknown, ends.difference(self._open())))
         used = set().union(*map(names, (*sizes, *others)), "nm" * has_open_sum)
-        return [letter for letter in letters if letter in self._free - used]
+        return [
+            letter for letter in letters if letter in self._free - used - self._notation.model_names
+        ]
 
     def _feels_size(self) -> bool:
         """Whether it says more than inner products can, so that a size could matter in it."""

@@ -74,7 +74,8 @@ def _symbols(node: Node, sorts: Sorts, *, is_alone: bool = True) -> Iterator[tup
     elif isinstance(node, Negate) or is_sum(node):
         for part in children(node):
             yield from _symbols(part, sorts, is_alone=is_alone)
-    elif isinstance(node, Infix):
-        if not any(isinstance(part, Transpose) or may_be_transposed(part) for part in walk(node)):
-            for factor in node.operands:
-                yield from _symbols(factor, sorts, is_alone=False)
+    elif isinstance(node, Infix) and not any(
+        isinstance(part, Transpose) or may_be_transposed(part) for part in walk(node)
+    ):
+        for factor in node.operands:
+            yield from _symbols(factor, sorts, is_alone=False)

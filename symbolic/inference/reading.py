@@ -25,7 +25,7 @@ from symbolic.language.declarations import (
     with_sorts,
 )
 from symbolic.language.notation import USUAL_FUNCTIONS, Notation
-from symbolic.language.shapes import Form, form, symbol_of
+from symbolic.language.shapes import symbol_of
 from symbolic.language.terms import APART
 from symbolic.language.tree import (
     EXTREMA,
@@ -171,9 +171,10 @@ class _Inference:
         # In plain text an undeclared name is a number, unless it is transposed.
         transposed = (p.operand for p in trees.parts() if isinstance(p, Transpose))
         is_open = self._clues.has_latex or any(
-            form(operand, notation) is Form.NUMBER for operand in transposed
+            names(operand).isdisjoint(notation.abbreviations | notation.model_names)
+            for operand in transposed
         )
-        fixed = self._fixed() if is_open else set().union(*map(names, trees.roots))
+        fixed = self._fixed().union(*map(names, () if is_open else trees.roots))
         identities = set(IDENTITIES) - self._stated.keys() - trees.definitions.keys()
         forms = Forms(trees, self._clues, notation, fixed - identities)
         self._find_moments(fixed | identities | self._declarations.keys())

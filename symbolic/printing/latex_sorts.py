@@ -36,8 +36,7 @@ def sorted_call(setter: "Typesetter", node: Call) -> str | None:
         case tree.APPLY:
             return setter.latex(first) + setter.listed(*rest)
         case tree.FOR_ALL:
-            statement, ranges = setter.latex(first), _range(setter, *rest)
-            return rf"{statement} \quad \forall {ranges}"
+            return _for_all(setter, node, "")
         case tree.IMPLIES:
             return rf"{setter.latex(first)} \implies {setter.latex(rest[0])}"
         case "pinv":
@@ -67,6 +66,13 @@ def sorted_call(setter: "Typesetter", node: Call) -> str | None:
     return None
 
 
+def _for_all(setter: "Typesetter", node: Node, ranges: str) -> str:
+    if not (isinstance(node, Call) and node.function == tree.FOR_ALL):
+        return setter.latex(node) + ranges
+    statement, *rest = node.arguments
+    return _for_all(setter, statement, rf"{ranges} \quad \forall {_range(setter, *rest)}")
+
+
 def _range(setter: "Typesetter", variable: Node, guard: Node | None = None) -> str:
     if guard is None:
         return setter.latex(variable)
@@ -87,7 +93,7 @@ def _indexed(setter: "Typesetter", base: Node, indices: list[Node]) -> str:
             name.startswith(family + "_") and plain_subscript(name)
             for name in notation.abbreviations
         )
-        if isinstance(found, Call) and found.arguments[0] == base and not is_taken:
-            if not re.search(r"[_'^]|mathit", letter):
-                return f"{letter}_{{{listed}}}"
+        is_free = not (is_taken or re.search(r"[_'^]|mathit", letter))
+        if isinstance(found, Call) and found.arguments[0] == base and is_free:
+            return f"{letter}_{{{listed}}}"
     return f"{setter.base(base)}[{listed}]"

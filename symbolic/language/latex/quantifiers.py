@@ -57,7 +57,7 @@ def _parts(reader: "ValueCursor", tokens: Tokens) -> tuple[list[Range], Tokens, 
     body, *behind = map(without_punctuation, split(tokens, r"\forall"))
     if not all(behind):
         raise reader.place(tokens[-1]).error(r"\forall lacks its variable.", r"Write \forall t.")
-    return before, body, [stated for part in behind[::-1] for stated in ranges(reader, part)]
+    return before, body, [stated for part in behind for stated in ranges(reader, part)]
 
 
 def _end_of_range(reader: "ValueCursor", tokens: Tokens) -> int:
