@@ -39,6 +39,7 @@ class Forms:
         sure, self._likely = numbers(trees, clues, self)
         self._fixed = fixed | sure
         self._followed: set[tuple[str, Wanted]] = set()
+        self._open_in_let: dict[str, set[str]] = {}
         # What a name's own place shows comes before a guess at which factor is the vector.
         for self._may_guess in (False, True):
             known = -1
@@ -47,6 +48,7 @@ class Forms:
 
     def _round(self) -> None:
         self._followed.clear()
+        self._open_in_let.clear()
         for name, body in self._trees.definitions.items():
             is_formula = isinstance(body, Call) and body.function in FORMULAS.values()
             self._add(name, form(children(body)[0] if is_formula else body, self))
@@ -205,11 +207,11 @@ class Forms:
         if form(node, self) is not Form.NUMBER:
             return
         if name := symbol_of(node, self):
-            if name in self._trees.definitions and (name, Form.ROW) not in self._followed:
-                self._followed.add((name, Form.ROW))
-                found = list(self._open_names(self._trees.definitions[name]))
-                self._followed.remove((name, Form.ROW))
-                yield from found[:1]
+            if name in self._trees.definitions:
+                if name not in self._open_in_let:
+                    self._open_in_let[name] = set()  # against a circle of lets
+                    self._open_in_let[name] = set(self._open_names(self._trees.definitions[name]))
+                yield from self._open_in_let[name]
             elif name not in self._fixed | self._likely:
                 yield name
         elif isinstance(node, Infix | Negate):

@@ -174,6 +174,8 @@ class _Inference:
             names(operand).isdisjoint(notation.abbreviations | notation.model_names)
             for operand in transposed
         )
+        if not (is_open or notation.vectors or notation.matrices):
+            return
         fixed = self._fixed().union(*map(names, () if is_open else trees.roots))
         identities = set(IDENTITIES) - self._stated.keys() - trees.definitions.keys()
         forms = Forms(trees, self._clues, notation, fixed - identities)
