@@ -12,6 +12,7 @@ from symbolic.extrema.nodes import Extremum, HasConstant
 from symbolic.functionals.naming import has_functionals
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
+from symbolic.matrices.nodes import MatrixAtom
 from symbolic.matrices.traits import has_matrices, measures_in
 from symbolic.modelling.model import is_random
 
@@ -118,13 +119,18 @@ def _counts(inquiry: Inquiry) -> bool:
 
 
 def _has_matrices(inquiry: Inquiry) -> bool:
-    problem = inquiry.problem
-    stated = sp.Tuple(problem.statement.left, problem.statement.right, *problem.assumptions)
-    return inquiry.theory is None and any(measures_in(stated)) and has_matrices(stated)
+    parts = inquiry.problem.parts
+    return not _has_model(inquiry) and any(measures_in(parts)) and has_matrices(parts)
 
 
 def _has_model(inquiry: Inquiry) -> bool:
     return hasattr(inquiry.theory, "question")
+
+
+def _has_model_matrices(inquiry: Inquiry) -> bool:
+    statement = inquiry.problem.statement
+    is_exact = isinstance(statement, Comparison) and statement.has(MatrixAtom)
+    return _has_model(inquiry) and is_exact
 
 
 def _is_about_draws(inquiry: Inquiry) -> bool:
@@ -168,17 +174,17 @@ METHODS = (
     Method("interpolation inequalities", _SYMBOLIC, Cost(0.6, 8), _has_functions,
            "sorts.functions.methods:by_interpolation"),
 
-    # Identities of matrices, and what is plain from their form.
+    # Identities and order of matrices.
     Method("normal form of matrices", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
            "sorts.matrices.methods:by_normal_form"),
+    Method("the Loewner order", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
+           "sorts.matrices.methods:by_order"),
 
     # Vectors.
     Method("Gram matrix", _SYMBOLIC, Cost(0.5, 4), _has_vectors,
            "sorts.vectors.methods:by_gram_matrix"),
 
-    # Matrices.
-    Method("the Loewner order", _SYMBOLIC, Cost(0.4, 3), _has_matrices,
-           "sorts.matrices.methods:by_order"),
+    # Norms, traces and determinants of matrices.
     Method("inequalities of norms and traces", _SYMBOLIC, Cost(0.5, 5), _has_matrices,
            "sorts.matrices.methods:by_facts"),
 
@@ -215,6 +221,9 @@ METHODS = (
            "methods.comparisons.methods:the_opposite", searches=True),
     Method("definedness", _PRECISION, Cost(1), _is_plain,
            "methods.comparisons.methods:doubts", searches=True),
+    # A model's matrices, whatever their values.
+    Method("resolvent algebra", _SYMBOLIC, Cost(0.2, 3), _has_model_matrices,
+           "sorts.matrices.models:by_matrices"),
     # A model's formulas.
     Method("closed formulas", _SYMBOLIC, Cost(0.5), _is_about_formulas,
            "methods.spectra.methods:without_a_spectrum"),

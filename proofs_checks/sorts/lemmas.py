@@ -27,7 +27,8 @@ from symbolic.core.errors import InputError, contradiction
 from symbolic.core.evident import BINDERS
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, OpenObligation, Problem
-from symbolic.matrices.declared import Expectation, MatrixExpectation, has_sorts
+from symbolic.matrices.declared import DeclaredMatrix, Expectation, MatrixExpectation, has_sorts
+from symbolic.matrices.needs import needs_in
 from symbolic.meaning.chance import depends_on_chance
 
 
@@ -108,7 +109,9 @@ def completed(inquiry: Inquiry, step: Step) -> Evidence:
         if lemma(inquiry, sp.false, problem.assumptions, budget) is not None:
             raise contradiction()
         return Stuck(method="assumptions", detail=NO_POINT)
-    for obligation in problem.obligations:
+    # The reader asks nothing of the inverse of a model's draw.
+    unread = needs_in(problem.parts, unless=(DeclaredMatrix,))
+    for obligation in (*problem.obligations, *unread):
         proof = _in_a_case(
             inquiry, obligation.condition, problem.assumptions, obligation.given, budget
         )

@@ -9,7 +9,14 @@ from sympy.logic.boolalg import BooleanFunction
 
 from symbolic.core.errors import InputError
 from symbolic.language.declarations import RANDOMNESS
-from symbolic.matrices.nodes import MatrixAtom, Role, transpose
+from symbolic.matrices.nodes import (
+    MatrixAtom,
+    MatrixInverse,
+    MatrixTrace,
+    Role,
+    matrix_derivative,
+    transpose,
+)
 
 # The size that all vectors and matrices share unless theirs is named.
 SHARED_SIZE = sp.Symbol("size", integer=True, positive=True)
@@ -102,6 +109,11 @@ class Determinant(SortNode):
 
     def __new__(cls, matrix: sp.Expr, size: sp.Expr) -> Any:
         return matrix**size if matrix.is_commutative else super().__new__(cls, matrix, size)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        """Where the matrix is invertible."""
+        matrix, size = self.args
+        return self * MatrixTrace(MatrixInverse(matrix) * matrix_derivative(matrix, symbol), size)
 
 
 class LeastEigenvalue(SortNode):

@@ -78,7 +78,7 @@ class MatrixInverse(sp.Expr):
         return matrix.args[0] if isinstance(matrix, MatrixInverse) else super().__new__(cls, matrix)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return -self * _derivative(self.args[0], symbol) * self
+        return -self * matrix_derivative(self.args[0], symbol) * self
 
 
 class MatrixFunction(EigenvalueBinder):
@@ -93,8 +93,10 @@ class MatrixFunction(EigenvalueBinder):
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         function, matrix = self.args
-        slope = matrix.diff(symbol)
+        slope = matrix_derivative(matrix, symbol)
         if not slope.is_commutative:
+            if sp.expand(slope * matrix - matrix * slope) == 0 and not function.has(symbol):
+                return slope * MatrixFunction(function.diff(EIGENVALUE), matrix)
             raise InputError(
                 f"Cannot differentiate a function of a matrix that turns as {symbol.name} moves.",
                 "Use whole powers and inverses, or compare two values with at(...).",
@@ -113,7 +115,7 @@ class MatrixTrace(sp.Expr):
         return matrix * size if matrix.is_commutative else super().__new__(cls, matrix, size)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return MatrixTrace(_derivative(self.args[0], symbol), self.args[1])
+        return MatrixTrace(matrix_derivative(self.args[0], symbol), self.args[1])
 
 
 class OperatorNorm(sp.Expr):
@@ -138,16 +140,16 @@ class Mean(sp.Expr):
         return Mean(self.args[0].diff(symbol))
 
 
-def _derivative(matrix: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
+def matrix_derivative(matrix: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
     """The product rule in order. sympy differentiates A^2 as if A commuted with its derivative."""
     if matrix.is_commutative or not (matrix.is_Add or matrix.is_Mul or matrix.is_Pow):
         return matrix.diff(symbol)
     if matrix.is_Add:
-        return sp.Add(*(_derivative(term, symbol) for term in matrix.args))
+        return sp.Add(*(matrix_derivative(term, symbol) for term in matrix.args))
     factors = [matrix.base] * int(matrix.exp) if matrix.is_Pow else matrix.args
     return sp.Add(
         *(
-            sp.Mul(*factors[:k], _derivative(factor, symbol), *factors[k + 1 :])
+            sp.Mul(*factors[:k], matrix_derivative(factor, symbol), *factors[k + 1 :])
             for k, factor in enumerate(factors)
         )
     )

@@ -4,9 +4,18 @@ from itertools import product
 
 import sympy as sp
 
-from symbolic.core.eigenvalues import EIGENVALUE
-from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace, Role
-from symbolic.matrices.spectral import SpectralTrace, TargetForm, at_eigenvalue
+from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
+from symbolic.core.rewriting import rewrite_nodes
+from symbolic.core.statements import Problem
+from symbolic.matrices.nodes import (
+    MatrixAtom,
+    MatrixFunction,
+    MatrixInverse,
+    MatrixTrace,
+    Role,
+    transpose,
+)
+from symbolic.matrices.spectral import SpectralSum, SpectralTrace, TargetForm, at_eigenvalue
 from symbolic.matrices.words import Word
 
 
@@ -74,3 +83,34 @@ def _trace_of_word(word: Word, size: sp.Expr, target_norm: sp.Expr | None) -> sp
             result *= form if target_norm is None else inside * target_norm
             inside = sp.S.One
     return result * inside
+
+
+def in_traces(problem: Problem) -> Problem:
+    """The other way: each sum over a finite spectrum as a trace of the model's matrices."""
+    names = {atom.role: atom.name for atom in problem.parts.atoms(MatrixAtom)}
+
+    def of_sum(node: SpectralSum) -> sp.Expr:
+        size = node.dimension
+        if node.summand.has(EigenvalueBinder):
+            return node
+        covariance = MatrixAtom(names.get(Role.COVARIANCE, "Sigma"), Role.COVARIANCE, size, size)
+        matrix = _as_matrix(node.summand, covariance)
+        if isinstance(node, SpectralTrace):
+            return MatrixTrace(matrix, size)
+        target = MatrixAtom(names.get(Role.TARGET, "beta"), Role.TARGET, size, 1)
+        return MatrixTrace(transpose(target) * matrix * target, sp.S.One)
+
+    if not problem.parts.has(SpectralSum):
+        return problem
+    return problem.map(lambda part: rewrite_nodes(part, SpectralSum, of_sum))
+
+
+def _as_matrix(function: sp.Expr, base: sp.Expr) -> sp.Expr:
+    if function == EIGENVALUE or not function.has(EIGENVALUE):
+        return function.xreplace({EIGENVALUE: base})
+    if function.is_Add or function.is_Mul:
+        return function.func(*(_as_matrix(part, base) for part in function.args))
+    if function.is_Pow and function.exp.is_Integer:
+        inner = _as_matrix(function.base, base)
+        return (inner if function.exp > 0 else MatrixInverse(inner)) ** abs(function.exp)
+    return MatrixFunction(function, base)

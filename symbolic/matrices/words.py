@@ -85,6 +85,16 @@ def factors_of(matrix: sp.Expr) -> tuple[sp.Expr, Word]:
     return scalar, tuple(word)
 
 
+def spread(matrix: sp.Expr) -> sp.Expr:
+    """The matrix with its scalar factors taken inside its sums, as in -(A - B)."""
+    if matrix.is_Add:
+        return sp.Add(*map(spread, matrix.args))
+    scalar, word = factors_of(matrix)
+    if len(word) == 1 and word[0].is_Add:
+        return sp.Add(*(spread(scalar * term) for term in word[0].args))
+    return matrix
+
+
 def rotations(word: Word) -> list[Word]:
     return [word[k:] + word[:k] for k in range(len(word))]
 

@@ -6,9 +6,17 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.declared import Determinant, LeastEigenvalue, PseudoInverse
-from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, transpose
+from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, OperatorNorm, transpose
 from symbolic.matrices.traits import Definite, has_trait, parts_in, reverse
-from symbolic.matrices.words import Word, columns, factors_of, rotations, rows, square_blocks
+from symbolic.matrices.words import (
+    Word,
+    columns,
+    factors_of,
+    rotations,
+    rows,
+    spread,
+    square_blocks,
+)
 
 UNKNOWN, SEMI, STRICTLY = Definite
 
@@ -37,18 +45,20 @@ class PlainSigns:
         gap, operator = condition.lhs - condition.rhs, condition.rel_op
         if operator in ("!=", ">") and isinstance(node := gap.as_coeff_Mul()[1], Determinant):
             self._note_invertible(node.args[0])
-        for term in sp.Add.make_args(gap) if ">" in operator else ():
+        for term in sp.Add.make_args(gap) if ">" in operator and gap != 0 else ():
             scale, node = term.as_coeff_Mul()
-            if scale > 0 and isinstance(node, LeastEigenvalue):
-                matrix = node.args[0] + (gap - term) / scale
-                sign = STRICTLY if operator == ">" else SEMI
+            sign = STRICTLY if operator == ">" else SEMI
+            for matrix in map(spread, _ordered_by(node, scale, (gap - term) / abs(scale))):
                 self.positive[matrix] = max(sign, self.positive.get(matrix, UNKNOWN))
 
     def of(self, matrix: sp.Expr) -> Definite:
         """Anything but UNKNOWN also says that the matrix is symmetric."""
         if matrix.is_commutative:
             return STRICTLY if self._is(matrix, ">") else Definite(self._is(matrix, ">="))
-        sign = max(self.positive.get(matrix, UNKNOWN), self._by_form(matrix))
+        terms = spread(matrix)
+        sign = max(self.positive.get(terms, UNKNOWN), self._by_form(matrix))
+        if not sign and terms != matrix:
+            sign = self._by_form(terms)
         return STRICTLY if sign and matrix in self._invertible else sign
 
     def _by_form(self, matrix: sp.Expr) -> Definite:
@@ -112,3 +122,15 @@ class PlainSigns:
             or has_trait(matrix, "pd", "invertible", "orthogonal")
             or self.of(matrix) is STRICTLY
         )
+
+
+def _ordered_by(node: sp.Expr, scale: sp.Expr, rest: sp.Expr) -> list[sp.Expr]:
+    """The matrices that are positive if rest + node is, or for a negative scale rest - node."""
+    if scale > 0 and isinstance(node, LeastEigenvalue):
+        return [rest + node.args[0]]
+    if scale < 0 and isinstance(node, OperatorNorm):
+        (matrix,) = node.args
+        if matrix == (other := transpose(matrix)):
+            return [rest + matrix, rest - matrix]
+        return [rest**2 - other * matrix, rest**2 - matrix * other]
+    return []

@@ -167,6 +167,9 @@ class Letters(ABC):
     def _function(self, function: sp.Expr, words: WordSum) -> WordSum:
         if not (head := self.rules.leading(words)):
             return self.of(MatrixFunction(function, words.matrix))
+        constant, function = function.as_independent(EIGENVALUE, as_Add=False)
+        if constant != 1:
+            return self.product([self.of(constant), self._function(function, words)])
         base, power = function.as_base_exp()
         if base != EIGENVALUE or not power.is_Rational or max(abs(power), power.q) > _HIGHEST_ROOT:
             letter = MatrixFunction(function, words.matrix)

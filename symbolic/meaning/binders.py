@@ -34,7 +34,7 @@ def read_binder(reader: "Reader", node: Call) -> Value:
     require_movable(reader, name, is_index=node.function in ("sum", "product", "integrate"))
     values = [reader.scalar(argument) for argument in rest]
     if node.function == "diff":
-        return Value(_derivative(reader, body, name, values[0] if values else sp.S.One))
+        return _derivative(reader, body, name, values[0] if values else sp.S.One)
     if node.function == "limit":
         return Value(_limit(reader, body, name, values[0]))
     if node.function == "at":
@@ -77,19 +77,20 @@ def _limit(reader: "Reader", body: Node, name: str, point: sp.Expr) -> sp.Expr:
     return Limit(value, variable, point) if value.has(variable) else value
 
 
-def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> sp.Expr:
+def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> Value:
     if not (order.is_Integer and 0 <= order <= _MAX_ORDER):
         raise InputError(f"The order of a derivative is a whole number up to {_MAX_ORDER}.")
     at = reader.scalar(Name(name))
     variable = sp.Dummy(name, real=True, **({"positive": True} if evident_signs(at) == {1} else {}))
     inner = reader.binding({name: variable})
-    value, obligations = derivative(inner.scalar(body), variable, int(order))
+    moving = inner.value(body)
+    value, obligations = derivative(moving.expression, variable, int(order))
     around = (definedness.all_around(o, variable) if order else o for o in inner.obligations)
     for obligation in (*around, *obligations):
         reader.require(obligation.map(lambda part: part.xreplace({variable: at})))
     # A derivative that sympy cannot write out, such as zeta's, must keep its variable.
     kept = {part: part.subs(variable, at) for part in value.atoms(sp.Derivative)}
-    return value.xreplace({**kept, variable: at})
+    return Value(value.xreplace({**kept, variable: at}), moving.shape)
 
 
 def _over_range(

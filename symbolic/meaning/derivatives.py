@@ -15,6 +15,16 @@ from symbolic.core.divergence import TOTALS, keeping_cancelled, may_diverge
 from symbolic.core.errors import InputError
 from symbolic.core.nodes import JUMPS_AND_KINKS, Limit, Sign, own
 from symbolic.core.statements import Obligation
+from symbolic.matrices.declared import (
+    Determinant,
+    Entry,
+    LeastEigenvalue,
+    MatrixNode,
+    PowerNorm,
+    has_sorts,
+)
+from symbolic.matrices.needs import is_regular, needs_in
+from symbolic.matrices.nodes import OperatorNorm, matrix_derivative
 
 _MOST_POSITIVE_SYMBOLS = 4
 
@@ -33,8 +43,11 @@ def derivative(value: sp.Expr, variable: sp.Symbol, order: int) -> tuple[sp.Expr
         reason = "a derivative of a series or integral that may not go term by term"
         obligations += (Obligation(condition=x > 0, reason=reason) for x in positives)
         obligations += definedness.kinks_of(result, variable)
+        volumes = (node for node in result.atoms(Determinant) if node.has(variable))
+        obligations += (is_regular(*node.args) for node in volumes)
         result = _termwise(result, variable)
         obligations += definedness.obligations_of(result)
+        obligations += needs_in(result) if has_sorts(result) else ()
     return _still_needing(result, value), obligations
 
 
@@ -44,6 +57,12 @@ def _still_needing(result: sp.Expr, value: sp.Expr) -> sp.Expr:
 
 
 def _require_differentiable(value: sp.Expr, variable: sp.Symbol) -> None:
+    for node in value.atoms(OperatorNorm, LeastEigenvalue, PowerNorm, Entry, MatrixNode):
+        if has_sorts(node) and node.has(variable):
+            raise InputError(
+                "Cannot differentiate this function of a matrix.",
+                "Use sums, products, inverses, tr, dot, norm and det.",
+            )
     for binder in value.atoms(sp.Limit, sp.Sum, sp.Product):
         moving = binder if isinstance(binder, sp.Limit) else binder.limits[0]
         if variable in moving.free_symbols:
@@ -101,7 +120,7 @@ def _termwise(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     # Away from their kinks, which are obligations, these are locally constant.
     steps = {step: sp.Dummy(real=True) for step in value.atoms(sp.floor, sp.ceiling, sp.sign)}
     steps = {s: dummy for s, dummy in steps.items() if s.free_symbols <= value.free_symbols}
-    result = value.xreplace(steps).diff(variable)
+    result = matrix_derivative(value.xreplace(steps), variable)
     result = result.xreplace({dummy: step for step, dummy in steps.items()})
     result = result.replace(sp.Heaviside, lambda x, *_: (1 + Sign(x)) / 2)
     if any(variable in p.base.free_symbols and p.exp.free_symbols for p in value.atoms(sp.Pow)):

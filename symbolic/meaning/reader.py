@@ -48,6 +48,7 @@ from symbolic.meaning.values import (
     Value,
     add,
     as_numbers,
+    is_plainly_symmetric,
     matrix_function,
     matrix_power,
     matrix_value,
@@ -335,6 +336,8 @@ class Reader:
             self._require_of_eigenvalues(first, lambda x: definedness.of_function(function, (x,)))
             if function is Sign:
                 raise InputError("sign is not defined for a matrix.", "Write A*abs(A)^-1.")
+            if function is Abs and has_sorts(first.expression) and is_plainly_symmetric(first):
+                return matrix_power(matrix_power(first, sp.S(2)), sp.S.Half)
             # Evaluated, abs would vanish: the symbol for an eigenvalue is positive.
             return matrix_function(function(EIGENVALUE, evaluate=False), first)
         rest = node.arguments[first.shape is None :]

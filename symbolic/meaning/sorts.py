@@ -1,7 +1,6 @@
 """Declared names in a tree: their values, terms, entries, and assumptions about all of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -18,13 +17,13 @@ from symbolic.matrices.declared import (
     SHARED_SIZE,
     DeclaredMatrix,
     DeclaredNumber,
-    Determinant,
     Entry,
     ForAll,
     Independent,
-    LeastEigenvalue,
     traits_node,
 )
+from symbolic.matrices.needs import of_each_eigenvalue
+from symbolic.meaning.gradients import read_gradient
 from symbolic.meaning.values import Shape, Value
 
 if TYPE_CHECKING:
@@ -119,7 +118,7 @@ def applied(reader: "Reader", function: Node, *nodes: Node, is_gradient: bool = 
 def gradient(reader: "Reader", function: Node, point: Node) -> Value:
     declared = reader.scope.declarations.get(function.name) if isinstance(function, Name) else None
     if declared is None or not declared.is_function:
-        raise InputError("grad needs a declared function.", "Declare it, as in 'f: convex'.")
+        return read_gradient(reader, function, point)
     return applied(reader, function, point, is_gradient=True)
 
 
@@ -182,11 +181,4 @@ def of_declared_matrix(
     x = sp.Dummy("x", real=True)
     if (needed := obligation(x)) is None or matrix.shape is None:
         return None
-    least = LeastEigenvalue(matrix.expression)
-    if needed.condition == relation(x, "!=", sp.S.Zero):
-        regular = relation(Determinant(matrix.expression, matrix.shape[0]), "!=", sp.S.Zero)
-        return Obligation(condition=regular, reason="the inverse of a singular matrix")
-    if needed.condition in (relation(x, sign, sp.S.Zero) for sign in (">", ">=")):
-        return replace(needed, condition=needed.condition.xreplace({x: least}))
-    between = relation(x, ">=", least) & relation(x, "<=", -LeastEigenvalue(-matrix.expression))
-    return replace(needed, given=(between,), bound=(x,))
+    return of_each_eigenvalue(needed, x, matrix.expression, matrix.shape[0])

@@ -8,15 +8,14 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.matrices.declared import LeastEigenvalue
 from symbolic.matrices.nodes import (
-    MatrixAtom,
     MatrixFunction,
     MatrixInverse,
     OperatorNorm,
     transpose,
 )
 from symbolic.matrices.reduction import as_spectral_function
-
-Shape = tuple[sp.Expr, sp.Expr]
+from symbolic.matrices.words import Shape as Shape
+from symbolic.matrices.words import shape_of
 
 # The side of an identity matrix, which fits whatever it meets.
 ANY = sp.Symbol("any")
@@ -42,14 +41,7 @@ class Value:
 
 def matrix_value(matrix: sp.Expr) -> Value:
     """One of a model's own matrices, whose shape needs no checking."""
-    return Value(matrix, _shape(matrix) or (ANY, ANY))
-
-
-def _shape(matrix: sp.Expr) -> Shape | None:
-    if isinstance(matrix, MatrixAtom):
-        return matrix.shape
-    shapes = [s for part in matrix.args if not part.is_commutative and (s := _shape(part))]
-    return (shapes[0][0], shapes[-1][1]) if shapes else None
+    return Value(matrix, (ANY, ANY) if matrix.is_commutative else shape_of(matrix))
 
 
 def add(left: Value, right: Value) -> Value:

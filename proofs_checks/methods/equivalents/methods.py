@@ -28,7 +28,7 @@ from symbolic.core.statements import Comparison, Equivalence, Problem
 from symbolic.equivalents.accuracy import ErrorOrder
 from symbolic.equivalents.equivalent import EquivalentFinder
 from symbolic.equivalents.growth import Growth, GrowthTerm, NoLeadingTerm
-from symbolic.equivalents.identities import invertibility, on_every_draw, vanishes
+from symbolic.equivalents.identities import vanishes
 from symbolic.equivalents.naming import described
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import has_role
@@ -44,7 +44,6 @@ FIRST_ORDER = "the first-order equivalent of a sample covariance's resolvent"
 _BY_CALCULUS = Step(Rule.ORACLE, None, oracle=FIRST_ORDER)
 _MOST_BITS = 512
 _DIGITS = 8
-_SECONDS_FOR_CONDITIONS = 5.0
 
 
 def by_calculus(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
@@ -53,8 +52,6 @@ def by_calculus(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
         return
     if isinstance(question.problem.statement, Equivalence):
         yield check_equivalence(question, budget, settings)
-    elif proves_for_every_draw(question):
-        yield Proof(Step(Rule.RING, None), method="resolvent algebra")
 
 
 def check_equivalence(question: Question, budget: Budget, settings: Sequence[Setting]) -> Evidence:
@@ -67,22 +64,6 @@ def check_equivalence(question: Question, budget: Budget, settings: Sequence[Set
     except OutsideCalculus as error:
         return Stuck(detail=error.rule)
     return found or Stuck(detail="The derivation ran out of time.")
-
-
-def proves_for_every_draw(question: Question, budget: Budget | None = None) -> bool:
-    """Whether resolvent algebra shows that both sides are defined and equal, whatever X is."""
-    problem, budget = question.problem, budget or Budget.of(_SECONDS_FOR_CONDITIONS)
-    if getattr(problem.statement, "operator", None) not in ("==", "<=", ">="):
-        return False
-    sides = question.theory(sp.Tuple(problem.statement.left, problem.statement.right))
-    needed = [question.theory(obligation.condition) for obligation in problem.obligations]
-    try:
-        if not _follow([*needed, *invertibility(sides)], question, budget):
-            return False
-        left, right = on_every_draw(sides, question.model)
-    except OutsideCalculus:
-        return False
-    return vanishes(left - right, question.model)
 
 
 def _follow(conditions: Iterable[sp.Basic], question: Question, budget: Budget) -> bool:

@@ -18,6 +18,7 @@ from symbolic.matrices.nodes import MatrixFunction, MatrixTrace, OperatorNorm, t
 from symbolic.matrices.traits import Definite, measures_in, reverse
 from symbolic.matrices.words import Word, columns, factors_of, rows
 from symbolic.matrix_algebra.definiteness import SEMI, STRICTLY
+from symbolic.printing.from_sympy import expression_text
 
 
 def by_normal_form(order: Order, claim: sp.Basic) -> Step | None:
@@ -82,7 +83,7 @@ def _at_least(order: Order, large: sp.Expr, small: sp.Expr, sign: Definite) -> S
         matrix = node.args[0]
         if isinstance(node, LeastEigenvalue) and len(parts) == 2:
             if givens.algebra.is_(parts[1], ">=") and (
-                step := order.positive(_spread(parts[1], matrix) + parts[0], sign)
+                step := order.positive(parts[1] * matrix + parts[0], sign)
             ):
                 return step
         elif isinstance(node, OperatorNorm) and (step := _norm_at_most(order, gap, node, sign)):
@@ -94,13 +95,11 @@ def _at_least(order: Order, large: sp.Expr, small: sp.Expr, sign: Definite) -> S
         if (sign is SEMI or givens.signs.of_trace(weight) is STRICTLY) and (
             step := order.positive(matrix, sign)
         ):
-            how = f"The difference is the trace of {givens.text(weight)} times a positive matrix"
+            how = (
+                f"The difference is the trace of {expression_text(weight)} times a positive matrix"
+            )
             return Step(Rule.MONOTONE, None, how, (step,))
     return None
-
-
-def _spread(scalar: sp.Expr, matrix: sp.Expr) -> sp.Expr:
-    return sp.Add(*(scalar * term for term in sp.Add.make_args(matrix)))
 
 
 def _norm_at_most(order: Order, gap: sp.Expr, node: sp.Expr, sign: Definite) -> Step | None:
@@ -115,9 +114,9 @@ def _norm_at_most(order: Order, gap: sp.Expr, node: sp.Expr, sign: Definite) -> 
 
     if step := on_each_eigenvalue(givens, matrix, claim, square=False):
         return step
-    if len(slope) != 2 or not givens.algebra.is_(slope[0], ">="):
+    if len(slope) != 2 or slope[0].has(OperatorNorm) or not givens.algebra.is_(slope[0], ">="):
         return None
-    bound, scaled = slope[0], _spread(-slope[1], matrix)
+    bound, scaled = slope[0], -slope[1] * matrix
     if givens.is_symmetric(matrix) and (below := order.positive(bound + scaled, sign)):
         above = order.positive(bound - scaled, sign)
         return above and Step(Rule.SPLIT, None, "", (below, above))
@@ -172,7 +171,7 @@ def _cofactor(term: sp.Expr, weight: Word, size: sp.Expr) -> sp.Expr | None:
             rest = sp.Mul(scalar, *factors[:k], *factors[k + 1 :])
             for p, h in cuts(node.args[0]):
                 if p in (weight, reverse(weight)) and rows(h[0]) == size:
-                    return _spread(rest, sp.Mul(*h))
+                    return sp.Mul(rest, *h)
                 if not p and h == weight and len(word) == len(weight):
                     return rest
     return None if weight else term / size

@@ -15,6 +15,7 @@ from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.traits import Definite, measures_in
 from symbolic.matrices.words import columns, rows
 from symbolic.matrix_algebra.one_matrix import Direction, bases_in
+from symbolic.printing.from_sympy import expression_text
 
 _SECONDS = 1.5
 _MOST_BASES = 3
@@ -36,13 +37,13 @@ def on_each_eigenvalue(
         for direction, value in cases:
             wanted = claim(value)
             facts = [*ranges(givens, direction, measures_in(wanted)), *_assumed(givens, direction)]
-            step = givens.proof(givens.numbers(wanted), map(givens.numbers, facts), seconds)
+            step = givens.proof(givens.numbers(wanted), map(givens.fact, facts), seconds)
             if step is None:
                 break
             steps.append(step)
         else:
             kind = "eigenvalue" if cases[0][0].is_symmetric else "singular value"
-            how = f"It is a claim on each {kind} x of {givens.text(cases[0][0].base)}"
+            how = f"It is a claim on each {kind} x of {expression_text(cases[0][0].base)}"
             return Step(Rule.SUBSTITUTE, None, how, tuple(steps))
     return None
 
@@ -121,8 +122,6 @@ def attained(givens: Givens, node: sp.Expr, others: list[sp.Expr]) -> Iterator[s
         options = []
         for direction, value in cases:
             facts = [relation(node, "==", Abs(value) if is_norm else value)]
-            options.append(
-                sp.And(*map(givens.numbers, (*facts, *ranges(givens, direction, others))))
-            )
+            options.append(sp.And(*map(givens.fact, (*facts, *ranges(givens, direction, others)))))
         yield sp.Or(*options)
         return

@@ -7,12 +7,11 @@ import sympy as sp
 
 from proofs_checks.sorts.matrices.order import Order
 from symbolic.core.nodes import Max
-from symbolic.core.relations import relation
 from symbolic.matrices.declared import Determinant, LeastEigenvalue
 from symbolic.matrices.nodes import MatrixInverse, MatrixTrace, OperatorNorm, transpose
-from symbolic.matrices.traits import has_trait, reverse
-from symbolic.matrices.words import Word, columns, factors_of, rotations, rows, shape_of
-from symbolic.matrix_algebra.definiteness import STRICTLY
+from symbolic.matrices.traits import Definite, has_trait, measures_in, reverse
+from symbolic.matrices.words import Word, columns, factors_of, rotations, rows, shape_of, spread
+from symbolic.matrix_algebra.definiteness import SEMI, STRICTLY
 
 # The name of a rule, and what it gives.
 Fact = tuple[str, sp.Basic]
@@ -31,7 +30,7 @@ def squared(matrix: sp.Expr, size: sp.Expr | None = None) -> sp.Expr:
 
 
 def largest(matrix: sp.Expr) -> sp.Expr:
-    return -LeastEigenvalue(-matrix)
+    return -LeastEigenvalue(spread(-matrix))
 
 
 def norm(matrix: sp.Expr) -> sp.Expr:
@@ -45,8 +44,13 @@ def cuts(matrix: sp.Expr) -> Iterator[tuple[Word, Word]]:
     return ((turn[:k], turn[k:]) for turn in turns for k in range(len(turn)))
 
 
+def _stated(left: sp.Expr, operator: str, right: sp.Expr | int) -> sp.Basic:
+    """It is left as it stands: most facts are never used, and signs take time to find."""
+    return sp.Rel(left, right, operator, evaluate=False)
+
+
 def _at_most(name: str, *chain: sp.Expr) -> Iterator[Fact]:
-    return ((name, relation(low, "<=", high)) for low, high in pairwise(chain))
+    return ((name, _stated(low, "<=", high)) for low, high in pairwise(chain))
 
 
 def _root_of(node: sp.Expr) -> sp.Expr | None:
@@ -73,7 +77,7 @@ class Facts:
         if isinstance(node, OperatorNorm):
             return self._of_norm(matrix, word)
         if isinstance(node, LeastEigenvalue):
-            return self._of_eigenvalue(scalar * matrix)
+            return self._of_eigenvalue(spread(scalar * matrix))
         return self._of_determinant(node.args[0], node.args[1])
 
     def between(self, first: sp.Expr, second: sp.Expr) -> Iterator[Fact]:
@@ -91,17 +95,23 @@ class Facts:
             yield from self._weighted(a, b)
         if (u := _root_of(first)) is not None and (v := _root_of(second)) is not None:
             yield from self._of_norms(u, v, first, second)
+        yield from self.triangles(first, second, None)
+
+    def triangles(
+        self, first: sp.Expr, second: sp.Expr, admitted: list[sp.Expr] | None
+    ) -> Iterator[Fact]:
+        """Those whose third side is among the `admitted` measures, if these are given."""
+        u, v = first.args[0], second.args[0]
+        if {type(first), type(second)} == {OperatorNorm} and shape_of(u) == shape_of(v):
+            for third in (norm(u + v), norm(u - v)):
+                if admitted is None or set(measures_in(self._givens.algebra.scalar(third))) <= set(
+                    admitted
+                ):
+                    for x, y, z in rotations((first, second, third)):
+                        yield from _at_most(_TRIANGLE, x, y + z)
 
     def _of_norms(self, u: sp.Expr, v: sp.Expr, first: sp.Expr, second: sp.Expr) -> Iterator[Fact]:
         are_operators = isinstance(first, OperatorNorm) and isinstance(second, OperatorNorm)
-        if are_operators and shape_of(u) == shape_of(v):
-            for whole in (norm(u + v), norm(u - v)):
-                for x, y, z in (
-                    (whole, first, second),
-                    (first, second, whole),
-                    (second, first, whole),
-                ):
-                    yield from _at_most(_TRIANGLE, x, y + z)
         for (x, of_x), (y, _) in permutations([(u, first), (v, second)]):
             for left, right in product({x, transpose(x)}, {y, transpose(y)}):
                 if isinstance(of_x, OperatorNorm) and columns(left) == rows(right):
@@ -118,7 +128,7 @@ class Facts:
     def _of_trace(self, matrix: sp.Expr) -> Iterator[Fact]:
         whole = trace(matrix)
         if sign := self._signs.of_trace(matrix):
-            yield _POSITIVE, relation(whole, ">" if sign is STRICTLY else ">=", 0)
+            yield _POSITIVE, _stated(whole, ">" if sign is STRICTLY else ">=", 0)
         for first, second in cuts(matrix):
             p, h, size = sp.Mul(*first), sp.Mul(*second), rows(second[0])
             yield from self._bound(_SCHWARZ, whole**2, squared(p, size), squared(h))
@@ -136,11 +146,11 @@ class Facts:
                 yield from self._bound(_PRODUCT, whole, norm(root) ** 2, weight)
             for positive, strength, _ in self.known:
                 if rows(positive) == size:
-                    yield _POSITIVE, relation(trace(p * positive), ">=", 0)
+                    yield _POSITIVE, _stated(trace(p * positive), ">=", 0)
                     if strength is STRICTLY:
                         yield (
                             _POSITIVE,
-                            relation(trace(p * positive), ">", 0) | relation(weight, "<=", 0),
+                            _stated(trace(p * positive), ">", 0) | _stated(weight, "<=", 0),
                         )
         if (root := _root_of(whole)) is not None and root.is_Add:
             parts = [squared(term, rows(root)) for term in root.args]
@@ -168,7 +178,13 @@ class Facts:
             left, right = sp.Mul(*word[:k]), sp.Mul(*word[k:])
             is_tight = rows(right) == 1 or left == transpose(right)
             is_tight |= any(has_trait(side, "orthogonal") for side in (left, right))
-            yield _PRODUCT, relation(whole, "==" if is_tight else "<=", norm(left) * norm(right))
+            yield _PRODUCT, _stated(whole, "==" if is_tight else "<=", norm(left) * norm(right))
+        if len(word) > 2:
+            yield from _at_most(_PRODUCT, whole, sp.Mul(*map(norm, word)))
+        for first, second in permutations(matrix.atoms(MatrixInverse), 2):
+            if matrix == first - second:
+                change = norm(second.args[0] - first.args[0])
+                yield from _at_most(_PRODUCT, whole, norm(first) * change * norm(second))
         if matrix.is_Add:
             yield from _at_most(_TRIANGLE, whole, sp.Add(*map(norm, matrix.args)))
             for term in matrix.args:
@@ -177,12 +193,14 @@ class Facts:
             yield from self._bound(_SPECTRUM, squared(matrix), size, whole**2)
         yield from self._bound(_SPECTRUM, whole**2, sp.S.One, squared(matrix))
         if self._givens.is_symmetric(matrix):
-            yield _RAYLEIGH, relation(whole, "==", Max(largest(matrix), largest(-matrix)))
+            yield _RAYLEIGH, _stated(whole, "==", Max(largest(matrix), largest(-matrix)))
             if self._signs.of(matrix):
-                yield _RAYLEIGH, relation(whole, "==", largest(matrix))
+                yield _RAYLEIGH, _stated(whole, "==", largest(matrix))
                 yield from _at_most(_SPECTRUM, whole, trace(matrix))
         if isinstance(matrix, MatrixInverse):
             yield from _at_most(_PRODUCT, sp.S.One, whole * norm(matrix.args[0]))
+            if self._signs.of(matrix):
+                yield _RAYLEIGH, _stated(whole * LeastEigenvalue(matrix.args[0]), "==", 1)
             for unit, rest in self._perturbations(matrix.args[0]):
                 yield from _at_most(_PRODUCT, whole, unit * (1 + rest * whole))
 
@@ -198,7 +216,7 @@ class Facts:
         yield from _at_most(_RAYLEIGH, least, largest(matrix))
         yield from _at_most(_SPECTRUM, size * least, trace(matrix))
         if self._order.positive(matrix, deep=False):
-            yield _POSITIVE, relation(least, ">" if self._signs.of(matrix) is STRICTLY else ">=", 0)
+            yield _POSITIVE, _stated(least, ">" if self._signs.of(matrix) is STRICTLY else ">=", 0)
         if self._signs.of(-matrix):
             yield from _at_most(_SPECTRUM, trace(matrix), least)
         for term in matrix.args if matrix.is_Add else ():
@@ -213,26 +231,27 @@ class Facts:
                 ends = (-bound * LeastEigenvalue(outer), -bound * largest(outer))
                 yield from _at_most(_RAYLEIGH, -Max(*ends), least)
 
-    def _is_positive(self, matrix: sp.Expr, sign: int = 1) -> bool:
-        wanted = type(STRICTLY)(sign)
+    def _is_positive(self, matrix: sp.Expr, sign: Definite = SEMI) -> bool:
         is_symmetric = self._givens.is_symmetric(matrix)
-        return is_symmetric and self._order.positive(matrix, wanted, deep=False) is not None
+        return is_symmetric and self._order.positive(matrix, sign, deep=False) is not None
 
     def _of_determinant(self, matrix: sp.Expr, size: sp.Expr) -> Iterator[Fact]:
         whole = Determinant(matrix, size)
         for unit, rest in self._perturbations(matrix):
-            yield _PRODUCT, relation(whole, "!=", 0) | relation(unit * rest, ">=", 1)
+            yield _PRODUCT, _stated(whole, "!=", 0) | _stated(unit * rest, ">=", 1)
         if self._signs.is_invertible(matrix):
-            yield _VOLUME, relation(whole, "!=", 0)
+            yield _VOLUME, _stated(whole, "!=", 0)
+        if (gram := self._givens.algebra.normal(transpose(matrix) * matrix)).is_commutative:
+            yield _VOLUME, _stated(whole**2, "==", gram**size)
         yield from _at_most(_VOLUME, -(norm(matrix) ** size), whole, norm(matrix) ** size)
         if not self._is_positive(matrix):
             return
         mean = trace(matrix) / size
-        yield _VOLUME, relation(whole, ">" if self._is_positive(matrix, 2) else ">=", 0)
+        yield _VOLUME, _stated(whole, ">" if self._is_positive(matrix, STRICTLY) else ">=", 0)
         yield from _at_most(_VOLUME, LeastEigenvalue(matrix) ** size, whole, mean**size)
         yield from _at_most(_VOLUME, whole, largest(matrix) ** size)
         yield from _at_most(_VOLUME, whole ** (1 / size), mean)
-        if self._is_positive(matrix, 2):
+        if self._is_positive(matrix, STRICTLY):
             yield from _at_most(_VOLUME, sp.log(whole), size * sp.log(mean))
         for other in {sp.S.One, *(matrix.args if matrix.is_Add else ())}:
             yield from self._of_determinants(matrix, other, size)
@@ -246,7 +265,7 @@ class Facts:
             if grows := self._is_positive(m - n):
                 yield from _at_most(_VOLUME, below, above)
                 yield from _at_most(_VOLUME, below + Determinant(m - n, size), above)
-            if self._is_positive(m, 2) and self._is_positive(n, 2):
+            if self._is_positive(m, STRICTLY) and self._is_positive(n, STRICTLY):
                 gain, excess = (
                     sp.log(above) - sp.log(below),
                     trace(MatrixInverse(n) * m, size) - size,

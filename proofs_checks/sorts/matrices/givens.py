@@ -19,7 +19,6 @@ from symbolic.matrices.nodes import MatrixTrace, transpose
 from symbolic.matrices.traits import Definite, is_transparent, measures_in
 from symbolic.matrices.words import columns, rows
 from symbolic.matrix_algebra.normal_form import MatrixAlgebra
-from symbolic.printing.from_sympy import expression_text
 
 
 class Givens:
@@ -29,6 +28,7 @@ class Givens:
         self.claim, self.budget = claim, budget
         self.assumed = list(conjuncts(assumptions))
         self.symbols: dict[sp.Basic, sp.Symbol] = {}
+        self._masks: dict[sp.Basic, sp.Basic] = {}
         self._prover = Prover()
         self._held: dict[sp.Basic, bool] = {}
         self._plain: list[sp.Basic] = []
@@ -37,11 +37,6 @@ class Givens:
         self.signs.note_inverses(claim)
         self._plain = self._masked_all(a for a in self.assumed if not any(measures_in(a)))
         self._plain, self._held = self._masked_all(self.assumed), {}
-
-    @cached_property
-    def measures(self) -> list[sp.Expr]:
-        """Those of the assumptions."""
-        return list(dict.fromkeys(measures_in(sp.Tuple(*self.assumed))))
 
     @cached_property
     def conditions(self) -> list[sp.Basic]:
@@ -54,7 +49,22 @@ class Givens:
             raise OutOfReach
         return self.masked(self.algebra.normal(expression))
 
+    def fact(self, fact: sp.Basic) -> sp.Basic:
+        """The same for a relation, or for alternatives that all have values. Nothing is decided."""
+        if isinstance(fact, sp.Or):
+            return sp.Or(*map(self.fact, fact.args))
+        if not fact.is_Relational:
+            return fact
+        left, right = (self.masked(self.algebra.scalar(side)) for side in fact.args)
+        is_plain = left == right or (left.is_Rational and right.is_Rational)
+        return sp.Rel(left, right, fact.rel_op, evaluate=is_plain)
+
     def masked(self, part: sp.Basic) -> sp.Basic:
+        if part not in self._masks:
+            self._masks[part] = self._masked(part)
+        return self._masks[part]
+
+    def _masked(self, part: sp.Basic) -> sp.Basic:
         if part.is_Atom:
             return part
         if is_transparent(part) or isinstance(part, sp.Or | sp.Not):
@@ -70,10 +80,6 @@ class Givens:
             facts = ("real", "nonnegative", "positive")[self._sign(part)]
             self.symbols[part] = sp.Dummy(f"m{len(self.symbols)}", **{facts: True})
         return self.symbols[part]
-
-    @staticmethod
-    def text(matrix: sp.Expr) -> str:
-        return expression_text(matrix)
 
     def is_symmetric(self, matrix: sp.Expr) -> bool:
         if matrix.is_commutative or transpose(matrix) == matrix:

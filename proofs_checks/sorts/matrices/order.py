@@ -13,8 +13,9 @@ from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, transpose
 from symbolic.matrices.traits import Definite, has_trait, parts_in, reverse
-from symbolic.matrices.words import Word, WordSum, columns, factors_of, rows
+from symbolic.matrices.words import Word, WordSum, columns, factors_of, rows, spread
 from symbolic.matrix_algebra.definiteness import SEMI, STRICTLY
+from symbolic.printing.from_sympy import expression_text
 
 LOEWNER_HEINZ = "the Loewner-Heinz theorem: log and powers up to 1 are operator monotone"
 _DEEPEST, _MOST_VISITS = 6, 60
@@ -30,7 +31,7 @@ class Order:
 
     def positive(self, matrix: sp.Expr, sign: Definite = SEMI, *, deep: bool = True) -> Step | None:
         """A proof that a symmetric matrix is positive. Only a `deep` one takes long tactics."""
-        key = matrix, sign, deep
+        key = (matrix := spread(matrix)), sign, deep
         if key not in self._proofs:
             self._proofs[key] = None
             self._proofs[key] = self._positive(matrix, sign, deep=deep)
@@ -203,4 +204,4 @@ class Order:
         return next((columns(word[-1]) for word in words.terms if word), None)
 
     def _step(self, matrix: sp.Expr, how: str, *premises: Step) -> Step:
-        return Step(Rule.SQUARES, None, f"{self.givens.text(matrix)} {how}", premises)
+        return Step(Rule.SQUARES, None, f"{expression_text(matrix)} {how}", premises)

@@ -1,10 +1,11 @@
 import pytest
 
 from proofs_checks.kernel.checks import Layer, Verdict
-from proofs_checks.methods.equivalents.methods import check_equivalence, proves_for_every_draw
+from proofs_checks.methods.equivalents.methods import check_equivalence
 from proofs_checks.methods.spectra.settings import SettingSource
 from proofs_checks.models.isotropic.theory import isotropic
 from proofs_checks.models.ridge.theory import ridge
+from proofs_checks.sorts.matrices.models import proof_for_every_draw
 from proofs_checks.studies.extensions import declare
 from symbolic.core.budget import Budget
 from symbolic.meaning.reading import read_question
@@ -115,4 +116,5 @@ def test_what_first_order_cannot_settle_is_undecided(claim):
     ],
 )
 def test_identities_for_every_draw(claim, holds):
-    assert proves_for_every_draw(question(claim, ridge(), {}, ())) is holds
+    proof = proof_for_every_draw(question(claim, ridge(), {}, ()), Budget.of(10 if holds else 0.5))
+    assert (proof is not None) is holds
