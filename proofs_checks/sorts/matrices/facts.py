@@ -10,7 +10,16 @@ from symbolic.core.nodes import Max
 from symbolic.matrices.declared import Determinant, LeastEigenvalue
 from symbolic.matrices.nodes import MatrixInverse, MatrixTrace, OperatorNorm, transpose
 from symbolic.matrices.traits import Definite, has_trait, measures_in, reverse
-from symbolic.matrices.words import Word, columns, factors_of, rotations, rows, shape_of, spread
+from symbolic.matrices.words import (
+    Shape,
+    Word,
+    columns,
+    factors_of,
+    rotations,
+    rows,
+    shape_of,
+    spread,
+)
 from symbolic.matrix_algebra.definiteness import SEMI, STRICTLY
 
 # The name of a rule, and what it gives.
@@ -164,7 +173,7 @@ class Facts:
                 sides = (trace(sp.Mul(*factors_of(each)[1])) for each in (first, second))
                 yield from self._bound(_SCHWARZ, cross**2, *sides)
 
-    def _forms(self, matrix: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr, object]]:
+    def _forms(self, matrix: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr, Shape]]:
         """Each (U, H, shape of U) with H positive, for which tr(U'HU) is the trace of the word."""
         for word in dict.fromkeys(rotations(factors_of(matrix)[1])):
             for k in range(len(word) // 2 + 1):

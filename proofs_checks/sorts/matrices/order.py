@@ -135,7 +135,7 @@ class Order:
         if not depth or self._visits > _MOST_VISITS:
             return None
         options = [*self._copies(words, known), *self._squares(words)]
-        rests = [(self._algebra.rules.reduced(words - part), *why) for part, *why in options]
+        rests = [(self._algebra.rules.reduced(words - part), s, why) for part, s, why in options]
         for rest, strength, step in sorted(rests, key=lambda each: len(each[0])):
             needed = SEMI if strength is STRICTLY else sign
             if (steps := self._by_squares(rest, needed, known, depth - 1)) is not None:
