@@ -32,7 +32,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Example:
-    """`value` is that of `expression`, or None if it has none."""
+    """`value` is that of `expression`, or None if it has none. There may be no expression."""
 
     claims: tuple[Claim, Claim]
     expression: str

@@ -129,6 +129,7 @@ def mark_batch(family: Family, seed: int, positions: range) -> Iterator[Mark]:
     examples = [family.example(seed, position) for position in positions]
     for example in examples:
         yield from (mark_claim(claim, seed) for claim in example.claims)
+    examples = [example for example in examples if example.expression]
     digits = _DIGITS[positions.start // BATCH % len(_DIGITS)]
     together = [example for example in examples if _is_finite(example.value)]
     alone = [[example] for example in examples if not _is_finite(example.value)]

@@ -83,7 +83,8 @@ class InstanceSearch:
         has_value = scores.is_inside & ~np.isnan(scores.margin)
         self.screened += int(has_value.sum())
         self.signs |= set(np.sign(scores.gap[has_value])) - {0}
-        self._refute(stage, scores)
+        if self._refute(stage, scores):
+            return
         if self.hole is None and self._false_holes < 2 * _LEADS:
             for row in _shortest(scores, scores.is_inside & ~has_value)[:1]:
                 self._false_holes += self.judge(stage, row) is not Truth.UNDEFINED
