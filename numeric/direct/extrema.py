@@ -69,9 +69,9 @@ def _searched(frame: "Frame", value: Callable[[Fraction], Real | None], way: int
         if of.order(height, best) == way:
             at, best = place, height
     step = max(abs(at), Fraction(1)) / 2
-    for _ in range(of.bits):
+    for _ in range(of.bits // 2 + 8):
         for place in (at - step, at + step):
             if (near := value(place)) is not None and of.order(near, best) == way:
                 at, best = place, near
         step /= 2
-    return of.rounded(finite(best)).widened(size_of(finite(best) * step * 2**12))
+    return of.rounded(finite(best)).widened(size_of(finite(best) * step * step * 2**12))

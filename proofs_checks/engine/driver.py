@@ -37,6 +37,8 @@ def solve(problem: Problem, budget: Budget, theory: Theory | None = None) -> Ite
                     yield from (_noted(evidence, method, inquiry) for evidence in restated)
                 else:
                     yield _noted(found, method, inquiry)
+            if method.last_word:
+                return
 
 
 def _noted(evidence: Evidence, method: Method, inquiry: Inquiry) -> Evidence:

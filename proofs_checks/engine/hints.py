@@ -16,6 +16,7 @@ from proofs_checks.kernel.evidence import (
     strongest,
 )
 from proofs_checks.methods.totals.methods import true_values
+from proofs_checks.sorts.extrema.best_constant import best_constant_hints
 from proofs_checks.studies.study import Study
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget, Effort
@@ -56,6 +57,8 @@ def hints_for(link: Link, study: Study, budget: Budget) -> Iterator[str]:
     if plain is not None:
         share = budget.at_most(seconds)
         yield from attempt(lambda: regions(plain, share), 2 * seconds) or ()
+        constants = best_constant_hints(plain, solve, budget.at_most(seconds))
+        yield from attempt(lambda: tuple(constants), 2 * seconds) or ()
     share = budget.at_most(seconds)
     candidates = _candidates(link, study.context, share)
     statement = link.problem.statement

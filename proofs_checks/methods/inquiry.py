@@ -85,7 +85,8 @@ class Method:
 
     It yields evidence or a `Restated` problem, and may give up by raising `OutOfReach`. Within
     a layer, later evidence replaces earlier. A method that only `searches` can never prove.
-    A `cross_check` runs even after another method has decided.
+    A `cross_check` runs even after another method has decided. No method runs after one that
+    has the `last_word`, as none can read its kind of problem.
     """
 
     name: str
@@ -95,3 +96,4 @@ class Method:
     run: str
     searches: bool = False
     cross_check: bool = False
+    last_word: bool = False

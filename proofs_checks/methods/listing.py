@@ -160,7 +160,7 @@ METHODS = (
 
     # Extrema and hidden constants.
     Method("hidden constant", _SYMBOLIC, Cost(0.8, 12), _hides_a_constant,
-           "sorts.extrema.constants:by_constant"),
+           "sorts.extrema.constants:by_constant", last_word=True),
     Method("extrema", _SYMBOLIC, Cost(0.9, 20), _has_extrema,
            "sorts.extrema.methods:by_values"),
 

@@ -17,21 +17,22 @@ from proofs_checks.kernel.evidence import (
 )
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.extrema import bounds
+from proofs_checks.sorts.extrema.conclusion import concluded
 from proofs_checks.sorts.extrema.paths import START, T, at_stop, grows, ratios_along
 from proofs_checks.sorts.extrema.premises import QUICK, Premises, joined, quiet
 from proofs_checks.sorts.extrema.theory import stated
 from proofs_checks.sorts.extrema.values import Values
-from proofs_checks.sorts.lemmas import completed
-from symbolic.algebra.constraints import brief
+from symbolic.algebra.constraints import brief, by_name
 from symbolic.core import definedness
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
+from symbolic.core.evident import BINDERS
 from symbolic.core.nodes import Abs
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.core.rewriting import rewrite_nodes
-from symbolic.core.statements import Obligation, Point, Problem, Rate
-from symbolic.extrema.nodes import Extremum, HasConstant
+from symbolic.core.statements import Point, Problem, Rate
+from symbolic.extrema.nodes import HasConstant
 from symbolic.matrices.declared import DeclaredMatrix, PowerNorm, has_sorts
 from symbolic.matrices.nodes import MatrixTrace
 from symbolic.spectral.lowering import in_radicals
@@ -61,18 +62,12 @@ def by_constant(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
         if found := _constant(small, large, least, premises.within(0.9)):
             named.append(f"|{brief(small)}| <= {found[0]}*|{brief(large)}|")
             proofs.append(Step(Rule.SUBSTITUTE, None, named[-1], (found[1],)))
-    defined = [bounds.prove(o.condition, premises.where(*o.given)) for o in _of_extrema(problem)]
-    if len(named) < len(pairs) or not (step := joined("", (*proofs, *defined))):
+    if len(named) < len(pairs):
         yield Stuck(detail=_NEITHER)
         return
-    rest = tuple(o for o in problem.obligations if o not in _of_extrema(problem))
-    done = completed(replace(inquiry, problem=replace(problem, obligations=rest)), step)
+    done = concluded(problem, Step(Rule.SPLIT, None, "", tuple(proofs)), premises)
     detail = f"On the whole domain, {' and '.join(named)}."
     yield replace(done, detail=detail) if isinstance(done, Proof) else done
-
-
-def _of_extrema(problem: Problem) -> list[Obligation]:
-    return [needed for needed in problem.obligations if needed.condition.has(Extremum)]
 
 
 def _size(value: sp.Expr, premises: Premises) -> tuple[sp.Expr, Step]:
@@ -87,7 +82,7 @@ def _constant(
 ) -> tuple[int, Step] | None:
     (top, first), (bottom, second) = _size(small, premises), _size(large, premises)
     constants = [c for c in _CONSTANTS if c >= least * (1 - 1e-9)][:_MOST_CONSTANTS]
-    for seconds in (QUICK, 8 * QUICK):
+    for seconds in (QUICK, 8 * QUICK)[sp.Tuple(top, bottom).has(*BINDERS) :]:
         for constant in constants:
             share = replace(premises, budget=premises.budget.at_most(seconds))
             if step := bounds.prove(relation(top, "<=", constant * bottom), share):
@@ -156,22 +151,27 @@ def _outgrown(
         )
         if stays is None:
             continue
+        rate = Problem(statement=along.statement, obligations=near)
         with suppress(InputError):
-            rate = Problem(statement=along.statement, obligations=near)
             found = strongest(premises.inquiry.solve(rate, premises.within(0.5).budget))
             if isinstance(found, Proof) and decides(found):
-                name = sp.Symbol("s" if any(x.name == "t" for x in path) else "t")
-                shown = ", ".join(
-                    f"{x.name} = {brief(v.xreplace({T: name}))}" for x, v in path.items()
-                )
-                detail = (
-                    f"No constant serves: along {shown}, the ratio has no bound as {name} grows."
-                )
-                sides = (brief(small.xreplace({T: name})), brief(large.xreplace({T: name})))
                 argument = joined("", (quiet(stays), found.step))
-                return Witness(Sample(at_stop(path, start), texts), argument, sides, detail=detail)
+                return _path_witness(path, start, texts, sp.Tuple(small, large), argument)
         break
     return None
+
+
+def _path_witness(
+    path: Point, start: int, texts: dict[str, str], sides: sp.Tuple, argument: Step | None
+) -> Witness:
+    taken = {x.name for x in path}
+    t = sp.Symbol(next(name for name in ("t", "s", "tau", "t_path") if name not in taken))
+    places = {x.name: brief(path[x].xreplace({T: t})) for x in by_name(path)}
+    small, large = map(brief, sides.xreplace({T: t}))
+    detail = f"No constant serves: as {t} grows, {small} outgrows every multiple of {large}."
+    return Witness(
+        Sample(at_stop(path, start), places | texts), argument, (None, None), detail=detail
+    )
 
 
 def _on_flat_vectors(problem: Problem) -> tuple[Problem, dict[str, str]]:

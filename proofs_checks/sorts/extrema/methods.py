@@ -1,6 +1,7 @@
 """The methods for a claim with sup, inf, argmin or argmax."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -8,31 +9,33 @@ import sympy as sp
 from numeric.extrema.leads import height, profile
 from proofs_checks.kernel.evidence import (
     Evidence,
-    Proof,
     Sample,
     Stuck,
     Witness,
     hole_at,
-    left_open,
     restated,
+    strongest,
 )
+from proofs_checks.kernel.written import sides_at
 from proofs_checks.methods.inquiry import Inquiry, Restated
 from proofs_checks.sorts.extrema.bounds import prove, without_extrema
+from proofs_checks.sorts.extrema.conclusion import concluded, defined
 from proofs_checks.sorts.extrema.enclosures import is_constant
-from proofs_checks.sorts.extrema.premises import Premises, holds_at, joined, quiet
+from proofs_checks.sorts.extrema.premises import Premises, holds_at, joined
 from proofs_checks.sorts.extrema.theory import stated
 from proofs_checks.sorts.extrema.values import Values
-from proofs_checks.sorts.lemmas import completed
 from symbolic.core.budget import Budget
+from symbolic.core.errors import InputError
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
-from symbolic.core.statements import Comparison, OpenObligation, Point, Problem
+from symbolic.core.statements import Comparison, Point, Problem
 from symbolic.extrema.candidates import edges
 from symbolic.extrema.nodes import Extremum, outermost
-from symbolic.matrices.declared import has_sorts
+from symbolic.matrices.declared import Declared, has_sorts
 from symbolic.spectral.lowering import in_radicals
 
 _POINTS, _MOST_TRIED = 12, 3
+_LENGTHS, _SECONDS_A_LENGTH = (2, 1, 3, 6), 0.6
 _NO_PROOF = "No closed form or bound was found for an extremum. Try bounding it at a point."
 
 
@@ -66,15 +69,51 @@ def by_values(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Restated]
     problem = in_radicals(problem) or problem
     if hole := next(_holes(problem, premises), None):
         yield hole
+    elif has_sorts(problem.parts) and _is_evident(problem):
+        yield restated(_proof(problem, _premises(inquiry, problem, budget)), step)
     elif not problem.parts.has(Extremum):
-        yield Restated(problem, lambda found: restated(found, step))
+        yield Restated(problem, lambda found: _back(found, problem, step))
     elif isinstance(problem.statement, Comparison):
         premises = _premises(inquiry, problem, budget)
-        witness = None if problem.is_lemma else _witness(problem, premises.within(0.4))
-        found = witness or _proof(inquiry, problem, premises)
+        found = None
+        if budget.searching and not problem.is_lemma:
+            search = _on_short_ranges if problem.parts.has(Declared) else _witness
+            found = search(problem, premises.within(0.4))
+        found = found or _proof(problem, premises)
         yield restated(found, step)
     else:
         yield Stuck(detail=_NO_PROOF)
+
+
+def _is_evident(problem: Problem) -> bool:
+    return isinstance(problem.statement, Comparison) and _claimed(problem) is sp.true
+
+
+def _back(found: Evidence, problem: Problem, step: Step) -> Evidence:
+    """The closed forms give the two sides at a witness, which no evaluator can."""
+    if isinstance(found, Witness) and not found.sides:
+        found = replace(found, sides=sides_at(problem.statement, found.sample))
+    return restated(found, step)
+
+
+def _on_short_ranges(problem: Problem, premises: Premises) -> Evidence | None:
+    """A witness at small values of the whole numbers, where an extremum has a few terms."""
+    guards = sp.Tuple(*(node.guard for node in problem.parts.atoms(Extremum)))
+    counts = [x for x in problem.symbols if x in guards.free_symbols]
+    for length in _LENGTHS if counts else ():
+        point = dict.fromkeys(counts, sp.S(length))
+        short = problem.map(lambda part, point=point: part.xreplace(point))  # type: ignore[misc]
+        if sp.false in short.assumptions or premises.budget.spent:
+            continue
+        short, step = _reduced(short, _premises(premises.inquiry, short, premises.budget))
+        if not short.parts.has(Extremum, sp.nan):
+            with suppress(InputError):
+                share = premises.budget.at_most(_SECONDS_A_LENGTH)
+                found = strongest(premises.inquiry.solve(short, share))
+                if isinstance(found, Witness):
+                    sample = replace(found.sample, point={**found.sample.point, **point})
+                    return _back(replace(found, sample=sample), short, step)
+    return None
 
 
 def _holes(problem: Problem, premises: Premises) -> Iterator[Evidence]:
@@ -89,23 +128,10 @@ def _holes(problem: Problem, premises: Premises) -> Iterator[Evidence]:
                     yield hole_at(Sample(point), needed.reason)
 
 
-def _defined(problem: Problem, premises: Premises) -> Step | Evidence:
-    proofs = []
-    for needed in problem.obligations:
-        if (proof := prove(needed.condition, premises.where(*needed.given))) is None:
-            return left_open(OpenObligation(needed))
-        proofs.append(proof)
-    return Step(Rule.SPLIT, None, "", tuple(filter(None, map(quiet, proofs))))
-
-
-def _proof(inquiry: Inquiry, problem: Problem, premises: Premises) -> Evidence:
+def _proof(problem: Problem, premises: Premises) -> Evidence:
     if (step := prove(_claimed(problem), premises)) is None:
         return Stuck(detail=_NO_PROOF)
-    if not isinstance(defined := _defined(problem, premises), Step):
-        return defined
-    rest = replace(inquiry, problem=replace(problem, obligations=()))
-    found = completed(rest, Step(Rule.SPLIT, None, "", (step, defined)))
-    return replace(found, method="bounds on extrema") if isinstance(found, Proof) else found
+    return concluded(problem, step, premises)
 
 
 def _claimed(problem: Problem) -> sp.Basic:
@@ -116,9 +142,6 @@ def _claimed(problem: Problem) -> sp.Basic:
 
 def _witness(problem: Problem, premises: Premises) -> Evidence | None:
     """Values of the parameters at which the opposite relation is proved."""
-    masked = problem.parts.replace(lambda p: isinstance(p, Extremum), lambda p: sp.Dummy(real=True))
-    if has_sorts(masked) or any(has_sorts(n.variable) for n in problem.parts.atoms(Extremum)):
-        return None
     tried = 0
     for point in premises.points(problem.symbols, _POINTS):
         there = problem.map(lambda part: part.xreplace(point))  # noqa: B023
@@ -137,8 +160,8 @@ def _fails(problem: Problem, premises: Premises) -> Step | None:
     if problem.parts.has(sp.nan):
         return None
     opposite = prove(~_claimed(problem) & sp.And(*problem.assumptions), premises)
-    if opposite and isinstance(defined := _defined(problem, premises), Step):
-        return joined("", (step, opposite, defined))
+    if opposite and isinstance(has_value := defined(problem, premises), Step):
+        return joined("", (step, opposite, has_value))
     return None
 
 

@@ -71,9 +71,12 @@ class Optimiser:
         for path in candidates.paths(self.x, self._ends, self._t):
             inside = sp.And(*(self._in_range(path.subs(self._t, t)) for t in (2, 1000)))
             meets = tuple(holds_at(inside, point) for point in samples)
-            goal = meets, path.as_independent(self._t)[0] if path.has(1 / self._t) else None
-            goal += (sp.sign(path.diff(self._t).xreplace({**samples[0], self._t: 2})),)
-            if not any(meets) or goal in seen:
+            if not any(meets):
+                continue
+            # Paths that reach the same place from the same side have the same limit.
+            slope = height(path.diff(self._t), {**samples[0], self._t: sp.S(2)}) or 0
+            goal = meets, slope > 0, path.subs(1 / self._t, 0) if path.has(1 / self._t) else None
+            if goal in seen:
                 continue
             seen.add(goal)
             with suppress(InputError):

@@ -13,6 +13,7 @@ from numeric.sampling.region import Region
 from proofs_checks.sorts.extrema.premises import Premises, holds_at
 from symbolic.algebra.cells import Axis
 from symbolic.algebra.domain import Domain
+from symbolic.core.evident import BINDERS
 from symbolic.core.nodes import Ceiling, Floor, Max, Min
 from symbolic.core.statements import Point
 
@@ -20,6 +21,7 @@ T = sp.Dummy("t", integer=True, positive=True)
 START = 4
 _STOPS, _STOPS_FOR_TOTALS = (16, 2**8, 2**16, 2**32), (8, 32, 128, 512)
 _BITS, _MOST_PATHS, _MOST_LISTED = 600, 1500, 50_000
+_BITS_FOR_TOTALS = 64
 _GROWTH = 1.03
 # How far a variable stays from its end: each has a cost, and cheap paths go first.
 _DISTANCES = ((0, sp.S.Zero), (0, sp.S.One), (2, T), (2, 1 / T), (3, T**2), (3, T**-2), (4, 2**T))
@@ -69,8 +71,9 @@ def at_stop(path: Point, stop: int) -> Point:
 
 def ratio_at(small: sp.Expr, large: sp.Expr, point: Point) -> arb | None:
     """|small/large|, which is infinite where only `large` vanishes."""
+    bits = _BITS_FOR_TOTALS if sp.Tuple(small, large).has(*BINDERS) else _BITS
     with suppress(Undefined, Unsupported):
-        top, bottom = (abs(enclose(side, point, bits=_BITS)) for side in (small, large))
+        top, bottom = (abs(enclose(side, point, bits=bits)) for side in (small, large))
         if top > 0 and (bottom > 0 or bottom.is_zero()):
             return top / bottom if bottom > 0 else arb("inf")
     return None
@@ -82,7 +85,7 @@ def ratios_along(
     """Paths that seem to stay in the domain, each with the ratio ever further along it."""
     symbols = sp.Tuple(small, large, *premises.plain).free_symbols
     axes = Region(Domain.of(premises.plain, symbols), symbols).axes
-    has_totals = sp.Tuple(small, large).has(sp.Sum, sp.Product, sp.Integral)
+    has_totals = sp.Tuple(small, large).has(*BINDERS)
     inside, seen = sp.And(*premises.plain), set()
     for path in _paths(axes, premises.budget.seed):
         if premises.budget.spent:

@@ -26,4 +26,4 @@ class InFormulas:
 
 
 def stated(inquiry: Inquiry) -> Problem:
-    return inquiry.theory.problem if isinstance(inquiry.theory, InFormulas) else inquiry.problem
+    return inquiry.theory.problem if inquiry.theory else inquiry.problem

@@ -10,7 +10,7 @@ from symbolic.core.nodes import Abs, Max, Min
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.extrema.forms import as_quadratic, forms_of
-from symbolic.extrema.nodes import Extremum
+from symbolic.extrema.nodes import Extremum, Maximiser, Minimiser
 from symbolic.matrices.declared import LeastEigenvalue, PowerNorm
 from symbolic.matrices.nodes import MatrixInverse, MatrixTrace, OperatorNorm, transpose
 
@@ -30,7 +30,7 @@ def _by_square(node: Extremum, premises: Premises) -> Valued | None:
     if (parts := as_quadratic(node.body, node.variable)) is None or parts[0] == 0:
         return None
     matrix, g, constant = (-node.side * part for part in parts)
-    point = -(1 / matrix if matrix.is_commutative else MatrixInverse(matrix)) * g / 2
+    point = -_solved(matrix, g) / 2
 
     def proofs() -> Iterator[Step | None]:
         yield premises.prove(node.moved(node.guard, point), QUICK)
@@ -49,42 +49,53 @@ def _by_length(node: Extremum, premises: Premises) -> Valued | None:
     w, r = node.variable, sp.Dummy("r", nonnegative=True)
     parts = sp.Tuple(node.body, node.guard).xreplace({OperatorNorm(w): sp.sqrt(_dot(w, w))})
     forms = forms_of(parts, w)
-    lengths = {q: r**2 for q, matrix in forms.quadratic.items() if matrix == 1}
-    norms = {norm: r for norm in forms.plain.atoms(PowerNorm) if norm.args[0] == w}
-    body, guard = forms.plain.xreplace(lengths | norms)
-    others = [q for q in (*forms.linear, *forms.quadratic) if q not in lengths]
-    if node.is_point or len(lengths | norms) > 1 or len(others) > 1 or guard.has(*others):
+    # Beside a linear form, any definite matrix gives a length.
+    squares = {q: m for q, m in forms.quadratic.items() if m == 1 or forms.linear}
+    norms = [norm for norm in forms.plain.atoms(PowerNorm) if norm.args[0] == w]
+    body, guard = forms.plain.xreplace(dict.fromkeys(squares, r**2) | dict.fromkeys(norms, r))
+    others = [q for q in (*forms.linear, *forms.quadratic) if q not in squares]
+    if len(squares) + len(norms) > 1 or others[1:] or guard.has(*others):
         return None
-    if sp.Tuple(body, guard).has(w, transpose(w)):
+    if sp.Tuple(body, guard).has(w, transpose(w)) or (norms and forms.quadratic):
         return None
-    length = sp.Dummy("r", real=True)
-    words = f"Take the {node.word} over the vectors of each length"
-    step: Step | None = Step(Rule.SUBSTITUTE, None, words)
+    metric, power = next(iter(squares.values()), sp.S.One), norms[0].args[1] if norms else sp.S(2)
+    steps, direction = [premises.prove(relation(LeastEigenvalue(metric), ">", 0))], None
     for q in others:
-        if q in forms.linear:
-            power = next(iter(norms)).args[1] if norms else sp.S(2)
-            if (size := _dual_norm(forms.linear[q], power, premises)) is None:
-                return None
-            ends, step = (-r * size[0], r * size[0]), size[1]
-        elif norms:
-            return None
-        else:
+        if q in forms.quadratic:
             matrix = forms.quadratic[q]
             ends = (r**2 * LeastEigenvalue(matrix), -(r**2) * LeastEigenvalue(-matrix))
+        elif size := _dual_norm(forms.linear[q], metric, power, premises):
+            ends, slope = (-r * size[0], r * size[0]), node.side * body.diff(q)
+            steps.append(size[1])
+            if node.is_point and power == 2 and slope.is_Rational and slope != 0:
+                # Cauchy-Schwarz is an equality in one direction only.
+                direction = sp.sign(slope) * _solved(metric, forms.linear[q]) / size[0]
+                steps.append(premises.prove(relation(size[0], ">", 0), QUICK))
+        else:
+            return None
         if (best := _best_end(node, premises.where(guard), body, q, ends)) is None:
             return None
-        body, step = best[0], joined(words, (step, best[1]), Rule.MONOTONE)
-    over_lengths = sp.Tuple(body, guard).xreplace({r: length})
-    inside = over_lengths[1] & relation(length, ">=", 0)
-    return step and (node.func(over_lengths[0], length, inside), step)
+        body, steps = best[0], [*steps, best[1]]
+    length = sp.Dummy("r", real=True)
+    body, guard = sp.Tuple(body, guard).xreplace({r: length})
+    step = joined("Take the best vector of each length", steps, Rule.MONOTONE)
+    if step is None or (node.is_point and direction is None):
+        return None
+    kind = (Maximiser if node.side > 0 else Minimiser) if node.is_point else node.func
+    return kind(body, length, guard & (length >= 0)) * (direction or 1), step
 
 
-def _dual_norm(g: sp.Expr, power: sp.Expr, premises: Premises) -> Valued | None:
+def _solved(matrix: sp.Expr, vector: sp.Expr) -> sp.Expr:
+    return (1 / matrix if matrix.is_commutative else MatrixInverse(matrix)) * vector
+
+
+def _dual_norm(g: sp.Expr, metric: sp.Expr, power: sp.Expr, premises: Premises) -> Valued | None:
     if power in (1, 2, sp.oo):
         dual, step = {1: sp.oo, 2: 2, sp.oo: 1}[power], premises.prove(sp.true)
     else:
         dual, step = power / (power - 1), premises.prove(relation(power, ">", 1), QUICK)
-    return step and (sp.sqrt(_dot(g, g)) if dual == 2 else PowerNorm(g, sp.S(dual)), step)
+    size = sp.sqrt(_dot(g, _solved(metric, g))) if dual == 2 else PowerNorm(g, sp.S(dual))
+    return step and (size, step)
 
 
 def _best_end(
