@@ -86,7 +86,7 @@ class Method:
     It yields evidence or a `Restated` problem, and may give up by raising `OutOfReach`. Within
     a layer, later evidence replaces earlier. A method that only `searches` can never prove.
     A `cross_check` runs even after another method has decided. No method runs after one that
-    has the `last_word`, as none can read its kind of problem.
+    has the `last_word`, as the others would misread its kind of problem.
     """
 
     name: str

@@ -62,7 +62,7 @@ def _has_functionals(inquiry: Inquiry) -> bool:
 
 def _optimises_formulas(problem: Problem) -> bool:
     parts = problem.parts
-    return parts.has(Extremum, HasConstant) and not (parts.has(Declared) or is_random(parts))
+    return parts.has(Extremum, HasConstant) and not (parts.atoms(Declared) or is_random(parts))
 
 
 def _hides_a_constant(inquiry: Inquiry) -> bool:
@@ -162,7 +162,7 @@ METHODS = (
     Method("hidden constant", _SYMBOLIC, Cost(0.8, 12), _hides_a_constant,
            "sorts.extrema.constants:by_constant", last_word=True),
     Method("extrema", _SYMBOLIC, Cost(0.9, 20), _has_extrema,
-           "sorts.extrema.methods:by_values"),
+           "sorts.extrema.methods:by_values", last_word=True),
 
     # Random variables with laws.
 

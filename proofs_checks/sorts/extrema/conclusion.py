@@ -32,7 +32,7 @@ def concluded(problem: Problem, step: Step, premises: Premises) -> Evidence:
     inquiry, found = premises.inquiry, list[Evidence]()
     domain = replace(problem, statement=Comparison(sp.S.Zero, sp.S.Zero, "=="), obligations=())
     # The search for an instance of the assumptions cannot evaluate the statement itself.
-    if domain.parts.has(Declared) and not problem.is_lemma:
+    if domain.parts.atoms(Declared) and not problem.is_lemma:
         with suppress(InputError):
             found += inquiry.solve(domain, inquiry.budget.at_most(_SECONDS_FOR_AN_INSTANCE))
     rest = replace(inquiry, problem=domain, found=found)

@@ -23,12 +23,12 @@ from proofs_checks.sorts.extrema.conclusion import concluded, defined
 from proofs_checks.sorts.extrema.enclosures import is_constant
 from proofs_checks.sorts.extrema.premises import Premises, holds_at, joined
 from proofs_checks.sorts.extrema.theory import stated
-from proofs_checks.sorts.extrema.values import Values
+from proofs_checks.sorts.extrema.values import Values, close_to
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
-from symbolic.core.statements import Comparison, Point, Problem
+from symbolic.core.statements import Comparison, Point, Problem, Rate
 from symbolic.extrema.candidates import edges
 from symbolic.extrema.nodes import Extremum, outermost
 from symbolic.matrices.declared import Declared, has_sorts
@@ -55,7 +55,8 @@ def _reduced(problem: Problem, premises: Premises) -> tuple[Problem, Step]:
         for old, new in zip(problem.assumptions, assumed, strict=True)
     )
     problem = replace(problem, assumptions=tuple(map(without_extrema, assumed)))
-    values.of(sp.Tuple(statement.left, statement.right), premises)
+    near = [close_to(statement.variable, statement.point)] if isinstance(statement, Rate) else []
+    values.of(sp.Tuple(statement.left, statement.right), premises.where(*near))
     for needed in problem.obligations:
         values.of(sp.Tuple(needed.condition), premises.where(*needed.given))
     step = Step(Rule.SPLIT, None, "", tuple(values.steps))
@@ -77,7 +78,7 @@ def by_values(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Restated]
         premises = _premises(inquiry, problem, budget)
         found = None
         if budget.searching and not problem.is_lemma:
-            search = _on_short_ranges if problem.parts.has(Declared) else _witness
+            search = _on_short_ranges if problem.parts.atoms(Declared) else _witness
             found = search(problem, premises.within(0.4))
         found = found or _proof(problem, premises)
         yield restated(found, step)

@@ -39,6 +39,8 @@ class Values:
         if not isinstance(part, Extremum):
             if isinstance(part, sp.Sum | sp.Product | sp.Integral):
                 premises = premises.where(*inside_of(part))
+            elif isinstance(part, sp.Limit):
+                premises = premises.where(close_to(*part.args[1:3]))
             return part.func(*(self.of(argument, premises) for argument in part.args))
         if part not in self.known:
             guard = self.of(part.guard, premises)
@@ -98,6 +100,13 @@ class Values:
         words = f"Write {x.name} = {brief(explicit)}"
         step = Step(Rule.SUBSTITUTE, None, words, (positive, found[1]))
         return ridge_at(found[0]) if node.is_point else found[0], step
+
+
+def close_to(variable: sp.Symbol, point: sp.Expr) -> sp.Basic:
+    """A condition that holds from some time on, as the variable approaches the point."""
+    if point.is_infinite:
+        return relation(sp.sign(point) * variable, ">", 3)
+    return relation(variable, ">", point) & relation(variable, "<", point + sp.Rational(1, 3))
 
 
 def _stand_ins(part: sp.Basic, free: set[sp.Symbol], premises: Premises) -> dict[sp.Basic, sp.Expr]:

@@ -1,0 +1,103 @@
+"""Extrema and hidden constants: verdicts, places without a value, closed forms and digits."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+from deciding import decided
+
+from phicurve import check, derive, evaluate
+from symbolic.core.errors import InputError
+
+CASES = tomllib.loads((Path(__file__).parents[2] / "cases" / "extrema.toml").read_text())["claim"]
+FALSE = [case for case in CASES if case["expect"] == "refuted"]
+UNKNOWN = {"declare": "f: function"}
+
+
+def _setup(case):
+    return {key: value for key, value in case.items() if key not in ("name", "claim", "expect")}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_cases(case):
+    assert decided(case["claim"], **_setup(case)).verdict == case["expect"]
+
+
+@pytest.mark.parametrize("case", FALSE, ids=lambda case: case["name"])
+def test_the_provers_alone_prove_no_false_case(case):
+    found = decided(case["claim"], seconds=0.8, searching=False, **_setup(case))
+    assert found.verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup"),
+    [
+        ("sup(f(x), x) < oo", UNKNOWN),
+        ("sup(f(x), x) + 1 > sup(f(x), x)", UNKNOWN),
+        ("argmin(f(x), x)^2 >= 0", UNKNOWN),
+        ("sup(f(x), x, 0 < x < 1) >= f(1)", UNKNOWN),
+    ],
+)
+def test_an_extremum_is_not_taken_for_a_real_number_that_is_attained(claim, setup):
+    assert decided(claim, seconds=2, **setup).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup", "place"),
+    [
+        ("argmin((x^2 - 1)^2, x) == 1", {}, {}),
+        ("argmin(exp(x), x) < 0", {}, {}),
+        ("argmin(a*x^2, x) == 0", {"assume": "a >= 0"}, {"a": "0"}),
+        ("S - S == 0", {"let": {"S": "sup(x, x)"}}, {}),
+        ("sup(log(x), x, x <= 1) == 0", {}, {"x": "0"}),
+    ],
+)
+def test_places_without_a_value(claim, setup, place):
+    found = decided(claim, **setup)
+    assert (found.verdict, found.undefined_at) == ("undecided", place)
+
+
+def test_a_rate_needs_the_closed_form_only_near_its_point():
+    claim = "inf(1/(n*h) + h^2, h, h > 0) == O(n^{}) as n -> oo"
+    assert [decided(claim.format(p)).verdict for p in ("(-2/3)", "-1")] == ["proved", "refuted"]
+
+
+def test_a_proof_names_its_constant_and_a_refutation_its_path():
+    assert "2*|sqrt(d/n)|" in decided("sqrt(d/n) + d/n == O(sqrt(d/n))", assume="1<=d<=n").detail
+    path = decided("d^2/n == O(d/n)", assume="1 <= d <= n").witness
+    assert path == {"d": "t + 1", "n": "t + 1"}
+
+
+@pytest.mark.parametrize("rate", ["o", "Otilde"])
+def test_some_rates_need_a_variable(rate):
+    with pytest.raises(InputError, match="needs a variable that moves"):
+        decided(f"x == {rate}(x^2)")
+
+
+def test_a_rate_says_what_its_constant_may_depend_on():
+    (note,) = check("d/n == O(1/n) as n -> oo").notes
+    assert "may depend on d" in note
+
+
+def test_derive():
+    found = derive("argmin(A/eta + B*eta, eta, eta > 0)", assume=["A > 0", "B > 0"])
+    assert [line.formula for line in found.results] == ["f == sqrt(A)/sqrt(B)"]
+
+
+def test_digits_without_a_closed_form():
+    # The constant of Goemans and Williamson, and the real root of x^3 + x^2 + x = 1.
+    cut, root = "inf(acos(r)/pi/((1-r)/2), r, -1 <= r < 1)", "argmax(x*exp(-x)/(1+x^2), x, x > 0)"
+    found = evaluate(cut, root, digits=12)
+    assert [found[cut], found[root]] == ["0.878567205785", "0.543689012692"]
+    assert found.routes[cut] == ("mpmath", "arb")
+
+
+@pytest.mark.parametrize("text", ["argmin(cos(x) + x^2/10, x)", "sup(log(x)*cos(x), x, x < 2)"])
+def test_no_digits_where_there_is_no_value(text):
+    with pytest.raises(InputError):
+        evaluate(text, digits=5)
+
+
+def test_a_refuted_claim_is_told_its_best_constant():
+    hints = check("x*exp(-x) <= 1/3", assume="x > 0").hints
+    assert "It holds with exp(-1) in place of 1/3 (proved): the best constant." in hints
