@@ -14,9 +14,10 @@ from proofs_checks.kernel.checks import Check, Finding, Verdict
 from proofs_checks.kernel.verdicts import finding_of, finding_of_steps, including
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
+from symbolic.algebra.constraints import brief
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import InputError
-from symbolic.core.statements import Comparison
+from symbolic.core.statements import SIZE, Comparison, Rate
 from symbolic.language.tree import Asymptotic, Call, Chain, Node, names, walk
 from symbolic.matrices.nodes import Mean
 from symbolic.meaning.cautions import cautions
@@ -135,10 +136,24 @@ def _is_limit_law(link: Link) -> bool:
     return not is_exact and is_random(sp.Tuple(statement.left, statement.right))
 
 
+def _on_constants(link: Link, study: Study) -> Iterator[str]:
+    rate = link.problem.statement
+    if not isinstance(rate, Rate) or rate.kind in ("~", "o"):
+        return
+    free = study.context.scope.reached_from(study.spectrum_names) - {"k", "pi", "oo"}
+    free |= {symbol.name for symbol in rate.free_symbols}
+    fixed = sorted(free - {rate.variable.name, *study.context.scope.definitions})
+    if fixed and rate.variable != SIZE:
+        yield f"The hidden constant may depend on {', '.join(fixed)}."
+    if any(isinstance(part, Call) and part.function == "Otilde" for part in walk(link.tree)):
+        yield f"f == Otilde(g) is checked as log(1 + abs(f/g)) == O({brief(rate.right)})."
+
+
 def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     """What a user may not expect about the way that the claim was read."""
     scope, model = study.context.scope, study.model
     yield from cautions(study.trees, study.context.assumed, scope)
+    yield from dict.fromkeys(note for link in links for note in _on_constants(link, study))
     if model is None:
         return
     yield from study.idle_lets()

@@ -66,8 +66,8 @@ def derive_closed_form(
     if formula.has(Extremum):
         from proofs_checks.formulas.extrema import in_closed_form
 
-        formula, found = in_closed_form(formula, conditions)
-        steps += map(DerivationStep, found)
+        formula, lines = in_closed_form(formula, conditions)
+        steps += map(DerivationStep, lines)
         if formula.has(Extremum):
             steps.append(DerivationStep("No closed form was found and proved for an extremum."))
         if has_sorts(formula) or formula.has(sp.Piecewise, sp.oo, -sp.oo):

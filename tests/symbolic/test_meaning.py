@@ -101,7 +101,7 @@ def test_rates_move_what_is_not_the_rate_to_the_left():
         ("mean(R) > 0", {"model": ridge()}, "deterministic equivalent"),
         ("tr(A) > 0", {}, "needs a vector, a matrix"),
         ("x ~ y", {}, "needs a variable that moves"),
-        ("x == O(y)", {}, "needs a variable that moves"),
+        ("x == o(y)", {}, "needs a variable that moves"),
         ("x + 1", {}, "needs a relation"),
         ("1/0 == 1", {}, "never has a value"),
         ("9^9^9^9 > 1", {}, "digits"),

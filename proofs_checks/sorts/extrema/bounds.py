@@ -15,14 +15,14 @@ from numeric.extrema.leads import profile
 from proofs_checks.sorts.extrema.enclosures import core_of, is_constant
 from proofs_checks.sorts.extrema.premises import QUICK, Premises, joined, quiet
 from proofs_checks.sorts.extrema.values import whole_range
-from symbolic.algebra.constraints import brief, conjuncts
+from symbolic.algebra import candidates
+from symbolic.algebra.constraints import brief
 from symbolic.algebra.regularity import regularity
 from symbolic.core.definedness import is_whole
 from symbolic.core.infinities import takes_infinity
 from symbolic.core.nodes import Abs
 from symbolic.core.proofs import Step
 from symbolic.core.relations import INFINITE, relation
-from symbolic.extrema import candidates
 from symbolic.extrema.nodes import Extremum, outermost
 from symbolic.matrices.declared import (
     Declared,
@@ -242,9 +242,9 @@ def without_extrema(assumption: sp.Basic) -> sp.Basic:
     if not (assumption.is_Relational and assumption.rel_op in ("<=", ">=")):
         return assumption
     way = 1 if assumption.rel_op == "<=" else -1
-    for node, other, side in ((*assumption.args, way), (*assumption.args[::-1], -way)):
+    for side, (node, other) in ((way, assumption.args), (-way, assumption.args[::-1])):
         is_bound = isinstance(node, Extremum) and not node.is_point and node.side == side
         if is_bound and not other.has(Extremum):
             each = without_extrema(relation(node.body, "<=" if side > 0 else ">=", other))
-            return ForAll(node.variable, node.guard, sp.And(*conjuncts([each])))
+            return ForAll(node.variable, node.guard, each)
     return assumption

@@ -9,10 +9,10 @@ from flint import arb
 from numeric.extrema.leads import height, profile
 from numeric.extrema.peaks import peak
 from proofs_checks.sorts.extrema.premises import QUICK, Premises, holds_at, joined, quiet
+from symbolic.algebra.candidates import edges
 from symbolic.algebra.constraints import brief
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
-from symbolic.extrema.candidates import edges
 from symbolic.extrema.nodes import Extremum
 from symbolic.matrices.declared import has_sorts
 

@@ -24,17 +24,18 @@ from proofs_checks.sorts.extrema.enclosures import is_constant
 from proofs_checks.sorts.extrema.premises import Premises, holds_at, joined
 from proofs_checks.sorts.extrema.theory import stated
 from proofs_checks.sorts.extrema.values import Values, close_to
+from symbolic.algebra.candidates import edges
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.core.statements import Comparison, Point, Problem, Rate
-from symbolic.extrema.candidates import edges
 from symbolic.extrema.nodes import Extremum, outermost
 from symbolic.matrices.declared import Declared, has_sorts
 from symbolic.spectral.lowering import in_radicals
 
 _POINTS, _MOST_TRIED = 12, 3
+_FIRST_SECONDS = 1.0
 _LENGTHS, _SECONDS_A_LENGTH = (2, 1, 3, 6), 0.6
 _NO_PROOF = "No closed form or bound was found for an extremum. Try bounding it at a point."
 
@@ -76,11 +77,12 @@ def by_values(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Restated]
         yield Restated(problem, lambda found: _back(found, problem, step))
     elif isinstance(problem.statement, Comparison):
         premises = _premises(inquiry, problem, budget)
-        found = None
-        if budget.searching and not problem.is_lemma:
+        found = _proof(problem, replace(premises, budget=budget.at_most(_FIRST_SECONDS)))
+        if isinstance(found, Stuck):
             search = _on_short_ranges if problem.parts.atoms(Declared) else _witness
-            found = search(problem, premises.within(0.4))
-        found = found or _proof(problem, premises)
+            is_wanted = budget.searching and not problem.is_lemma
+            witness = search(problem, premises.within(0.5)) if is_wanted else None
+            found = witness or _proof(problem, premises)
         yield restated(found, step)
     else:
         yield Stuck(detail=_NO_PROOF)

@@ -4,6 +4,7 @@ Sample values of the parameters say which candidate wins where. A winner is then
 the range, and no point of the range does better.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ from itertools import combinations
 
 import sympy as sp
 
-from numeric.extrema.leads import height
+from numeric.extrema.leads import height, profile
 from proofs_checks.methods.totals.closed_forms import closed_form
 from proofs_checks.sorts.extrema.premises import QUICK, Premises, holds_at, joined, quiet
+from symbolic.algebra import candidates
 from symbolic.algebra.cells import axis_of
 from symbolic.algebra.constraints import brief, substituted
 from symbolic.algebra.regularity import regularity
@@ -24,7 +26,6 @@ from symbolic.core.nodes import Cases, Limit, own
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.core.statements import Point
-from symbolic.extrema import candidates
 from symbolic.extrema.nodes import Extremum
 
 _SAMPLES, _DEEPEST, _MOST_TRIED = 10, 5, 2
@@ -145,10 +146,12 @@ class Optimiser:
         valid = (c for c in known if holds_at(c.valid, point))
         scores = {c: self.node.side * h for c in valid if (h := height(c.value, point)) is not None}
         top = max(scores.values(), default=0.0)
-        return [c for c, h in scores.items() if h == top or top - h <= _TIE * abs(h) < float("inf")]
+        return [c for c, h in scores.items() if h == top or top - h <= _TIE * abs(h) < math.inf]
 
     def _proved(self, case: Premises, best: _Candidate, ties: list[_Candidate]) -> Valued | None:
         node = self.node
+        if self._is_beaten(best):
+            return None
         value = candidates.tidied(best.value, case.domain)
         reached = self.reaches(case, best, value)
         if reached is None and value != best.value:
@@ -164,8 +167,24 @@ class Optimiser:
         if bound is None:
             return None
         result = value if not node.is_point else sp.oo if rival or best.is_path else best.place
-        steps = (reached, bound, *filter(None, [rival and self.reaches(case, rival, value)]))
+        steps = (
+            reached,
+            bound,
+            *filter(None, [self.reaches(case, rival, value) if rival else None]),
+        )
         return result, Step(Rule.SPLIT, None, "", steps)
+
+    @cached_property
+    def _highest_seen(self) -> float:
+        node = self.node
+        if node.free_symbols:
+            return -math.inf
+        heights = profile(node.side * node.body, self.x, node.guard, self._ends)
+        return max(heights.values(), default=-math.inf)
+
+    def _is_beaten(self, candidate: _Candidate) -> bool:
+        found = height(self.node.side * candidate.value, {}) if not self.node.free_symbols else None
+        return found is not None and found + 1e-9 * abs(found) < self._highest_seen
 
     def _differ(self, case: Premises, one: _Candidate, two: _Candidate, value: sp.Expr) -> bool:
         if not self.node.is_point or one.is_path or two.is_path:

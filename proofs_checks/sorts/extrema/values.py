@@ -8,6 +8,7 @@ import sympy as sp
 from proofs_checks.sorts.extrema.one_variable import Optimiser, Valued
 from proofs_checks.sorts.extrema.premises import QUICK, Premises, joined
 from proofs_checks.sorts.extrema.vectors import over_a_vector
+from symbolic.algebra.candidates import tidied
 from symbolic.algebra.cells import axis_of
 from symbolic.algebra.constraints import brief, substituted
 from symbolic.algebra.domain import Domain
@@ -15,7 +16,6 @@ from symbolic.core.definedness import inside_of
 from symbolic.core.nodes import Max, Min, own
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
-from symbolic.extrema.candidates import tidied
 from symbolic.extrema.nodes import Extremum
 from symbolic.matrices.declared import DeclaredNumber, SortNode, has_sorts
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
@@ -87,7 +87,7 @@ class Values:
         )
         positive = premises.where(node.guard).prove(relation(x, ">", 0) & (n > 0) & (d > 0), QUICK)
         found = positive and self._value(node.func(body, kappa, guard & (kappa > 0)), premises)
-        if not found:
+        if not (positive and found):
             return None
 
         def ridge_at(point: sp.Expr) -> sp.Expr:
@@ -132,7 +132,7 @@ def whole_range(node: Extremum, premises: Premises) -> tuple[sp.Expr, sp.Expr, S
         return None
     low, high = axis.lower[0].value, axis.upper[0].value
     step = inside.prove(relation(low, "<=", x) & relation(x, "<=", high), QUICK)
-    return step and (low, high, step)
+    return (low, high, step) if step else None
 
 
 def _enumerated(node: Extremum, premises: Premises) -> Valued | None:
@@ -148,4 +148,4 @@ def _enumerated(node: Extremum, premises: Premises) -> Valued | None:
     terms = [node.moved(node.body, sp.S(k)) for k, meets in inside.items() if meets]
     value = (Max if node.side > 0 else Min)(*terms) if terms else -node.side * sp.oo
     step = joined(f"The range has {len(terms)} points", [found[2]], Rule.ENUMERATE)
-    return step and (value, step)
+    return (value, step) if step else None

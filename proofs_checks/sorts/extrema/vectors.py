@@ -38,7 +38,7 @@ def _by_square(node: Extremum, premises: Premises) -> Valued | None:
 
     step = joined("Complete the square, whose matrix is definite", proofs(), Rule.SQUARES)
     value = -node.side * (constant + _dot(g, point) / 2)
-    return step and (point if node.is_point else value, step)
+    return (point if node.is_point else value, step) if step else None
 
 
 def _by_length(node: Extremum, premises: Premises) -> Valued | None:
@@ -95,7 +95,7 @@ def _dual_norm(g: sp.Expr, metric: sp.Expr, power: sp.Expr, premises: Premises) 
     else:
         dual, step = power / (power - 1), premises.prove(relation(power, ">", 1), QUICK)
     size = sp.sqrt(_dot(g, _solved(metric, g))) if dual == 2 else PowerNorm(g, sp.S(dual))
-    return step and (size, step)
+    return (size, step) if step else None
 
 
 def _best_end(

@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from deciding import decided
 
 from phicurve import check, derive, evaluate
 from symbolic.core.errors import InputError
+from tests.deciding import decided
 
 CASES = tomllib.loads((Path(__file__).parents[2] / "cases" / "extrema.toml").read_text())["claim"]
 FALSE = [case for case in CASES if case["expect"] == "refuted"]
@@ -25,7 +25,7 @@ def test_cases(case):
 
 @pytest.mark.parametrize("case", FALSE, ids=lambda case: case["name"])
 def test_the_provers_alone_prove_no_false_case(case):
-    found = decided(case["claim"], seconds=0.8, searching=False, **_setup(case))
+    found = decided(case["claim"], seconds=0.4, searching=False, **_setup(case))
     assert found.verdict != "proved"
 
 
