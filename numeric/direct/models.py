@@ -1,7 +1,7 @@
 """A model's quantities, and functions of its covariance and target, by sums of their own."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -11,6 +11,7 @@ import sympy as sp
 
 from numeric.direct.arithmetic import HALF, ONE, ZERO, Arithmetic, Valueless
 from numeric.direct.calculus import Function
+from numeric.direct.filters import filtered_sum
 from numeric.direct.fixed_point import fixed_point
 from numeric.direct.frame import Composite, Frame, Value, World
 from numeric.direct.functions import apply
@@ -20,8 +21,9 @@ from numeric.spectra.spectrum import Spectrum
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.language.tree import Node
+from symbolic.matrices.filters import Filtered
 from symbolic.matrices.nodes import MatrixAtom, Role
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
+from symbolic.matrices.spectral import EffectiveRidge, OverTarget, SpectralSum, TargetForm
 from symbolic.modelling.model import Model, Parameter
 from symbolic.printing.from_sympy import to_tree
 
@@ -83,7 +85,7 @@ def _written(formula: sp.Expr) -> tuple[Node, dict[str, sp.Expr]]:
     parts: dict[sp.Expr, str] = {}
     traversal = sp.preorder_traversal(formula)
     for part in traversal:
-        if isinstance(part, SpectralSum | EffectiveRidge):
+        if isinstance(part, SpectralSum | EffectiveRidge | Filtered):
             parts.setdefault(part, f"_{len(parts)}")
             traversal.skip()
         elif isinstance(part, EigenvalueBinder | MatrixAtom):
@@ -116,6 +118,8 @@ def _part(frame: Frame, part: sp.Expr) -> Real:
         with frame.arithmetic.unwatched():
             if isinstance(part, EffectiveRidge):
                 memory[key] = _root(frame, part)
+            elif isinstance(part, Filtered):
+                memory[key] = _filtered(frame, part)
             else:
                 spectrum = _Spectrum(frame, _evaluated(frame, part.dimension))
                 summand = _prepared(frame, part.summand)
@@ -149,6 +153,19 @@ def _root(frame: Frame, root: EffectiveRidge) -> Finite:
         if frame.arithmetic.order(rank, apply(frame.arithmetic, "min", n, p)) in (-1, 0):
             return ZERO
     return fixed_point(frame.arithmetic, freedom, finite(lam), finite(n), p)
+
+
+def _filtered(frame: Frame, node: Filtered) -> Finite:
+    n, d = (finite(_evaluated(frame, part)) for part in node.args[:2])
+    outer, first, middle, second = node.factors
+    of_outer, of_middle = _prepared(frame, outer), _prepared(frame, middle)
+    entries = [
+        (x, count, weight * finite(of_outer(x)), finite(of_middle(x)))
+        for x, count, weight in _Spectrum(frame, d).entries(isinstance(node, OverTarget))
+    ]
+    filters = [first] if second == 1 else [first, second]
+    values = {name: finite(frame.named(name)) for name in _symbols(sp.Tuple(*filters))}
+    return filtered_sum(frame.arithmetic, n, entries, filters, values)
 
 
 class _Spectrum:
@@ -186,6 +203,18 @@ class _Spectrum:
         direct = self._given.length or 12 * of.goal
         found = total(of, term, ONE, self._count, direct)
         return found if is_weighted else of.multiply(found, Fraction(self._given.copies))
+
+    def entries(self, is_weighted: bool) -> Iterator[tuple[Finite, Finite, Finite]]:
+        """Each distinct eigenvalue, how often it occurs, and its weight."""
+        if not self._model.has_spectrum:
+            yield ONE, finite(self._dimension), finite(self._dimension)
+            return
+        copies = Fraction(self._given.copies)
+        for index in map(Fraction, range(1, self._of.floor(finite(self._count)) + 1)):
+            self._of.spend()
+            target = self._entry("target", index) if is_weighted else None
+            weight = copies if target is None else target * target
+            yield self._entry("eigenvalues", index), copies, weight
 
     def largest(self, function: Function) -> Real:
         if not self._model.has_spectrum:

@@ -43,7 +43,7 @@ class Batch:
             return Paired.of(self._solution(node).root)
         if isinstance(node, SpectralSum):
             return self._sum(node)
-        return self._values.get(node) if node.is_Symbol else None
+        return self._values.get(node)
 
     def _at_nodes(self, summand: sp.Expr, table: NodeTable) -> Rounded:
         def leaf(node: sp.Expr) -> Rounded | None:

@@ -8,9 +8,10 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from numeric.fast.arithmetic import Paired
+from numeric.fast.arithmetic import Paired, Rounded
 from numeric.fast.batch import Batch
 from numeric.fast.certified import certified_float, without_infinities
+from numeric.fast.filters import sweep_filtered
 from numeric.fast.formulas import Formulas
 from numeric.fast.tables import NodeTable, stacked
 from numeric.fast.tabulation import MAX_TABULATED, Tabulation, tabulate
@@ -19,6 +20,7 @@ from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import Array, Setting
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Point
+from symbolic.matrices.filters import Filtered
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
 Sweep = Mapping[sp.Symbol, Array]
@@ -79,8 +81,12 @@ class FloatEvaluator:
         # one, every batch's arrays are fresh pages from the system, which doubles the time.
         np.empty(_REUSED_BYTES, dtype=np.uint8)
         with np.errstate(all="ignore"):
+            nodes = sp.Tuple(*formulas).atoms(Filtered)
+            known = {
+                node: sweep_filtered(node, self.setting, sweep, size, report) for node in nodes
+            }
             for method in Tabulation:
-                coarse = self._in_floats(formulas, sweep, coarse, method, results, report)
+                coarse = self._in_floats(formulas, sweep, known, coarse, method, results, report)
         for place in np.flatnonzero(np.isnan(results).any(axis=0)):
             self._in_balls(formulas, self._point(sweep, place), results[:, place])
             report(int(place), size)
@@ -91,6 +97,7 @@ class FloatEvaluator:
         self,
         formulas: list[sp.Expr],
         sweep: Sweep,
+        known: Mapping[sp.Expr, Rounded],
         places: Places,
         method: Tabulation,
         results: Array,
@@ -99,7 +106,7 @@ class FloatEvaluator:
         """Fill in the values that come out accurate. Returns the places for a finer method."""
         retry = [places[:0]]
         for chosen in self._batches(formulas, sweep, places, method):
-            batch = self._batch(sweep, chosen, method)
+            batch = self._batch(sweep, known, chosen, method)
             for row, formula in zip(results, formulas, strict=True):
                 number = batch(formula)
                 accurate = number.is_accurate(TOLERANCE)
@@ -119,10 +126,15 @@ class FloatEvaluator:
             size = int(np.clip(_TERMS_IN_A_BATCH // int(min(longest, MAX_TABULATED)), 1, size))
         return (places[start : start + size] for start in range(0, len(places), size))
 
-    def _batch(self, sweep: Sweep, places: Places, method: Tabulation) -> Batch:
+    def _batch(
+        self, sweep: Sweep, known: Mapping[sp.Expr, Rounded], places: Places, method: Tabulation
+    ) -> Batch:
         constants = Formulas(Paired, lambda _: None)
         values = {symbol: constants(value) for symbol, value in self.setting.values.items()}
         values |= {symbol: _decimals(array[places]) for symbol, array in sweep.items()}
+        values |= {
+            n: Paired.of(Rounded(r.value[places], r.error[places])) for n, r in known.items()
+        }
 
         @cache
         def table(dimension: sp.Expr) -> NodeTable:

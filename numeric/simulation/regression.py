@@ -45,10 +45,22 @@ def measure_design(
     >>> parts["B_R"], parts["V_N"]
     (array([0.5]), array([0.5]))
     """
-    squares, directions = _factorise(design, ridges.min())
+    squares, directions = factorise(design, ridges.min())
     shifted = squares[:, None] + ridges
     kept, lost = squares[:, None] / shifted, ridges / shifted
-    amplified = kept / shifted
+    return measure_shares(directions, eigenvalues, target, kept, lost, kept / shifted, averaged)
+
+
+def measure_shares(
+    directions: Array,
+    eigenvalues: Array,
+    target: Array,
+    kept: Array,
+    lost: Array,
+    amplified: Array,
+    averaged: bool,
+) -> dict[str, Array]:
+    """The four parts, from the share of each direction that is fitted, and the noise's gain."""
     powers = directions**2
     weights = target**2 @ powers if averaged else (target @ directions) ** 2
     if averaged:
@@ -63,7 +75,7 @@ def measure_design(
     }
 
 
-def _factorise(design: Array, least_ridge: float) -> tuple[Array, Array]:
+def factorise(design: Array, least_ridge: float) -> tuple[Array, Array]:
     """The positive eigenvalues of X'X and their eigenvectors, from the smaller Gram matrix."""
     wide = design.shape[1] > design.shape[0]
     squares, vectors = np.linalg.eigh(design @ design.T if wide else design.T @ design)

@@ -23,6 +23,7 @@ from numeric.spectra.functions import (
 )
 from numeric.spectra.spectrum import INDEX, Setting
 from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.filters import Filtered, FilteredForm, FilteredTrace
 from symbolic.matrices.nodes import MatrixAtom, OperatorNorm
 from symbolic.matrices.reduction import as_spectral_function
 from symbolic.matrices.spectral import (
@@ -55,6 +56,8 @@ def spectral_rules(setting: Setting) -> Rules:
         TargetForm: nodes.remembered(nodes.total),
         EffectiveRidge: nodes.remembered(nodes.root),
         OperatorNorm: nodes.remembered(nodes.largest),
+        FilteredTrace: nodes.remembered(nodes.filtered),
+        FilteredForm: nodes.remembered(nodes.filtered),
     }
 
 
@@ -109,6 +112,12 @@ class _SpectralNodes:
         if any(self._loses_rank(root, of) for root in vanished):
             raise Unsupported("at lam = 0, a covariance must not vanish at a positive eigenvalue")
         return _total_at_zero_ridge(node, vanished, spectrum, of)
+
+    def filtered(self, node: Filtered, of: Encloser) -> arb:
+        from numeric.spectra.filter_enclosures import enclose_filtered
+
+        is_flat = node.args[2] == 1
+        return enclose_filtered(node, of, None if is_flat else self.spectrum(node.args[1], of))
 
     def largest(self, node: OperatorNorm, of: Encloser) -> arb:
         formula = as_spectral_function(node.args[0])

@@ -12,6 +12,7 @@ from numeric.balls.enclosure import Encloser, Unsupported
 from numeric.spectra.envelopes import TailBound
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.nodes import with_nodes
+from symbolic.matrices.filters import Repeated
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 
 # Maps an arb, acb, arb_series or TailBound to the same kind, or to an arb if it is constant.
@@ -59,8 +60,8 @@ def compile_function(formula: sp.Expr, variable: sp.Symbol, of: Encloser) -> Bal
         return lambda _: constant
     if formula == variable:
         return lambda value: value
-    if formula.is_Pow and not mentions(formula.exp, variable):
-        return _power(compile_function(formula.base, variable, of), formula.exp, of)
+    if isinstance(formula, sp.Pow | Repeated) and not mentions(formula.args[1], variable):
+        return _power(compile_function(formula.args[0], variable, of), formula.args[1], of)
     if formula.is_Pow and not mentions(formula.base, variable) and of(formula.base) > 0:
         exponent, scale = compile_function(formula.exp, variable, of), of(formula.base).log()
         return lambda value: (exponent(value) * scale).exp()

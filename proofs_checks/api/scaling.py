@@ -21,7 +21,7 @@ from symbolic.asymptotics.cases import Case
 from symbolic.core.budget import Budget, Effort
 from symbolic.core.errors import InputError, OutOfReach
 from symbolic.core.statements import Point
-from symbolic.matrices.spectral import TargetForm
+from symbolic.matrices.spectral import OverTarget
 from symbolic.modelling.parameters import d, n
 from symbolic.spectral.power_laws.cases import whole_case
 
@@ -95,7 +95,7 @@ def _infinite_spectrum(study: Study, formulas: sp.Tuple) -> Spectrum:
     if spectrum is None or "spectrum" in study.open_parts or spectrum.length is not None:
         fix = "Give model ridge or features and a formula, as in --spectrum 'k^-alpha'."
         raise InputError("Exponents need a power-law spectrum.", fix)
-    if "target" in study.open_parts and formulas.has(TargetForm):
+    if "target" in study.open_parts and formulas.has(OverTarget):
         raise InputError("This depends on the target.", "Give one, as in --target 'k^-1.1'.")
     if fixed.get(d) is not sp.oo or n in fixed:
         raise InputError("Exponents are those of d = oo and n -> oo.", "Give n and d no value.")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from symbolic.modelling.model import Model
 
 FOLDER = Path(__file__).parent
-BUILT_IN = ("isotropic", "ridge", "features", "entropy")
+BUILT_IN = ("isotropic", "ridge", "features", "flow", "descent", "entropy")
 # The model that a spectrum, a design, a given matrix or an estimator implies.
 GENERAL_REGRESSION = "ridge"
 

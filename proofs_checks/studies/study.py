@@ -118,7 +118,7 @@ class Study:
         """
         from numeric.spectra.spectrum import Setting
         from numeric.spectra.validation import validate
-        from symbolic.matrices.spectral import TargetForm
+        from symbolic.matrices.spectral import OverTarget
 
         moved = set(moving)
         values = {s: value for s, value in self.context.fixed.items() if s not in moved}
@@ -131,7 +131,7 @@ class Study:
                     f"Model {self.model.name} needs a spectrum.",
                     "Give a formula in k or a file, as in --spectrum 'k^-1.5' --let d=1000.",
                 )
-            if "target" in self.open_parts and everything.has(TargetForm):
+            if "target" in self.open_parts and everything.has(OverTarget):
                 raise InputError(
                     "This depends on the target, which is not given.",
                     "Give a formula in k or a file, as in --target 'k^-1.1'.",

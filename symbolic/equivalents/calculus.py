@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from symbolic.equivalents.filtering import filtered, has_filter
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.pairings import PairedBlock, Pairings, Port, Slot, lone_design
 from symbolic.equivalents.resolvents import (
@@ -77,6 +78,8 @@ class Calculus:
     def _new_trace(self, word: Word, size: sp.Expr) -> sp.Expr:
         if any(map(is_vector, word)):
             return sp.Mul(*(self._form(*parts) for parts in forms_of(word)))
+        if has_filter(word):
+            return filtered(word, self._model, at_target=False)
         if word not in (ring := closed(word)).terms:
             return self._trace(ring, size)
         design = self._next_design(word)
@@ -91,6 +94,8 @@ class Calculus:
             return sp.S.Zero
         if column.role is Role.NOISE:
             return s2 * self._word_trace(word, column.shape[0])
+        if has_filter(word):
+            return filtered(word, self._model, at_target=True)
         design = self._next_design(word)
         if design is not None:
             return sp.Add(*(c * self._form(row, w, column) for w, c in self._without(word, design)))

@@ -16,6 +16,7 @@ from symbolic.core.errors import OutOfReach
 from symbolic.equivalents.basis import substitute
 from symbolic.equivalents.simplifying import operands
 from symbolic.equivalents.words import Words, is_vector
+from symbolic.matrices.filters import Filtered, FilteredTrace
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, MatrixInverse, MatrixTrace
 from symbolic.matrices.spectral import EffectiveRidge, FixedPoint, SpectralSum, SpectralTrace
 from symbolic.matrices.words import Word
@@ -77,6 +78,10 @@ class Degrees:
             case SpectralSum():
                 summand = self._with(EIGENVALUE, sp.S.Zero, node.summand)
                 return _sum([summand, sp.S(int(isinstance(node, SpectralTrace)))])
+            case Filtered():
+                rates = zip(map(sp.S, (0, 1, 0, 1)), node.factors, strict=True)
+                own = [self._with(EIGENVALUE, rate, factor) for rate, factor in rates]
+                return _sum([*own, sp.S(int(isinstance(node, FilteredTrace)))])
             case EffectiveRidge():
                 shape = self._with(EIGENVALUE, sp.S.Zero, node.args[4])
                 is_balanced = node.args[0] == 0 or _sum([shape, sp.S.One]) == self(node.args[0])

@@ -11,8 +11,9 @@ from symbolic.algebra.polynomials import factored
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.nodes import Min
 from symbolic.equivalents.basis import TRACES, Atoms, outermost
+from symbolic.matrices.filters import Filtered
 from symbolic.matrices.nodes import MatrixTrace
-from symbolic.matrices.spectral import ROOTS, EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
+from symbolic.matrices.spectral import ROOTS, EffectiveRidge, OverTarget, SpectralSum, SpectralTrace
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import lam
 from symbolic.printing.from_sympy import expression_text
@@ -41,7 +42,7 @@ def named(expression: sp.Expr, model: Model) -> Named:
     namer = _Namer(expression, model)
     for root in sorted(roots_of(expression), key=lambda root: not namer.is_own(root)):
         namer.name_root(root)
-    for trace in sorted(outermost(expression, TRACES), key=sp.default_sort_key):
+    for trace in sorted(outermost(expression, (*TRACES, Filtered)), key=sp.default_sort_key):
         namer.name_trace(trace)
     symbols = {node: sp.Symbol(name, positive=True) for node, name in namer.names.items()}
     only_roots = {node: symbol for node, symbol in symbols.items() if isinstance(node, ROOTS)}
@@ -103,7 +104,7 @@ def _with_shared_parts(formula: sp.Expr, namer: "_Namer") -> tuple[list[sp.Eq], 
 
 
 def _is_form(trace: sp.Expr) -> bool:
-    return isinstance(trace, TargetForm) or (isinstance(trace, MatrixTrace) and trace.args[1] == 1)
+    return isinstance(trace, OverTarget) or (isinstance(trace, MatrixTrace) and trace.args[1] == 1)
 
 
 def roots_of(expression: sp.Expr) -> list[sp.Expr]:

@@ -11,6 +11,7 @@ import sympy as sp
 from symbolic.algebra.polynomials import Intractable, Ring, factorise
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.basis import TRACES, Atoms, Frame, framed, in_basis, outermost, substitute
+from symbolic.matrices.filters import Filtered
 from symbolic.matrices.nodes import has_random_matrix
 from symbolic.matrices.spectral import ROOTS, SpectralTrace
 from symbolic.modelling.model import Model
@@ -36,7 +37,7 @@ class Simplifier:
         self._sizes = {parameter.symbol for parameter in model.parameters if parameter.is_size}
 
     def __call__(self, expression: sp.Expr) -> sp.Expr:
-        if not expression.args or isinstance(expression, (*TRACES, *ROOTS)):
+        if not expression.args or isinstance(expression, (*TRACES, *ROOTS, Filtered)):
             return expression
         if not is_arithmetic(expression):
             return expression.func(*map(self, expression.args))

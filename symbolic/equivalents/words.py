@@ -123,6 +123,32 @@ def function_of(function: sp.Expr, matrix: MatrixAtom) -> Words:
     return Words.word(() if varying == 1 else (MatrixFunction(varying, matrix),), constant)
 
 
+def gram_function(matrix: sp.Expr, gram: sp.Expr) -> sp.Expr | None:
+    """f if the matrix is f(gram), for the Gram matrix X'X or XX' of a design."""
+    if matrix.is_commutative:
+        return None if has_random_matrix(matrix) else matrix
+    if matrix.is_Mul:
+        pair, factors, functions = gram.args, list(matrix.args), []
+        while factors:
+            is_pair = tuple(factors[:2]) == pair
+            functions.append(EIGENVALUE if is_pair else gram_function(factors[0], gram))
+            del factors[: 1 + is_pair]
+        return None if None in functions else sp.Mul(*functions)
+    if isinstance(matrix, MatrixFunction):
+        inner = gram_function(matrix.args[1], gram)
+        return None if inner is None else at_eigenvalue(matrix.args[0], inner)
+    if not (matrix.is_Add or matrix.is_Pow or isinstance(matrix, MatrixInverse)):
+        return None
+    parts = [gram_function(part, gram) for part in matrix.args]
+    if None in parts:
+        return None
+    return sp.Pow(parts[0], -1) if isinstance(matrix, MatrixInverse) else matrix.func(*parts)
+
+
+def _grams(matrix: sp.Expr) -> set[sp.Expr]:
+    return {x * transpose(x) for x in matrix.atoms(MatrixAtom) if x.role is Role.DESIGN}
+
+
 @lru_cache(maxsize=4096)
 def _join(first: Word, second: Word, coefficient: sp.Expr) -> tuple[Word, sp.Expr]:
     if len(first) + len(second) > MOST_LETTERS:
@@ -142,6 +168,10 @@ def _expand(matrix: sp.Expr) -> Words:
     if isinstance(matrix, MatrixAtom):
         is_symmetric = has_role(matrix, Role.COVARIANCE, Role.GIVEN)
         return function_of(EIGENVALUE, matrix) if is_symmetric else Words.word((matrix,))
+    # Split into terms, a filter such as 1 - exp(-X'X) would lose the zero that cancels a pole.
+    for gram in _grams(matrix) if matrix.has(MatrixFunction) else ():
+        if (function := gram_function(matrix, gram)) is not None:
+            return Words.word((MatrixFunction(function, gram),))
     if matrix.is_Add:
         return total(map(_expand, matrix.args))
     if matrix.is_Mul:
@@ -175,8 +205,11 @@ def _function(function: sp.Expr, matrix: sp.Expr) -> Words:
     if len(words.bases) <= 1 and None not in words.bases:
         return _of_function(words, function)
     letter = MatrixFunction(function, words.matrix)
+    for gram in _grams(matrix):
+        if (composed := gram_function(letter, gram)) is not None:
+            return Words.word((MatrixFunction(composed, gram),))
     if has_random_matrix(matrix):
-        reason = f"of a random matrix only inverses and whole powers up to {MOST_LETTERS} are known"
+        reason = "of a random matrix other than X.T*X, only inverses and low powers are known"
         raise OutsideCalculus.because(letter, reason)
     return Words.word((letter,))
 

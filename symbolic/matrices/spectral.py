@@ -51,7 +51,11 @@ class SpectralTrace(SpectralSum):
     """tr f(Sigma): every eigenvalue has weight 1."""
 
 
-class TargetForm(SpectralSum):
+class OverTarget(EigenvalueBinder):
+    """A node whose value depends on the target's coefficients."""
+
+
+class TargetForm(SpectralSum, OverTarget):
     """<beta, f(Sigma) beta>: each eigenvalue has the square of the target's coefficient."""
 
 

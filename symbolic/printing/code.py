@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import sympy as sp
 
 from symbolic.core.errors import InputError, suggest
+from symbolic.matrices.filters import Filtered
 from symbolic.matrices.spectral import TargetForm
 from symbolic.printing.programs.lowering import Program
 from symbolic.printing.programs.source import source
@@ -34,6 +35,11 @@ def to_code(definitions: Mapping[str, sp.Expr], target: str) -> str:
     program = Program(DIALECTS[target])
     for name, formula in definitions.items():
         formula = sp.sympify(formula, strict=True)
+        if formula.has(Filtered):
+            raise InputError(
+                f"{name} is an integral round the spectrum of X.T*X, and has no generated code.",
+                "Get its values from phicurve.evaluate or phicurve.curve.",
+            )
         comment = "The coefficients are the target's, in the basis of the eigenvectors."
         program.define(name, formula, comment * formula.has(TargetForm))
     return source(program.functions, DIALECTS[target])

@@ -46,6 +46,7 @@ from symbolic.matrices.declared import (
     PowerNorm,
     PseudoInverse,
 )
+from symbolic.matrices.filters import Filtered, FilteredTrace, Repeated
 from symbolic.matrices.nodes import (
     MatrixAtom,
     MatrixFunction,
@@ -335,6 +336,10 @@ class _Writer:
                 body = self._function_of(self.covariance, part.summand)
                 image = self.target if part.summand == 1 else join("*", body, self.target)
                 return call("dot", self.target, image)
+            case Filtered():
+                return call("equivalent", self._filtered(part))
+            case Repeated():
+                return Power(*map(self.tree, part.args))
             case EffectiveRidge():
                 return self._fixed_point(*part.args)
             case Quantity():
@@ -343,6 +348,14 @@ class _Writer:
 
     def _function_of(self, matrix: Node, function: sp.Expr) -> Node:
         return replace(self, known={**self.known, EIGENVALUE: matrix}).tree(function)
+
+    def _filtered(self, node: Filtered) -> Node:
+        gram = join("*", Transpose(Name("X")), Name("X"))
+        matrices = zip((self.covariance, gram) * 2, node.factors, strict=True)
+        body = join("*", *(self._function_of(m, f) for m, f in matrices if f != 1))
+        if isinstance(node, FilteredTrace):
+            return call("tr", body)
+        return call("dot", self.target, join("*", body, self.target))
 
     def _trace(self, matrix: sp.Expr, size: sp.Expr) -> Node:
         scalars, factors = matrix.args_cnc()

@@ -13,10 +13,12 @@ from itertools import product
 
 import sympy as sp
 
+from symbolic.algebra.domain import Domain
 from symbolic.algebra.polynomials import Intractable
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.errors import OutOfReach
 from symbolic.core.statements import Comparison, Problem
+from symbolic.matrices.filters import Filtered, entire_at_zero
 from symbolic.matrices.spectral import (
     EffectiveRidge,
     FixedPoint,
@@ -63,12 +65,35 @@ def regimes(problem: Problem, *, has_zeros: bool = False) -> list[RootCase]:
     moves_inside = not nodes.free_symbols <= parts.free_symbols - bound
     if moves_inside or parts.has(FixedPoint) or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
         raise OutOfReach
-    cases = _name_roots(RootCase(description="", problem=problem), 1, has_zeros)
+    cases = _name_roots(_name_filters(RootCase(description="", problem=problem)), 1, has_zeros)
     return [_eliminate(_name_sums(case, has_zeros)) for case in cases]
 
 
 def _parts(regime: RootCase) -> sp.Tuple:
     return sp.Tuple(*regime.problem.parts, *(s for pair in regime.equations for s in pair))
+
+
+def _name_filters(regime: RootCase) -> RootCase:
+    """Of a sum with a function of X'X, only linearity and an evident sign are kept."""
+    nodes = _parts(regime).atoms(Filtered)
+    if any(None in map(entire_at_zero, node.factors[1::2]) for node in nodes):
+        raise OutOfReach
+    opened = {node: node.by_terms() for node in nodes}
+    letters = {
+        part: sp.Dummy("filtered", real=True) for part in sp.Tuple(*opened.values()).atoms(Filtered)
+    }
+    values = {node: terms.xreplace(letters) for node, terms in opened.items()}
+    regime = regime.map(values)
+    signs = (value >= 0 for node, value in values.items() if _is_nonnegative(node))
+    assumptions = (*regime.problem.assumptions, *signs)
+    return replace(regime, problem=replace(regime.problem, assumptions=assumptions))
+
+
+def _is_nonnegative(node: Filtered) -> bool:
+    outer, first, middle, second = node.factors
+    signed = [outer, middle] if first == second else [outer, first] if second == 1 else [-1]
+    domain = Domain.of([], node.free_symbols | {EIGENVALUE})
+    return all(-1 not in domain.signs(sp.S(factor)) for factor in signed)
 
 
 def _name_roots(regime: RootCase, number: int, has_zeros: bool) -> Iterator[RootCase]:

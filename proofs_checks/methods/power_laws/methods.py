@@ -29,7 +29,7 @@ from symbolic.core.errors import OutOfReach
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Point, Rate
 from symbolic.matrices.nodes import MatrixAtom
-from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm
+from symbolic.matrices.spectral import EffectiveRidge, OverTarget, SpectralSum
 from symbolic.modelling.model import Measured
 from symbolic.modelling.question import Question
 from symbolic.printing.from_sympy import expression_text
@@ -82,7 +82,7 @@ def by_exponents(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     """A proof or a witness by exponents, and for a rate a check of either by slopes."""
     theory = model_theory(inquiry)
     question, spectrum = theory.question, theory.settings.spectrum
-    needed = {"spectrum", *(["target"] if theory.problem.parts.has(TargetForm) else [])}
+    needed = {"spectrum", *(["target"] if theory.problem.parts.has(OverTarget) else [])}
     is_given = spectrum is not None and needed.isdisjoint(theory.settings.open_parts)
     if not (spectrum and is_given and handles(question, spectrum)):
         return

@@ -30,7 +30,7 @@ from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, contradiction
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
-from symbolic.matrices.spectral import EffectiveRidge, TargetForm
+from symbolic.matrices.spectral import EffectiveRidge, OverTarget
 from symbolic.modelling.model import is_random
 from symbolic.modelling.parameters import d, lam
 from symbolic.modelling.question import Question
@@ -186,7 +186,7 @@ class SettingSource:
 
     def listed(self, needed: sp.Basic) -> Iterator[Setting | None] | None:
         """Every setting, if there are finitely many and few; None stands for one left unclear."""
-        depends = {"spectrum": (EigenvalueBinder, OperatorNorm), "target": (TargetForm,)}
+        depends = {"spectrum": (EigenvalueBinder, OperatorNorm), "target": (OverTarget,)}
         if any(needed.has(*depends[part], MatrixTrace) for part in self.open_parts):
             return None
         ranges = [self._range(symbol) for symbol in self.symbols(needed)]

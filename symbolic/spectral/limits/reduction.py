@@ -10,6 +10,7 @@ from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import TRENDS_OF, Comparison, Obligation, Problem, Rate
+from symbolic.matrices.filters import Filtered
 from symbolic.spectral.limits.argument import Argument
 from symbolic.spectral.limits.continuity import by_continuity
 from symbolic.spectral.limits.leading import SmallTerm, leading_term
@@ -32,6 +33,8 @@ def without_limits(problem: Problem, *, has_zeros: bool = False) -> LimitFree:
     statement = problem.statement
     if not (isinstance(statement, Rate) or statement.has(sp.Limit)):
         return LimitFree(problem)
+    if statement.has(Filtered):
+        raise OutOfReach
     plain = (a for a in problem.assumptions if not a.has(EigenvalueBinder))
     argument = Argument(domain=Domain.of(plain), has_zeros=has_zeros)
     statement = statement.map(

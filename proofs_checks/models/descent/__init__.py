@@ -1,0 +1,1 @@
+"""Gradient descent on least squares, stopped after t steps."""

@@ -1,0 +1,1 @@
+"""Gradient flow on least squares, stopped at a time t."""
