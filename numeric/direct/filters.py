@@ -20,7 +20,7 @@ Entry = tuple[Finite, Finite, Finite, Finite]
 _FIRST_COUNT = 16
 # The circle is this many times as far out as the roots that it must enclose.
 _CLEARANCE = 3
-_STEPS_A_TERM = 0.3
+_STEPS_AN_ENTRY, _STEPS_A_PAIR = 6, 16
 
 
 def filtered_sum(
@@ -30,7 +30,7 @@ def filtered_sum(
     filters: Sequence[sp.Expr],
     values: dict[str, Finite],
 ) -> Rounded:
-    """The error is estimated by doubling the nodes, which squares it."""
+    """Half as many nodes again raise the relative error to a power of 1.5 or more."""
     mp = of.mp
 
     def number(value: Finite) -> Any:
@@ -43,16 +43,19 @@ def filtered_sum(
     functions = [_function(mp, f, known) for f in filters]
     count, before = _FIRST_COUNT, None
     while True:
-        of.spend(_STEPS_A_TERM * count * (4 * len(entries) + count * (len(filters) - 1)))
+        pairs = 2 * count**2 * (len(filters) - 1)
+        of.spend(
+            _STEPS_AN_ENTRY * count * len(filters) * (len(entries) + 4) + _STEPS_A_PAIR * pairs
+        )
         value, spread = _on_circle(mp, number(n), columns, functions, count)
         result = Rounded(mp.mpf(value)._mpf_, of.bits)
         noise = size_of(Rounded(mp.mpf(spread)._mpf_, of.bits)) - (of.bits - 16) * BIT
         if before is not None:
             change = size_of(result - before)
-            if change < result.size - of.goal // 2 * BIT or change < noise:
-                squared = result.size - int(1.5 * (result.size - change))
-                return result.widened(max(squared, noise))
-        count, before = 2 * count, result
+            if change < result.size - of.goal * 3 // 4 * BIT or change < noise:
+                error = result.size - int(1.35 * (result.size - change))
+                return result.widened(max(error, noise))
+        count, before = count * 3 // 2, result
 
 
 def _on_circle(

@@ -26,10 +26,11 @@ from symbolic.matrices.filters import Filtered, FilteredForm, Repeated, entire_a
 from symbolic.matrices.spectral import EffectiveRidge
 
 MAX_EIGENVALUES = 20_000
-_MAX_NODES = 4000
+_MAX_NODES = 2000
 _GUARD_BITS = 32
 _BOUND_BITS = 64
 _MOST_ARCS = 20_000
+_MOST_OVERESTIMATE = 1000
 _NEWTON_STEPS = 12
 
 
@@ -116,11 +117,15 @@ def _total(
     goal = (ctx.prec - _GUARD_BITS // 2) * math.log(2)
     if (plan := plan_loop(*edges, floats.spare < 0, sizes, 2 / goal)) is None:
         return UNKNOWN
-    loop = plan.loop
+    if (loop := plan.loop).half_count(goal + 2 * plan.log_loss) > _MAX_NODES:
+        return UNKNOWN
     tolerances = [arb(float(scale[0]) - goal - plan.log_loss).exp() for scale in plan.log_scales]
-    peaks = [_peak(f, loop) for f in filters]
+    peaks = [_peak(f, loop, s[0]) for f, s in zip(filters, plan.log_scales, strict=True)]
     gains = [float((peak / t).log()) for peak, t in zip(peaks, tolerances, strict=True)]
-    if not all(map(math.isfinite, gains)) or (count := loop.half_count(max(gains))) > _MAX_NODES:
+    if (
+        not all(map(math.isfinite, gains))
+        or (count := loop.half_count(max(gains))) > 2 * _MAX_NODES
+    ):
         return UNKNOWN
     with ctx.workprec(ctx.prec + _GUARD_BITS + int(3 * plan.log_loss)):
         angles = _array(acb.pi() * (2 * k + 1) / (2 * count) for k in range(count))
@@ -178,7 +183,7 @@ def _distance(point: acb, loop: Loop) -> arb:
     return distance.min(point.abs_lower()) if loop.skips_zero else distance
 
 
-def _peak(function: sp.Expr, loop: Loop) -> arb:
+def _peak(function: sp.Expr, loop: Loop, log_scale: float) -> arb:
     """A bound on |f(s) s'/(s - x)| on both sides of the strip, for all x in the spectrum."""
     with ctx.workprec(_BOUND_BITS):
         size, peak, pieces = _size(function), arb(0), math.ceil(12 / min(loop.width, 1))
@@ -189,8 +194,11 @@ def _peak(function: sp.Expr, loop: Loop) -> arb:
             side, k, pieces = arcs.pop()
             point, slope = loop.at(acb(arb.pi() * arb(k + 0.5, 0.5) / pieces), side, acb)
             bound = size(point) * slope.abs_upper() / _distance(point, loop)
-            if bound.is_finite():
+            expected = size(point.mid()).max(arb(float(log_scale)).exp())
+            if bound.is_finite() and size(point) < _MOST_OVERESTIMATE * expected:
                 peak = peak.max(bound.upper())
+            elif pieces > _MOST_ARCS**2:
+                break
             else:
                 arcs += [(side, 2 * k, 2 * pieces), (side, 2 * k + 1, 2 * pieces)]
     return UNKNOWN
@@ -219,10 +227,11 @@ def _compiled(function: sp.Expr) -> Callable[[acb], acb]:
 def _rational(
     function: sp.Expr, loop: Loop, points: Numbers, slopes: Numbers, peak: arb, tolerance: arb
 ) -> _Rational:
-    """The rule's error is Theorem 3.2 of Trefethen and Weideman (2014). Tiny terms join it."""
+    """Below `peak` in a strip of half-width a, N nodes err by 2 peak/(e^(aN) - 1) at most."""
     count = 2 * len(points)
     weights = _array(map(_compiled(function), points)) * slopes / acb(0, count)
     shares = [2 * w.abs_upper() / _distance(s, loop) for w, s in zip(weights, points, strict=True)]
+    # Terms too small to matter join the error, which saves their roots.
     kept = np.array([not share * count < tolerance for share in shares])
     error = 2 * peak / (arb(STRIP) * loop.width * count).expm1() + sum(_array(shares)[~kept])
     return _Rational(np.flatnonzero(kept), weights[kept], error, sum(shares, error))

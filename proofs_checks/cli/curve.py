@@ -28,7 +28,8 @@ def command(
         str | None, typer.Option(help="One curve for each value, as in 'lam=0.001,0.1'.")
     ] = None,
     best_lam: Annotated[
-        bool, typer.Option("--best-lam", help="Find the ridge of least risk at every point.")
+        bool,
+        typer.Option("--best-lam", help="Find the ridge, or the stopping time, of least risk."),
     ] = False,
     norm: Annotated[float | None, typer.Option(help="Find the ridge at which N is this.")] = None,
     simulate: Annotated[bool, typer.Option("--simulate", help="Add measured means.")] = False,

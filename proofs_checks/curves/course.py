@@ -47,12 +47,17 @@ class Course:
         return self.study.model
 
     @property
+    def regulariser(self) -> sp.Symbol | None:
+        """The ridge, or else the stopping time."""
+        parameters = self.model.parameters if self.model else ()
+        return next((p.symbol for p in parameters if p.symbol == lam or p.is_stopping_time), None)
+
+    @property
     def is_regression(self) -> bool:
-        """Whether the model has a risk and a norm that depend on n samples and a ridge."""
+        """Whether the model has a risk and a norm that depend on n samples and a regulariser."""
         model = self.model
-        return bool(
-            model and {"R", "N"} <= set(model.quantities) and {n, lam} <= set(model.symbols)
-        )
+        has_both = model and {"R", "N"} <= set(model.quantities) and n in model.symbols
+        return bool(has_both) and self.regulariser is not None
 
     @property
     def sweeps_a_size(self) -> bool:

@@ -1,6 +1,7 @@
 """From a sweep to the data of its figure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from numeric.figures.data import Axis, Line, Plot, Reference
 from numeric.spectra.spectrum import Array
 from proofs_checks.curves.course import Course
 from proofs_checks.curves.measuring import Measurements
-from proofs_checks.curves.tuning import best_ridges
+from proofs_checks.curves.tuning import at_ridges, best_ridges
+from proofs_checks.models.registry import GENERAL_REGRESSION, model_kit
 from symbolic.core.errors import InputError, suggest
 from symbolic.modelling.parameters import d, lam, n, p
 
@@ -81,11 +83,11 @@ def plot_of(
     axis, places = _axis(course)
     regimes = _regimes(course)
     ridges = course.values([lam if course.knows(lam) else 1], course.points)[0]
-    lines = []
+    lines, own = [], "" if course.regulariser in (lam, None) else course.study.require_model().name
     for member, rows in enumerate(np.arange(len(places)).reshape(len(course.family), -1)):
         lines.append(
             Line(
-                label=f"{course.each} = {course.family[member]:g}" if course.each else "",
+                label=f"{course.each} = {course.family[member]:g}" if course.each else own,
                 places=places[rows],
                 regimes=regimes[rows],
                 has_pole=not ridges[rows].any(),
@@ -94,12 +96,35 @@ def plot_of(
                 stderr={k: v[rows] for k, v in (measured.stderr if measured else {}).items()},
             )
         )
+    if course.regulariser not in (lam, None) and names:
+        lines += _beside_early_stopping(course, lines[0], names, columns)
     return Plot(
         axis=axis,
         lines=tuple(lines),
         expressions=tuple(course.formulas),
         references=_limiting_curves(course) if "cubics" in kinds else (),
     )
+
+
+def _beside_early_stopping(
+    course: Course, first: Line, names: Sequence[str], columns: Mapping[str, Array]
+) -> Iterator[Line]:
+    """Ridge regression along a sweep of the time, or the best time along any other."""
+    rows = slice(len(first.places))
+    points = {symbol: column[rows] for symbol, column in course.points.items()}
+    time = course.regulariser
+    if course.swept == time and not course.each:
+        ridge = model_kit(GENERAL_REGRESSION).theory
+        ridges = course.values([n], points)[0] / np.maximum(points[time], 1 / _HUGE_RIDGE)
+        values = course.values([ridge.quantities[q] for q in names], points | {lam: ridges})
+        label = f"ridge at n/{time}"
+    elif (best := columns.get(f"best_{time}")) is not None:
+        values = [at_ridges(course, points, best[rows], name) for name in names]
+        label = f"best {time}"
+    else:
+        return
+    theory = dict(zip(names, values, strict=True))
+    yield replace(first, label=label, theory=theory, mean={}, stderr={})
 
 
 def _has_width(course: Course) -> bool:

@@ -22,7 +22,7 @@ class Landmark:
     """A notable point: `at` gives the place, and `values` the quantities there.
 
     `kind` is "minimum" or "maximum" (a turning point of the one quantity in `values`),
-    "transition", "best lam" or "wanted norm".
+    "transition", "best lam", "best t" or "wanted norm".
     """
 
     kind: str

@@ -19,6 +19,8 @@ def trace(course: Course, *, best_lam: bool, norm: float | None, progress: Progr
     """The theory along the course. The ridge is tuned once if it is swept, else at every row."""
     if (best_lam or norm is not None) and not course.is_regression:
         raise InputError("Only a regression model has a ridge to tune.", "Use --model ridge.")
+    if norm is not None and course.regulariser != lam:
+        raise InputError("Only a ridge is tuned to a norm.", "Sweep t, and read N off.", "norm")
     if norm is not None and not (isinstance(norm, int | float) and 0 < norm < np.inf):
         raise InputError(f"{norm} is not a squared norm.", "Give a positive number.", "norm")
     values = course.values(list(course.formulas.values()), course.points, progress)
@@ -37,7 +39,7 @@ def trace(course: Course, *, best_lam: bool, norm: float | None, progress: Progr
         warnings.append("Assumptions do not limit a sweep: every point is evaluated.")
     if best_lam or norm is not None:
         course.study.setting(map(course.quantity, _RISK_AND_NORM), moving=course.points)
-    if course.is_regression and course.swept == lam:
+    if course.is_regression and course.swept == course.regulariser:
         found += _tuned_once(course, best_lam or "R" in main, norm, warnings)
     else:
         columns |= _tuned_by_row(course, best_lam, norm)
@@ -61,7 +63,8 @@ def _tuned_once(
     course: Course, best_lam: bool, norm: float | None, warnings: list[str]
 ) -> list[Landmark]:
     points, count = {course.each: course.family} if course.each else {}, len(course.family)
-    choices = {"best lam": best_ridges(course, points, count)} if best_lam else {}
+    tuned = course.swept
+    choices = {f"best {tuned}": best_ridges(course, points, count)} if best_lam else {}
     if norm is not None:
         choices["wanted norm"] = ridges_for_norm(course, points, count, norm)
         largest = at_ridges(course, points, np.zeros(count), "N")
@@ -75,7 +78,7 @@ def _tuned_once(
         found += [
             Landmark(
                 kind=kind,
-                at={s.name: float(column[i]) for s, column in {lam: ridges, **points}.items()},
+                at={s.name: float(column[i]) for s, column in {tuned: ridges, **points}.items()},
                 values={name: float(column[i]) for name, column in there.items()},
             )
             for i in np.flatnonzero(~np.isnan(ridges))
@@ -87,8 +90,8 @@ def _tuned_by_row(course: Course, best_lam: bool, norm: float | None) -> dict[st
     points, columns = course.points, {}
     count = len(points[course.swept])
     if best_lam:
-        columns["best_lam"] = ridges = best_ridges(course, points, count)
-        columns["R_at_best_lam"] = at_ridges(course, points, ridges, "R")
+        columns[f"best_{course.regulariser}"] = ridges = best_ridges(course, points, count)
+        columns[f"R_at_best_{course.regulariser}"] = at_ridges(course, points, ridges, "R")
     if norm is not None:
         columns["lam_for_norm"] = ridges = ridges_for_norm(course, points, count, norm)
         columns["R_at_norm"] = at_ridges(course, points, ridges, "R")

@@ -18,6 +18,7 @@ class Parameter:
     Zero and infinity enter only through `let`. A size takes whole values in witnesses and
     simulations. When the problem grows m-fold, the parameter is multiplied by m^`growth`.
     Quantities that need an optional parameter are left out of a listing that does not give it.
+    A stopping time regularises in place of a ridge, and is tuned like one.
     """
 
     symbol: sp.Symbol
@@ -28,6 +29,7 @@ class Parameter:
     may_be_infinite: bool = False
     minimum: int | None = None
     is_optional: bool = False
+    is_stopping_time: bool = False
 
     @property
     def name(self) -> str:

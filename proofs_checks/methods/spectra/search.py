@@ -106,8 +106,11 @@ def _try(problem: Problem, provisos: Sequence[sp.Basic], sample: Sample | None) 
         return _Tried(
             undefined if isinstance(error, Undefined) else Truth.UNKNOWN, sample, str(error)
         )
-    for bits in (_BITS, 4 * _BITS):
+    # A strict gap shows at low precision, and is as certain there.
+    for bits in (*[_BITS_FOR_A_SIGN] * (statement.operator != "=="), _BITS, 4 * _BITS):
         trial = try_at(statement, sample.point, (bits,), sample.rules)
+        if trial.finding in (Truth.HOLDS, Truth.FAILS):
+            return _Tried(trial.finding, sample)
         if trial.finding is Truth.UNDEFINED:
             return _Tried(undefined, sample, trial.reason)
         if trial.finding is Truth.TIE and statement.left == statement.right:

@@ -17,7 +17,7 @@ t = sp.Symbol("t", positive=True, integer=True)
 def descent() -> Model:
     own = (
         Parameter(symbol=eta, meaning="step size"),
-        Parameter(symbol=t, meaning="number of steps", may_be_zero=True),
+        Parameter(symbol=t, meaning="number of steps", may_be_zero=True, is_stopping_time=True),
     )
     summary = "gradient descent on least squares, stopped after t steps"
     return filter_model("descent", summary, own, (1 - eta * EIGENVALUE / n) ** t)

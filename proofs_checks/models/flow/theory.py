@@ -14,6 +14,6 @@ t = sp.Symbol("t", positive=True)
 
 @cache
 def flow() -> Model:
-    time = Parameter(symbol=t, meaning="time", may_be_zero=True)
+    time = Parameter(symbol=t, meaning="time", may_be_zero=True, is_stopping_time=True)
     summary = "gradient flow on least squares, stopped at time t"
     return filter_model("flow", summary, (time,), sp.exp(-t * EIGENVALUE / n))
