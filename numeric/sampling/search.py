@@ -89,6 +89,13 @@ class Search:
         ties = (trial.point for trial in self.passed if trial.finding is Truth.TIE)
         return next((p for p in ties if defined_at(self._obligations, p)), None)
 
+    def unseparated(self) -> Point | None:
+        """A point of ordinary size where the sides must differ, and seemed equal."""
+        unclear = (
+            t for t in self._tried.values() if t.finding is Truth.UNKNOWN and t.is_strict_tie
+        )
+        return next((t.point for t in unclear if all(map(_is_ordinary, t.point.values()))), None)
+
     def count_up(self, count: int, budget: Budget) -> Point | None:
         """Try the smallest whole values one by one: among them a failure may stand alone."""
         size = len(self.region.symbols)

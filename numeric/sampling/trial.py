@@ -47,6 +47,7 @@ class Trial:
     digits: int = 0
     left_is_larger: bool = False
     reason: str = ""
+    is_strict_tie: bool = False
 
 
 def has_binders(comparison: Comparison) -> bool:
@@ -117,7 +118,8 @@ def try_at(
         if strict or at_a_jump:
             exact = truth(comparison, point, rules=rules, max_bits=precisions[-1])
             finding = {True: Truth.HOLDS, False: Truth.FAILS, None: Truth.UNKNOWN}[exact]
-            return Trial(point=point, finding=finding, digits=precisions[0] * 3 // 10)
+            digits = precisions[0] * 3 // 10
+            return Trial(point=point, finding=finding, digits=digits, is_strict_tie=strict)
     except (Undefined, Unsupported) as error:
         # A total that is infinite has a value, but not one that balls can compare.
         is_infinite = isinstance(error, Divergent) and error.sign

@@ -107,10 +107,8 @@ def _total(
     middle: Numbers,
     null_root: Callable[[], arb],
 ) -> arb:
-    floats = Population(
-        *(float(x) for x in (population.n, population.spare)),
-        *(a.astype(float) for a in (population.eigenvalues, population.counts)),
-    )
+    columns = population.eigenvalues.astype(float), population.counts.astype(float)
+    floats = Population(float(population.n), float(population.spare), *columns)
     if (edges := _edges(population, floats)) is None:
         return UNKNOWN
     sizes = [log_size(f, lambda part: sp.lambdify(EIGENVALUE, part, "numpy")) for f in filters]

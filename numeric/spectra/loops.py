@@ -48,7 +48,7 @@ class Loop:
 
     def half_count(self, log_gain: float) -> int:
         """The nodes above the axis that make the error e^-`log_gain` times the integrand."""
-        return math.ceil(max(log_gain, 1) / (2 * STRIP * self.width))
+        return math.ceil(max(log_gain, 1) / (2 * STRIP * float(self.width)))
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ def plan_loop(
     best = int(np.argmin(np.nan_to_num(costs, nan=np.inf)))
     if not np.isfinite(costs[best]):
         return None
-    chosen = (float(a[best, 0]) for a in (margins, widths))
-    loop = Loop(float(lows[best, 0]), top, *chosen, bool(skips[best, 0]))
+    chosen = [float(a[best, 0]) for a in (lows, margins, widths)]
+    loop = Loop(chosen[0], top, chosen[1], chosen[2], bool(skips[best, 0]))
     return LoopPlan(loop, scales, float(np.asarray(losses)[best]))
 
 

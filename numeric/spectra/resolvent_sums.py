@@ -47,7 +47,8 @@ class Population:
 
     def single(self, z: Numbers, weights: Numbers) -> Numbers:
         """The weighted trace of h at each root."""
-        return np.sum([self.multiply(h, weights[k, None])[:, 0] for k, h in self._resolvents(z)], 0)
+        parts = [self.multiply(h, weights[k, None])[:, 0] for k, h in self._resolvents(z)]
+        return np.asarray(np.sum(parts, axis=0))
 
     def double(self, z: Numbers, other: Numbers, weights: Numbers, middle: Numbers) -> Numbers:
         """The weighted trace of the equivalent of two resolvents with `middle` between them."""

@@ -12,12 +12,10 @@ from symbolic.equivalents.words import (
     gram_function,
     has_role,
     is_diagonal,
-    rotations,
-    rows,
 )
 from symbolic.matrices.filters import FilteredForm, FilteredTrace, entire_at_zero
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, Role, transpose
-from symbolic.matrices.words import Word
+from symbolic.matrices.words import Word, rotations, rows
 from symbolic.modelling.model import Model
 
 _MOST_FILTERS = 2

@@ -18,6 +18,7 @@ from symbolic.matrices.nodes import (
     MatrixInverse,
     Role,
     has_random_matrix,
+    transpose,
 )
 from symbolic.matrices.spectral import at_eigenvalue
 from symbolic.matrices.traits import reverse

@@ -4,6 +4,7 @@ from numeric.sampling.search import Search
 from numeric.sampling.shrinking import shrink
 from proofs_checks.kernel.checks import Layer
 from proofs_checks.kernel.evidence import Evidence, Sample, Stuck, Support, Witness, hole_at
+from proofs_checks.kernel.wording import named_place
 from symbolic.core.budget import Budget
 
 _SEARCH = "counterexample search"
@@ -25,6 +26,9 @@ def searched(search: Search, budget: Budget, *, has_proof: bool = False) -> Evid
     signs = {trial.left_is_larger for trial in search.passed if trial.margin > 0}
     if search.comparison.operator == "!=" and len(signs) > 1 and not has_proof:
         detail = "Each side is the larger somewhere, so they may meet. Try < or > on each part."
+        return Stuck(layer=layer, method=_SEARCH, detail=detail)
+    if search.comparison.operator == "!=" and not has_proof and (tie := search.unseparated()):
+        detail = f"The sides could not be told apart{named_place(Sample(tie).described)}."
         return Stuck(layer=layer, method=_SEARCH, detail=detail)
     points, least = len(search.passed), min(trial.digits for trial in search.passed)
     detail = f"It held at {points} point{'s' * (points > 1)}, to at least {least} digits."

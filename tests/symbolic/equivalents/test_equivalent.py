@@ -97,7 +97,7 @@ def test_an_inverse_without_a_ridge_carries_its_condition():
 
 def test_least_squares_has_no_bias():
     model = declare(isotropic(), [], estimator="(X.T*X)^-1*X.T*y").model
-    assert model.quantities["R"] == sp.Piecewise((s2 * d / (n - d), n > d))
+    assert model.quantities["R"].args == ((s2 * d / (n - d), n > d),)
 
 
 def test_names_come_with_their_equations():
