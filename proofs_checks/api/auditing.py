@@ -24,6 +24,7 @@ from symbolic.language.tree import (
     Node,
     Number,
 )
+from symbolic.meaning.reading import notation_of
 from symbolic.meaning.slips import Slip, slips
 from symbolic.meaning.statements import split
 from symbolic.printing.text import to_text
@@ -156,13 +157,23 @@ def _bare(side: Node) -> Node:
 
 
 def _planted(result: Result, seed: int) -> Iterator[tuple[Claim, Slip]]:
+    # A slip is written in plain text, which shows neither premises nor the notation of sorts.
+    stated = {
+        key: tuple(condition.text for condition in result.conditions if condition.kind in kinds)
+        for key, kinds in (("declare", ("declare", "inferred")), ("assume", ("assume",)))
+    }
+    setup = replace(result.claim.setup, declare=stated["declare"], assume=stated["assume"])
+    notation = notation_of(None, declare=setup.declare)
     by_kind: dict[str, list[Slip]] = {}
     for tree in result.trees:
         for link in split(tree):
-            for slip in slips(link):
+            for slip in slips(link, notation):
                 if _up_to_constants(slip.tree) != _up_to_constants(link):
                     by_kind.setdefault(slip.kind, []).append(slip)
     rng = Random(f"{seed} {result.name}")
     shuffled: Sequence[list[Slip]] = [rng.sample(group, len(group)) for group in by_kind.values()]
     for slip in (slip for turn in zip_longest(*shuffled) for slip in turn if slip):
-        yield replace(result.claim, steps=(to_text(slip.tree),), expect="refuted"), slip
+        yield (
+            replace(result.claim, steps=(to_text(slip.tree),), setup=setup, expect="refuted"),
+            slip,
+        )

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from numbers import Number
@@ -141,8 +141,8 @@ def as_text(value: object, where: str) -> str:
 
 
 def with_facts_of(setup: Setup, *values: object) -> Setup:
-    """The setup, assuming what sympy objects say of their symbols: a sign, or being whole."""
-    parts = (part for v in values for part in (v if isinstance(v, list | tuple) else [v]))
+    """The setup, assuming what sympy objects say of their symbols: a sort, sign or being whole."""
+    parts = [part for v in values for part in (v if isinstance(v, list | tuple) else [v])]
     symbols: list[Any] = sorted({s for p in parts for s in getattr(p, "free_symbols", ())}, key=str)
     signs = {
         "positive": ">",
@@ -152,14 +152,38 @@ def with_facts_of(setup: Setup, *values: object) -> Setup:
         "nonzero": "!=",
     }
     assume, integers = list(setup.assume), list(setup.integers)
+    declare = list(setup.declare)
+    for part in filter(_is_sympy, parts):
+        declare += _sorts_in(part)
     for symbol in symbols:
+        if symbol.is_Matrix or not symbol.is_commutative or getattr(symbol, "is_Indexed", False):
+            continue
         name = as_text(symbol, "claim")
+        # A sequence's sign is on its label, and holds for every term.
+        is_label = f"{name}: sequence" in declare
+        subject, scope = (f"{name}[i]", " for all i") if is_label else (name, "")
         known = (
-            f"{name} {sign} 0" for fact, sign in signs.items() if symbol.assumptions0.get(fact)
+            f"{subject} {sign} 0{scope}"
+            for fact, sign in signs.items()
+            if symbol.assumptions0.get(fact)
         )
         assume += islice(known, 1)
-        integers += [name] if symbol.is_integer else []
-    return replace(setup, assume=tuple(assume), integers=tuple(integers))
+        integers += [name] if symbol.is_integer and not is_label else []
+    declared = tuple(dict.fromkeys(declare))
+    return replace(setup, assume=tuple(assume), integers=tuple(integers), declare=declared)
+
+
+def _sorts_in(expression: Any) -> Iterator[str]:
+    import sympy as sp
+
+    for matrix in sp.ordered(expression.atoms(sp.MatrixSymbol)):
+        rows, columns = (as_text(size, "claim") for size in matrix.shape)
+        shape = f"vector({rows})" if columns == "1" else f"matrix({rows}, {columns})"
+        yield f"{matrix.name}: {shape}"
+    for symbol in sp.ordered(expression.atoms(sp.Symbol)):
+        yield from [] if symbol.is_commutative else [f"{symbol.name}: matrix"]
+    for term in sp.ordered(expression.atoms(sp.Indexed)):
+        yield f"{term.base.label}: sequence"
 
 
 def texts(values: object, where: str) -> tuple[str, ...]:

@@ -154,6 +154,8 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     scope, model = study.context.scope, study.model
     yield from cautions(study.trees, study.context.assumed, scope)
     yield from dict.fromkeys(note for link in links for note in _on_constants(link, study))
+    if inferred := [c.text for c in study.conditions() if c.kind == "inferred"]:
+        yield f"Inferred from the notation: {'; '.join(inferred)}."
     if model is None:
         return
     yield from study.idle_lets()

@@ -64,6 +64,8 @@ def compare_formula(old: RecordedFormula, new: RecordedFormula, setup: Setup, ru
     declared = ("model", "estimator", "designs", "matrices")
     if changed := [key for key in declared if old.setup.get(key) != new.setup.get(key)]:
         return failed(f"its {changed[0]} changed, though the recorded values did not")
+    if old.setup.get("declare") != new.setup.get("declare"):
+        return failed("its declarations changed")
     result = run_claim(_equality(old, new, setup.folder), replace(run, hints=False))
     if result.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
         return Entry(name=old.name, passed=True, detail=f"rewritten; equality is {result.verdict}")

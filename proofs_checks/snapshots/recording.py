@@ -20,7 +20,9 @@ from proofs_checks.studies.study import Study
 from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Comparison, Problem
+from symbolic.matrices.declared import has_sorts
 from symbolic.printing.from_sympy import expression_text
+from symbolic.printing.text import to_text
 
 DIGITS = 30
 _POINTS = 3
@@ -40,18 +42,23 @@ def record_formula(name: str, text: str, setup: Setup) -> Iterator[RecordedFormu
         return expression_text(part, model=study.model, **study.matrix_names)
 
     context = study.context
+    sorts = [c.text for c in study.conditions() if c.kind in ("declare", "inferred")]
     stated: dict[str, Any] = {
         "model": setup.model,
         "let": {symbol.name: written(value) for symbol, value in context.fixed.items()},
-        "assume": [written(condition) for condition in context.conditions()],
+        "assume": [*map(to_text, context.assumed)]
+        if sorts
+        else [*map(written, context.conditions())],
+        "declare": sorts,
         "integers": sorted(context.scope.integers - set(context.scope.definitions)),
     }
     for name_used in sorted(context.scope.reached_from(study.spectrum_names) & set(setup.let)):
         stated["let"].setdefault(name_used, setup.let[name_used])
     stated |= {key: _storable(getattr(setup, key)) for key in _CARRIED}
     found = (_reference(text, setup, point) for point in _points(expression, study))
-    references = tuple(islice(filter(None, found), _POINTS))
-    if not references:
+    # No table of numbers gives a vector or a function a value, so there a proof must do.
+    references = () if has_sorts(expression) else tuple(islice(filter(None, found), _POINTS))
+    if not (references or has_sorts(expression)):
         rule = "No point was found at which it has a value."
         raise InputError(rule, "State its domain with assume.", f"formula {name}")
     yield RecordedFormula(

@@ -6,6 +6,10 @@ from symbolic.language.tree import Asymptotic, Call, Chain, Name, Node, free_nam
 from symbolic.meaning.scope import Scope
 
 _INFINITY = "oo"
+_BY_HABIT = {
+    "digamma": "psi is the digamma function",
+    "Phi": "Phi is the normal distribution function",
+}
 
 
 def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
@@ -18,6 +22,9 @@ def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> It
     parts = [part for tree in trees for part in walk(tree)]
     free = scope.reached_from(n for tree in trees for n in free_names(tree))
     constrained = {name for tree in assumed for name in names(tree)}
+    for function, meaning in _BY_HABIT.items():
+        if any(isinstance(part, Call) and part.function == function for part in parts):
+            yield f"{meaning} here. For another function of that name, declare or define it."
     if "e" in free - constrained - scope.definitions.keys():
         yield "e is a symbol here, and stands for every real number. Euler's number is exp(1)."
     for name in sorted(free & {part.function for part in parts if isinstance(part, Call)}):

@@ -6,10 +6,17 @@ They serve twice: as repairs to try on a refuted claim, and as mutants that a ch
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
+from symbolic.language.notation import STANDARD, Notation
+from symbolic.language.shapes import Form, form
 from symbolic.language.tree import (
+    APPLY,
     BINDERS,
+    EXTREMA,
+    FOR_ALL,
+    INDEX,
     Call,
     Chain,
     Infix,
@@ -23,6 +30,7 @@ from symbolic.language.tree import (
     is_condition,
     is_product,
     is_sum,
+    join,
     names,
     walk,
     whole,
@@ -30,9 +38,12 @@ from symbolic.language.tree import (
 )
 from symbolic.printing.text import to_text
 
-Kind = Literal["sign", "power", "factor", "symbol", "term", "relation"]
+Kind = Literal[
+    "sign", "power", "factor", "symbol", "term", "relation", "transpose", "order", "index"
+]
 Edit = Callable[[Node, list[str]], Iterator[Node]]
 
+_BINDING = (*BINDERS, *EXTREMA, FOR_ALL)
 _TWO = whole(2)
 _CONSTANTS = {"pi", "oo"}
 _OTHER_RELATIONS = {"<": ("<=", ">"), "<=": (">=",), ">": (">=", "<"), ">=": ("<=",)}
@@ -47,7 +58,7 @@ class Slip:
     description: str
 
 
-def slips(tree: Node) -> Iterator[Slip]:
+def slips(tree: Node, notation: Notation = STANDARD) -> Iterator[Slip]:
     """Each distinct variant with one slip, the commonest kinds first.
 
     >>> from symbolic.language.parser import parse
@@ -57,11 +68,15 @@ def slips(tree: Node) -> Iterator[Slip]:
     bound = {
         node.arguments[1].name
         for node in walk(tree)
-        if isinstance(node, Call) and node.function in BINDERS
+        if isinstance(node, Call) and node.function in _BINDING
         if isinstance(node.arguments[1], Name)
     }
-    symbols, seen = sorted(names(tree) - _CONSTANTS - bound), {tree}
-    for kind, edit in _EDITS.items():
+    calls = (node for node in walk(tree) if isinstance(node, Call))
+    heads = {c.arguments[0] for c in calls if c.function in (APPLY, INDEX, "grad")}
+    fixed = _CONSTANTS | bound | {head.name for head in heads if isinstance(head, Name)}
+    symbols, seen = sorted(names(tree) - fixed), {tree}
+    edits: dict[Kind, Edit] = {**_EDITS, "order": lambda node, _: _swapped(node, notation)}
+    for kind, edit in edits.items():
         for variant, old, new in _everywhere(tree, edit, symbols):
             if variant not in seen:
                 seen.add(variant)
@@ -73,7 +88,7 @@ def _everywhere(node: Node, edit: Edit, symbols: list[str]) -> Iterator[tuple[No
     yield from ((new, node, new) for new in edit(node, symbols))
     parts = children(node)
     for index, part in enumerate(parts):
-        if not (index == 1 and isinstance(node, Call) and node.function in BINDERS):
+        if not (index == 1 and isinstance(node, Call) and node.function in _BINDING):
             for changed, old, new in _everywhere(part, edit, symbols):
                 yield with_children(node, _with(parts, index, changed)), old, new
 
@@ -183,6 +198,29 @@ def _relations(node: Node, _: list[str]) -> Iterator[Node]:
             yield from (_switched(node, index, new) for new in _OTHER_RELATIONS.get(operator, ()))
 
 
+def _transposes(node: Node, _: list[str]) -> Iterator[Node]:
+    if isinstance(node, Transpose):
+        yield node.operand
+
+
+def _swapped(node: Node, notation: Notation) -> Iterator[Node]:
+    """Two neighbouring matrices in the other order."""
+    if isinstance(node, Infix) and is_product(node):
+        factors = node.operands
+        for i, pair in enumerate(pairwise(factors)):
+            if all(form(factor, notation) is Form.MATRIX for factor in pair):
+                yield with_children(node, (*factors[:i], *pair[::-1], *factors[i + 2 :]))
+
+
+def _indices(node: Node, _: list[str]) -> Iterator[Node]:
+    if isinstance(node, Call) and node.function == INDEX:
+        for place, index in enumerate(node.arguments[1:], start=1):
+            if not isinstance(index, Number):
+                shifted = [join(sign, index, whole(1)) for sign in "+-"]
+                for new in index.operands[:1] if isinstance(index, Infix) else shifted:
+                    yield with_children(node, _with(node.arguments, place, new))
+
+
 _EDITS: dict[Kind, Edit] = {
     "sign": _signs,
     "power": _powers,
@@ -190,4 +228,6 @@ _EDITS: dict[Kind, Edit] = {
     "term": _terms,
     "symbol": _symbols,
     "relation": _relations,
+    "transpose": _transposes,
+    "index": _indices,
 }

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
-from symbolic.matrices.declared import LeastEigenvalue
+from symbolic.matrices.declared import SHARED_SIZE, LeastEigenvalue
 from symbolic.matrices.nodes import (
     MatrixFunction,
     MatrixInverse,
@@ -36,7 +36,12 @@ class Value:
     def __str__(self) -> str:
         if self.shape is None or self.shape[0] == ANY:
             return "a scalar" if self.shape is None else "the identity"
-        return f"a {self.shape[0]} x {self.shape[1]} matrix"
+        rows, columns = ("any" if size == SHARED_SIZE else size for size in self.shape)
+        if 1 in self.shape:
+            size = rows if self.shape[1] == 1 else columns
+            vector = "a vector" if self.shape[1] == 1 else "a transposed vector"
+            return vector if size == "any" else f"{vector} of size {size}"
+        return "a square matrix" if rows == columns == "any" else f"a {rows} x {columns} matrix"
 
 
 def matrix_value(matrix: sp.Expr) -> Value:

@@ -7,6 +7,7 @@ from itertools import count
 from types import MappingProxyType
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
@@ -164,6 +165,8 @@ class _Writer:
             return self.known.get(part) or _CONSTANTS[part]
         if part.func in _FUNCTIONS:
             return call(_FUNCTIONS[part.func], *map(self.tree, part.args))
+        if found := self._sympys_matrices(part):
+            return found
         match part:
             case sp.Symbol():
                 if not is_name(part.name):
@@ -195,6 +198,27 @@ class _Writer:
                 return call("cases", *map(self.tree, parts))
         found = self._declared(part) or self._analysis(part) or self._matrices(part)
         return found or self._rewritten(part)
+
+    def _sympys_matrices(self, part: sp.Basic) -> Node | None:
+        """A user's own matrix expressions and indexed terms. sympy counts entries from 0."""
+        match part:
+            case sp.MatrixSymbol():
+                return self.tree(sp.Symbol(part.name))
+            case sp.Indexed():
+                return call(INDEX, self.tree(part.base.label), *map(self.tree, part.indices))
+            case MatrixElement():
+                return call(INDEX, *map(self.tree, (part.parent, part.i + 1, part.j + 1)))
+            case sp.Identity() | sp.ZeroMatrix():
+                return Name("I") if isinstance(part, sp.Identity) else whole(0)
+            case sp.Transpose():
+                return Transpose(self.tree(part.arg))
+            case sp.MatPow():
+                return Power(self.tree(part.base), self.tree(part.exp))
+            case sp.MatMul() | sp.MatAdd():
+                return join("*" if isinstance(part, sp.MatMul) else "+", *map(self.tree, part.args))
+            case sp.Trace() | sp.Determinant() if part.has(sp.MatrixSymbol):
+                return call("tr" if isinstance(part, sp.Trace) else "det", self.tree(part.arg))
+        return None
 
     def _declared(self, part: sp.Basic) -> Node | None:
         match part:
