@@ -89,7 +89,9 @@ def as_plain(context: Context, problem: Problem) -> Problem | None:
 
 def _candidates(link: Link, context: Context, budget: Budget) -> Iterator[Candidate]:
     scope = context.scope
-    changes = [(to_text(slip.tree), context, slip.tree) for slip in slips(link.tree)]
+    changes = [
+        (to_text(slip.tree), context, slip.tree) for slip in slips(link.tree, context.notation)
+    ]
     parameters = [symbol.name for symbol in context.fixed]
     for name in sorted(
         scope.reached_from([*names(link.tree), *parameters]) & set(scope.definitions)

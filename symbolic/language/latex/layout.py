@@ -119,7 +119,7 @@ def _standard(token: Token) -> Token:
 def _kept(token: Token, stack: list[Token], place: Place) -> str:
     """What remains of the token, if anything. What belongs to it is taken off the stack."""
     command, following = token.text, stack[-1].text if stack else ""
-    if command + following in DIGRAPHS:
+    if command + following in DIGRAPHS and not (command == ">" and stack[-1].gap):
         return DIGRAPHS[command + stack.pop().text]
     if following == "*" and command in (r"\operatorname", r"\tag", r"\hspace"):
         stack.pop()
