@@ -22,7 +22,7 @@ MISREAD = tomllib.loads((Path(__file__).parents[2] / "cases" / "misread.toml").r
     ("latex", "plain", "sorts"),
     [
         (r"x^T y \le \|x\|\|y\|", "x.T*y <= norm(x)*norm(y)", "x, y: vector"),
-        (r"<u, v> = \mathbf{u} \cdot v", "dot(u, v) == dot(u, v)", "u, v: vector"),
+        (r"<u, v> = u \cdot v", "dot(u, v) == dot(u, v)", "u, v: vector"),
         (r"\|t x + (1-t) y\| \ge 0", "norm(t*x + (1 - t)*y) >= 0", "x, y: vector"),
         (r"\|x\|_1 \le \sqrt{d}", "norm(x, 1) <= sqrt(d)", "x: vector(d)"),
         (r"\sum_i x_i = \|x\|", "sum(x[i], i, 1, d) == norm(x)", "x: vector(d)"),
