@@ -101,3 +101,17 @@ def test_a_proof_lists_its_oracles():
 def test_no_method_makes_a_verdict():
     sources = Path(methods.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if "Verdict" in path.read_text()] == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup"),
+    [
+        ("limit(floor(x)/floor(x), x, 0) == 1", {}),
+        (
+            "sum(-4/3 + 1/(k - 4) - 1/(k - 4), k, 2, n) != -8/3",
+            {"assume": ["-1 <= n <= 3"], "integers": ["n"]},
+        ),
+    ],
+)
+def test_points_do_not_support_what_they_could_not_see(claim, setup):
+    assert decided(claim, **setup).verdict == "undecided"

@@ -118,10 +118,13 @@ def the_opposite(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
 def doubts(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     """Points cannot support a claim that has no value between them, or is false beyond them."""
     work = inquiry.shared(_Work)
-    if work.proof is not None or not work.search.passed:
+    if not work.search.passed:
         return
-    if (gap := work.gap()) is not None and gap.point is not None:
+    # Points say nothing of a part that was cancelled inside a limit.
+    if (gap := work.gap()) is not None and (gap.point is not None or gap.obligation.near):
         yield left_open(gap, Layer.PRECISION)
+        return
+    if work.proof is not None:
         return
     share, start = budget.at_most(_LIMIT_SECONDS), work.search.passed[0].point
     if (x := attempt(lambda: fails_far_out(work.goal, start, share), share.remaining)) is not None:
