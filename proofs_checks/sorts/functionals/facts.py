@@ -168,10 +168,8 @@ class Facts:
         given = [*(c for c in self.ground if not (is_side and c.has(*RANGED))), *more]
         totals = [*outermost(written, (*FUNCTIONALS, Product))]
         goal, given = self._aligned(goal, given)
-        present = sp.Tuple(goal, *(() if is_side else given))
-        given += self.instances(
-            sp.Tuple(goal, *(c for c in present if reach or c.has(*MEANS))), reach
-        )
+        present = [c for c in given if not is_side and (reach or c.has(*MEANS))]
+        given += self.instances(sp.Tuple(goal, *map(self.normal, more), *present), reach)
         if is_side:
             given = [c for c in given if not c.has(*RANGED) or goal.has(*RANGED) or c.is_Equality]
         goal, given = self._aligned(goal, given)

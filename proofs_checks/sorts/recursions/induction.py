@@ -7,6 +7,7 @@ from functools import cached_property
 import sympy as sp
 
 from proofs_checks.sorts.functionals.facts import Facts
+from proofs_checks.sorts.functionals.strategies import by_the_assumptions
 from proofs_checks.sorts.recursions.strengthening import stronger_gaps
 from symbolic.algebra.constraints import (
     NONNEGATIVE,
@@ -75,8 +76,8 @@ class Ascent:
             stronger = Constraint(gap, claim.signs)
             link = None
             if stronger != claim:
-                linking = self.facts.assuming(stronger.relation)
-                if (link := linking.follows(claim.relation)) is None:
+                link = self.facts.follows(claim.relation, stronger.relation)
+                if link is None or not self.facts.has_value(gap):
                     continue
             if proof := self.climb(stronger, at_length):
                 how = f"By induction on {self.last.name} from {brief(self.first)}, {stronger}"
@@ -90,7 +91,7 @@ class Ascent:
         if not (self.facts.has_value(start.expr) and self.stepping.has_value(here.expr)):
             return None
         step = self._step(here, at_length)
-        base = step and self.facts.follows(start.relation, at_length=True)
+        base = step and by_the_assumptions(start.relation, self.facts)
         if step is None or base is None:
             return None
         return Step(Rule.SPLIT, None, "The base", (base,)), Step(
