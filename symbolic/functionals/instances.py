@@ -1,9 +1,10 @@
 """The values at which an assumption about every index, or every number, is worth taking."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import sympy as sp
 
+from symbolic.algebra.constraints import conjuncts
 from symbolic.functionals.functional import is_term
 from symbolic.functionals.linearity import LONGEST_UNROLLED
 from symbolic.matrices.declared import Entry, ForAll
@@ -11,6 +12,15 @@ from symbolic.meaning.chance import depends_on_chance
 
 # For each symbolic part of an index, the least and the greatest number that is added to it.
 Spans = dict[sp.Expr, tuple[int, int]]
+
+
+def one_by_one(assumptions: Iterable[sp.Basic]) -> Iterator[sp.Basic]:
+    """Each relation as an assumption of its own, so that it is taken where its own terms occur."""
+    for assumption in conjuncts(assumptions):
+        if isinstance(assumption, ForAll):
+            yield from (ForAll(*assumption.args[:2], p) for p in one_by_one([assumption.args[2]]))
+        else:
+            yield assumption
 
 
 def indices_in(part: sp.Basic) -> set[sp.Expr]:

@@ -1,5 +1,6 @@
 """Fresh names for sums, means, terms and random variables, which leave a simpler claim."""
 
+from functools import lru_cache
 from itertools import count
 
 import sympy as sp
@@ -22,12 +23,18 @@ from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
 from symbolic.meaning.values import matrix_value
 
 _NUMBERS = count()
+_REMEMBERED = 5000
 
 
 def has_functionals(part: sp.Basic) -> bool:
     """Whether it holds a sum, a mean, a term or a random variable."""
     declared = part.atoms(Declared)
     return bool(part.has(*FUNCTIONALS, *RANGED)) or any(is_term(d) or d.is_chance for d in declared)
+
+
+@lru_cache(_REMEMBERED)
+def _symbol(node: sp.Expr, name: str) -> sp.Symbol:
+    return sp.Dummy(name, real=True)
 
 
 class Names:
@@ -41,12 +48,11 @@ class Names:
         self.nodes: dict[sp.Expr, sp.Expr] = {}
         self.signs: list[sp.Basic] = []
 
-    def condition(self, condition: sp.Basic) -> sp.Basic:
-        """An assumption in these names, or true if they cannot say it."""
-        if condition.has(ForAll, Independent):
-            is_kept = not (self.everything or has_functionals(condition))
-            return condition if is_kept else sp.true
-        return self.of(condition)
+    def conditions(self, assumed: list[sp.Basic]) -> list[sp.Basic]:
+        """The assumptions that these names can say, and the signs of the names."""
+        kept = [c for c in assumed if c.has(ForAll) and not (self.everything or has_functionals(c))]
+        named = [self.of(c) for c in assumed if not c.has(ForAll, Independent)]
+        return [*kept, *named, *self.signs]
 
     def of(self, part: sp.Basic) -> sp.Basic:
         if not (has_sorts(part) or part.has(*RANGED)):
@@ -74,7 +80,7 @@ class Names:
         name = node.name if isinstance(node, Declared) else "v" if isinstance(node, Entry) else "S"
         name = f"{name.split('_')[0]}_{len(self.nodes) + 1}"
         if node.is_commutative:
-            symbol = sp.Dummy(name, real=True)
+            symbol = _symbol(node, name)
             if -1 not in evident_signs(node) or squared_vector(node) is not None:
                 self.signs.append(relation(symbol, ">=", 0))
             return symbol

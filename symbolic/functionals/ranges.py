@@ -7,7 +7,14 @@ import sympy as sp
 
 from symbolic.core.nodes import Product
 from symbolic.core.relations import relation
-from symbolic.functionals.functional import RANGED, Functional, is_transparent, outermost
+from symbolic.functionals.functional import (
+    RANGED,
+    SUMS,
+    Functional,
+    is_transparent,
+    outermost,
+    pulled_out,
+)
 from symbolic.functionals.instances import indices_in
 from symbolic.functionals.linearity import Knowledge
 
@@ -65,6 +72,19 @@ def _unshifted(node: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
 def _rank(place: sp.Expr, index: sp.Symbol) -> tuple[str, sp.Expr]:
     offset, moving = place.xreplace({index: _PLACE}).as_coeff_Add()
     return str(moving), offset
+
+
+def by_columns(node: sp.Expr) -> sp.Expr:
+    """The sum over low <= j <= i <= high, with i inside. Any other sum stays as it is."""
+    rows, body = Functional.apart(node)
+    for inner in outermost(body, SUMS):
+        columns, kernel = Functional.apart(inner)
+        kernel = pulled_out(body, inner, kernel)
+        (low, high), (first, last) = rows.ends, columns.ends
+        if kernel is not None and (lag := rows.index - last).is_Integer and first + lag == low:
+            later = Functional(rows.index, (columns.index + lag, high))
+            return Functional(columns.index, (first, high - lag))(later(kernel))
+    return node
 
 
 def one_further(part: sp.Basic, n: sp.Symbol, known: Knowledge) -> sp.Basic:

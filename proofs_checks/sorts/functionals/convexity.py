@@ -69,17 +69,6 @@ def _readings(body: sp.Expr, family: Family) -> Iterator[tuple[sp.Expr, sp.Expr,
                 yield weight, function, inner[0]
         if isinstance(factor, sp.log):
             yield weight, -sp.log(_Z), 1 / factor.args[0]
-        base, power = factor.as_base_exp()
-        for other in points:
-            root, lower = other.as_base_exp()
-            if (
-                Abs(root) == Abs(base)
-                and power.is_Rational
-                and lower.is_Rational
-                and family.has_sign(other)
-                and family.has_sign(factor)
-            ):
-                yield weight, _Z ** (power / lower), other
     for point in points:
         function = outside_means(body, {point: _Z})
         if (

@@ -11,7 +11,7 @@ from symbolic.core.nodes import Abs, Cases, Max
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.functionals.chances import has_mean, variables
-from symbolic.functionals.functional import outside_means
+from symbolic.functionals.functional import FUNCTIONALS, outermost, outside_means
 from symbolic.matrices.declared import Expectation
 from symbolic.meaning.chance import depends_on_chance
 
@@ -77,6 +77,8 @@ def by_chernoff(goal: sp.Basic, facts: Facts) -> Step | None:
     if (found := threshold(goal.lts.args[0])) is None or depends_on_chance(goal.gts):
         return None
     (quantity, level), most = found, goal.gts
+    if not (most.has(sp.exp) or level.has(sp.log)):
+        return None
     sides = [quantity.args[0], -quantity.args[0]] if isinstance(quantity, Abs) else [quantity]
     for slope in _slopes(level, most):
         powers = [sp.exp(slope * (side - level)) for side in sides]
@@ -97,7 +99,7 @@ def by_chernoff(goal: sp.Basic, facts: Facts) -> Step | None:
 
 
 def _slopes(level: sp.Expr, most: sp.Expr) -> Iterator[sp.Expr]:
-    names = {mean: sp.Dummy(real=True) for mean in sp.Tuple(level, most).atoms(Expectation)}
+    names = {n: sp.Dummy(real=True) for n in outermost(sp.Tuple(level, most), FUNCTIONALS)}
     level, most = level.xreplace(names), most.xreplace(names)
     for x in sp.ordered(level.free_symbols & most.free_symbols - set(names.values())):
         if not x.is_integer and level.diff(x) != 0:

@@ -4,36 +4,31 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 import sympy as sp
 
-from proofs_checks.methods.comparisons.goals import Goal, goals_of
-from proofs_checks.methods.comparisons.prover import Prover
-from proofs_checks.methods.inquiry import Inquiry
-from proofs_checks.methods.totals.side_goals import all_of
-from proofs_checks.sorts.lemmas import lemma
+from proofs_checks.sorts.functionals.simpler import Simpler
 from symbolic.algebra.constraints import conjuncts
-from symbolic.algebra.domain import Domain
-from symbolic.algebra.lemmas import is_algebraic
 from symbolic.core.budget import Budget
 from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import OutOfReach
 from symbolic.core.nodes import Product
-from symbolic.core.proofs import Rule, Step, no_points
+from symbolic.core.proofs import Step
 from symbolic.core.relations import relation
 from symbolic.functionals.chances import support, variables
 from symbolic.functionals.expansion import expanded
 from symbolic.functionals.functional import FUNCTIONALS, MEANS, RANGED, Functional, outermost
 from symbolic.functionals.instances import indices_in, spans_of, values_for
 from symbolic.functionals.linearity import normal_form
-from symbolic.functionals.naming import Names, eliminated, has_functionals
+from symbolic.functionals.naming import eliminated, has_functionals
 from symbolic.functionals.ranges import common_pieces
 from symbolic.matrices.declared import ForAll, has_sorts
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse
 from symbolic.meaning.chance import depends_on_chance
 
 _DEEPEST_SIDE_CONDITION = 4
-_SECONDS_FOR_TACTICS, _SECONDS_FOR_SORTS = 1.5, 2.5
+_TOTALS = (*FUNCTIONALS, Product)
 
 Strategy = Callable[[sp.Basic, "Facts"], Step | None]
 
@@ -42,7 +37,7 @@ Strategy = Callable[[sp.Basic, "Facts"], Step | None]
 class Work:
     """What one attempt shares. `oracles` are those that any side condition has rested on."""
 
-    inquiry: Inquiry
+    simpler: Simpler
     budget: Budget
     prove: Strategy
     oracles: set[str] = field(default_factory=set)
@@ -53,25 +48,36 @@ class Work:
 class Facts:
     """The `conditions` hold, and have values. Those on random variables hold almost surely.
 
-    `tried` names the strategies that led here, and may not be used again.
+    `tried` names the strategies that led here, and may not be used again. `at_length`, the
+    slower methods for simpler sorts are asked too.
     """
 
     conditions: tuple[sp.Basic, ...]
     work: Work
     tried: frozenset[str] = frozenset()
+    at_length: bool = False
     values: dict[sp.Expr, sp.Expr] = field(default_factory=dict)
     _known: dict[sp.Basic, bool] = field(default_factory=dict, init=False)
     _normal: dict[sp.Basic, sp.Basic] = field(default_factory=dict, init=False)
+    _signs: dict[sp.Expr, list[sp.Basic]] = field(default_factory=dict, init=False)
     _wider: dict[object, "Facts"] = field(default_factory=dict, init=False)
 
     def assuming(self, *conditions: sp.Basic) -> "Facts":
         more = tuple(c for c in conjuncts(conditions) if c not in self.conditions)
         if more and more not in self._wider:
-            self._wider[more] = replace(self, conditions=(*self.conditions, *more))
+            wider = self._wider[more] = replace(self, conditions=(*self.conditions, *more))
+            wider._known.update((c, True) for c, holds in self._known.items() if holds)
+            wider._signs.update((node, signs) for node, signs in self._signs.items() if signs)
         return self._wider[more] if more else self
 
     def after(self, strategy: str) -> "Facts":
-        return replace(self, tried=self.tried | {strategy})
+        return self.changed(tried=self.tried | {strategy})
+
+    def changed(self, **settings: Any) -> "Facts":
+        """The same facts and all that is known of them, searched in another way."""
+        other = replace(self, **settings)
+        vars(other).update(_known=self._known, _normal=self._normal, _signs=self._signs)
+        return other
 
     def with_values(self) -> "Facts":
         """With the value of each sum or mean that an equation gives outright."""
@@ -138,57 +144,46 @@ class Facts:
 
         return [c for a in self.conditions if isinstance(a, ForAll) for c in taken(a)]
 
-    def signs(self, node: sp.Expr) -> Iterator[sp.Basic]:
+    def signs(self, node: sp.Expr) -> list[sp.Basic]:
         """A total has the sign of its terms."""
+        if node not in self._signs:
+            self._signs[node] = list(self._sign_of(node))
+        return self._signs[node]
+
+    def _sign_of(self, node: sp.Expr) -> Iterator[sp.Basic]:
         functional, body = Functional.apart(node)
-        inside = self.assuming(*functional.inside)
-        for strict, weak in ((">", ">="), ("<", "<="))[: 1 if isinstance(node, Product) else 2]:
+        inside, is_product = self.assuming(*functional.inside), isinstance(node, Product)
+        for strict, weak in ((">", ">="), ("<", "<="))[: 1 if is_product else 2]:
             if body.is_commutative and inside.knows(relation(body, weak, 0)):
-                is_filled = isinstance(node, Product) or self.knows(
-                    relation(functional.mass, ">", 0)
-                )
+                is_filled = is_product or self.knows(relation(functional.mass, ">", 0))
                 is_strict = is_filled and inside.knows(relation(body, strict, 0))
                 yield sp.Rel(node, 0, strict if is_strict else weak, evaluate=False)
                 return
 
     def follows(
-        self,
-        goal: sp.Basic,
-        *more: sp.Basic,
-        reach: int = 0,
-        is_side: bool = False,
-        at_length: bool = False,
+        self, goal: sp.Basic, *more: sp.Basic, reach: int = 0, is_side: bool = False
     ) -> Step | None:
         """By the methods for simpler sorts, from the facts, their instances and `more`."""
         if self.work.budget.spent:
             raise OutOfReach
         if is_side and not has_sorts(goal) and not goal.has(*RANGED):
-            return self._of_numbers(goal, [c for c in self.ground if not has_sorts(c)], False)
-        written, goal = goal, self.normal(goal)
-        given = [*(c for c in self.ground if not (is_side and c.has(*RANGED))), *more]
-        totals = [*outermost(written, (*FUNCTIONALS, Product))]
-        goal, given = self._aligned(goal, given)
+            plain = [c for c in self.ground if not (has_sorts(c) or c.has(*RANGED))]
+            return self.work.simpler.proof(goal, plain, at_length=False)
+        totals = [*outermost(goal, _TOTALS)]
+        is_local = is_side and not goal.has(*RANGED)
+        given = [c for c in self.ground if not (is_local and c.has(*RANGED))]
+        goal, given = self._aligned(goal, [*given, *more])
         present = [c for c in given if not is_side and (reach or c.has(*MEANS))]
-        given += self.instances(sp.Tuple(goal, *map(self.normal, more), *present), reach)
-        if is_side:
-            given = [c for c in given if not c.has(*RANGED) or goal.has(*RANGED) or c.is_Equality]
+        given += self.instances(sp.Tuple(goal, *given[len(given) - len(more) :], *present), reach)
         goal, given = self._aligned(goal, given)
-        totals += outermost(sp.Tuple(goal, *(() if is_side else given)), (*FUNCTIONALS, Product))
+        totals += outermost(sp.Tuple(goal, *(() if is_side else given)), _TOTALS)
         given += (sign for node in dict.fromkeys(totals) for sign in self.signs(node))
         goal, given = self._aligned(goal, given)
         given += (c for v in variables(sp.Tuple(goal, *given)) for c in support(v))
         goal, given = eliminated(goal, list(conjuncts(given)))
         goal, *given = (self._opened(part) for part in (goal, *given))
-        names = Names(everything=True)
-        plain = names.of(goal), [*map(names.condition, given), *names.signs]
-        proof = self._of_numbers(*plain, at_length)
-        names = Names(everything=False)
-        if proof is None and at_length and has_sorts(simpler := names.of(goal)):
-            kept = [c for c in self.conditions if isinstance(c, ForAll)]
-            conditions = [*map(names.condition, (*given, *kept)), *names.signs]
-            budget = self.work.budget.at_most(_SECONDS_FOR_SORTS)
-            proof = lemma(self.work.inquiry, simpler, conditions, budget)
-        return proof
+        given += (c for c in self.conditions if isinstance(c, ForAll))
+        return self.work.simpler.proof(goal, given, at_length=self.at_length and not is_side)
 
     def _aligned(self, goal: sp.Basic, given: list[sp.Basic]) -> tuple[sp.Basic, list[sp.Basic]]:
         parts = sp.Tuple(*map(self.normal, (goal, *given)))
@@ -201,21 +196,3 @@ class Facts:
         condition = self.normal(condition)
         powers = (p for p in outermost(condition, (sp.Pow,)) if p.exp.is_Add)
         return condition.xreplace({power: expanded(power, self.knows) for power in powers})
-
-    def _of_numbers(self, goal: sp.Basic, given: list[sp.Basic], at_length: bool) -> Step | None:
-        if sp.false in given:
-            return no_points()
-        domain, budget = Domain.of(given, goal.free_symbols), self.work.budget
-        if goal.free_symbols and not at_length:
-            domain = domain.about(goal.free_symbols)
-
-        def proof_of(part: Goal) -> Step | None:
-            prover = Prover()
-            proof = prover.quickly(part, budget)
-            parts = (part.expr, *(c.expr for c in domain.constraints))
-            if proof or not at_length or (prover.leads and all(map(is_algebraic, parts))):
-                return proof
-            return prover.prove(part, budget.at_most(_SECONDS_FOR_TACTICS * budget.scale))
-
-        proofs = all_of(map(proof_of, goals_of(goal, domain)))
-        return None if proofs is None else Step(Rule.SPLIT, None, "", proofs)

@@ -1,5 +1,6 @@
 """What positivity says of the sums and means in a claim: each rule is F(g) >= 0 for some g >= 0."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from symbolic.core.relations import relation
 from symbolic.functionals.chances import has_mean, support, variables
 from symbolic.functionals.expansion import expanded
 from symbolic.functionals.functional import FUNCTIONALS, Functional, outermost
+from symbolic.functionals.instances import indices_in
 from symbolic.functionals.ranges import common_pieces
 from symbolic.matrices.nodes import MatrixTrace, transpose
 
@@ -26,11 +28,16 @@ def bound(left: sp.Expr, operator: str, right: sp.Expr, why: str) -> Step:
 
 @dataclass(frozen=True)
 class Family:
-    """The `bodies` to which a claim applies one functional. `present` are its normal nodes."""
+    """The `bodies` to which a claim applies one functional.
+
+    `present` are its normal nodes, and `indices` those at which its goal names a term.
+    """
 
     functional: Functional
     bodies: list[sp.Expr]
     present: set[sp.Expr]
+    indices: set[sp.Expr]
+
     facts: Facts
 
     @cached_property
@@ -67,7 +74,9 @@ def families_in(claim: sp.Basic, facts: Facts) -> list[Family]:
     families: dict[tuple[sp.Expr, ...], Family] = {}
     for node in (*outermost(claim, FUNCTIONALS), *sp.ordered(present)):
         functional, body = Functional.apart(node)
-        family = families.setdefault(functional.ends, Family(functional, [], present, facts))
+        family = families.setdefault(
+            functional.ends, Family(functional, [], present, indices_in(claim.args[0]), facts)
+        )
         body = family.functional.own(functional, body)
         if body.is_commutative and has_mean(body) and body not in family.bodies:
             family.bodies.append(body)
@@ -158,3 +167,43 @@ def moment_determinants(family: Family) -> Iterator[Step]:
             determinant = a * d * f + 2 * b * c * e - a * e**2 - d * c**2 - f * b**2
             why = f"by the moment matrix of {', '.join(map(brief, three))}"
             yield bound(determinant, ">=", sp.S.Zero, why)
+
+
+def hoelder(family: Family) -> Iterator[Step]:
+    """Where |c| = a^s b^(1 - s), with 0 < s < 1, the total of c is at most that of the totals."""
+    total, knows = family.functional, family.facts.knows
+    monomials = {body: _exponents(body) for body in (sp.S.One, *family.bodies) if not body.is_Add}
+    for first, second in combinations(filter(family.has_sign, monomials), 2):
+        a, b = monomials[first], monomials[second]
+        for cross, c in monomials.items():
+            bases = list(sp.ordered({*a, *b, *c}))
+            shares = [sp.cancel((c[x] - b[x]) / (a[x] - b[x])) for x in bases if a[x] != b[x]]
+            if not shares or shares[0] == sp.S.Half or total.moves(s := shares[0]):
+                continue
+            gaps = [sp.cancel(s * a[x] + (1 - s) * b[x] - c[x]) for x in bases]
+            needs = [
+                relation(s, ">", 0),
+                relation(s, "<", 1),
+                *(relation(g, "==", 0) for g in gaps),
+            ]
+            if sp.false not in needs and family.facts.has_value(s) and all(map(knows, needs)):
+                q = s.q if s.is_Rational else 1
+                most = total(first) ** (q * s) * total(second) ** (q * (1 - s))
+                yield bound(Abs(total(cross)) ** q, "<=", most, "by Hoelder's inequality")
+
+
+def _exponents(monomial: sp.Expr) -> Counter[sp.Expr]:
+    found = Counter[sp.Expr]()
+    for base, power in (f.as_base_exp() for f in sp.Mul.make_args(monomial) if f != 1):
+        found[Abs(base)] += power
+    return found
+
+
+def single_terms(family: Family) -> Iterator[Step]:
+    """A sum of terms that are not negative is at least each of those that the claim names."""
+    total = family.functional
+    for index in sp.ordered(family.indices if total.ends else ()):
+        if all(family.facts.knows(c.xreplace({total.index: index})) for c in total.inside):
+            for body in filter(family.has_sign, family.bodies):
+                term = body.xreplace({total.index: index})
+                yield bound(total(body), ">=", term, "as no term is negative")

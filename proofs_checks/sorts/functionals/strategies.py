@@ -11,8 +11,10 @@ from proofs_checks.sorts.functionals.facts import Facts
 from proofs_checks.sorts.functionals.moments import (
     cauchy_schwarz,
     families_in,
+    hoelder,
     moment_determinants,
     products_of_assumptions,
+    single_terms,
 )
 from symbolic.algebra.constraints import NONZERO, Constraint, brief
 from symbolic.core.nodes import Abs
@@ -21,24 +23,33 @@ from symbolic.core.relations import relation
 from symbolic.functionals.expansion import squared_vector
 from symbolic.functionals.functional import (
     FUNCTIONALS,
+    SUMS,
     Functional,
     distributed,
     gathered,
     outermost,
 )
+from symbolic.functionals.instances import indices_in
+from symbolic.functionals.ranges import by_columns
 from symbolic.matrices.declared import LeastEigenvalue, PowerNorm, has_sorts
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
+from symbolic.meaning.chance import depends_on_chance
 
-_RULES = ((products_of_assumptions, cauchy_schwarz, tails), (moment_determinants, jensen, chords))
+_RULES = (
+    (products_of_assumptions, cauchy_schwarz, tails),
+    (moment_determinants, hoelder, single_terms, jensen, chords),
+)
 
 
 def by_linearity(goal: sp.Basic, facts: Facts) -> Step | None:
-    return _named(facts.follows(goal), "linearity")
+    scaled = goal.is_Relational and facts.normal(goal).has(sp.exp)
+    given = [*facts.ground, *facts.instances(sp.Tuple(goal, facts.normal(goal)))] if scaled else []
+    return _named(_in_any_scale(goal, [], given, facts), "linearity")
 
 
 def by_the_assumptions(goal: sp.Basic, facts: Facts) -> Step | None:
-    """With all methods for the simpler sorts, and one more step of each recursion."""
-    proof = facts.follows(goal, reach=1) or facts.follows(goal, at_length=True)
+    """With one more step of each recursion."""
+    proof = facts.follows(goal, reach=1) if indices_in(goal) or not goal.free_symbols else None
     return _named(proof, "the assumptions at the indices that occur")
 
 
@@ -57,11 +68,9 @@ def by_positivity(goal: sp.Basic, facts: Facts) -> Step | None:
     for rules in _RULES:
         more = [step for rule in rules for family in families for step in rule(family)]
         bounds += more
-        at_length = rules is _RULES[-1]
+
         relations = list(dict.fromkeys(step.goal for step in bounds))
-        if (more or at_length) and (
-            proof := _in_any_scale(goal, relations, given, facts, at_length)
-        ):
+        if more and (proof := _in_any_scale(goal, relations, given, facts)):
             shown = dict.fromkeys(replace(step, goal=brief(step.goal)) for step in bounds)
             how = "These bounds hold, and with linearity they give the claim"
             return Step(Rule.MONOTONE, None, how, (*shown, proof), "moment inequalities")
@@ -69,14 +78,18 @@ def by_positivity(goal: sp.Basic, facts: Facts) -> Step | None:
 
 
 def _in_any_scale(
-    goal: sp.Basic, bounds: list[sp.Basic], given: list[sp.Basic], facts: Facts, at_length: bool
+    goal: sp.Basic, bounds: list[sp.Basic], given: list[sp.Basic], facts: Facts
 ) -> Step | None:
-    if facts.normal(goal).has(sp.exp) and (scaled := in_logarithms(goal, facts)) is not None:
+    if (
+        goal.is_Relational
+        and facts.normal(goal).has(sp.exp)
+        and (scaled := in_logarithms(goal, facts)) is not None
+    ):
         logarithms = (in_logarithms(c, facts) for c in (*bounds, *given) if c.has(sp.exp))
         more = [c for c in logarithms if c is not None]
-        if proof := facts.follows(scaled, *bounds, *more, at_length=at_length):
+        if proof := facts.follows(scaled, *bounds, *more):
             return proof
-    return facts.follows(goal, *bounds, at_length=at_length) if bounds else None
+    return facts.follows(goal, *bounds)
 
 
 def in_logarithms(condition: sp.Basic, facts: Facts) -> sp.Basic | None:
@@ -137,6 +150,9 @@ def _each_term(
     ):
         options.append(body)
     options += [tilted for each in options[:1] for tilted in _tilted(each, functional, facts)]
+    for weight, value in _assumed_totals(functional, facts) if rest != 0 else ():
+        if facts.knows(relation(value, "!=", 0)) and (is_filled or not claim.strict):
+            options.insert(0, body + rest * weight / value)
     inside = facts.assuming(*functional.inside)
     if not functional.ends:
         inside = inside.after("term_by_term")
@@ -150,24 +166,24 @@ def _each_term(
     return None
 
 
+def _assumed_totals(functional: Functional, facts: Facts) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """The bodies whose totals an equation gives, with those values."""
+    for node, value in facts.values.items():
+        other, body = Functional.apart(node)
+        if other.ends == functional.ends and body.is_commutative:
+            yield functional.own(other, body), value
+
+
 def _tilted(body: sp.Expr, functional: Functional, facts: Facts) -> Iterator[sp.Expr]:
     """Less its tangent in a quantity whose total is assumed. That adds nothing to the total."""
-    z = sp.Dummy(real=True)
-    for node, value in facts.values.items():
-        other, quantity = Functional.apart(node)
-        if other.ends == functional.ends and quantity.is_commutative:
-            quantity = functional.own(other, quantity)
-            names = {n: sp.Dummy(real=True) for n in outermost(body, FUNCTIONALS)}
-            curve = body.xreplace({**names, quantity: z})
-            if curve.has(z) and not has_sorts(curve) and not functional.moves(curve):
-                centre = value / functional.mass
-                slope = curve.diff(z).xreplace({z: centre, **{v: n for n, v in names.items()}})
-                if (
-                    slope != 0
-                    and not slope.has(sp.Derivative, sp.Subs)
-                    and facts.has_value(slope * centre)
-                ):
-                    yield body - slope * (quantity - centre)
+    z, names = sp.Dummy(real=True), {n: sp.Dummy(real=True) for n in outermost(body, FUNCTIONALS)}
+    for quantity, value in _assumed_totals(functional, facts):
+        curve, centre = body.xreplace({**names, quantity: z}), value / functional.mass
+        if curve.has(z) and not has_sorts(curve) and not functional.moves(curve):
+            slope = curve.diff(z).xreplace({z: centre, **{v: n for n, v in names.items()}})
+            is_plain = slope != 0 and not slope.has(sp.Derivative, sp.Subs)
+            if is_plain and facts.has_value(sp.Tuple(slope, centre)):
+                yield body - slope * (quantity - centre)
 
 
 def by_the_triangle_inequality(goal: sp.Basic, facts: Facts) -> Step | None:
@@ -196,6 +212,29 @@ def _total_of_norms(node: sp.Expr, functional: Functional, each: sp.Expr) -> sp.
     vector = sp.Mul(*word)
     length = sp.sqrt(MatrixTrace(transpose(vector) * vector, node.args[1]))
     return functional(Abs(sp.Mul(*numbers)) * length) ** 2
+
+
+def by_a_tangent(goal: sp.Basic, facts: Facts) -> Step | None:
+    """With 1 + S for exp(S), or S - 1 for log(S), the claim may be linear in its totals."""
+    for node in outermost(goal, (sp.exp, sp.log)):
+        if node.has(*FUNCTIONALS) and not depends_on_chance(node):
+            stronger = goal.xreplace({node: node.args[0] + (1 if isinstance(node, sp.exp) else -1)})
+            if proof := through(stronger, goal, facts, facts.after("by_a_tangent")):
+                return proof
+    return None
+
+
+def by_the_other_order(goal: sp.Basic, facts: Facts) -> Step | None:
+    """A double sum over a triangle, taken by columns instead of rows."""
+    turned = goal.xreplace({node: by_columns(node) for node in outermost(goal, SUMS)})
+    if turned == goal or isinstance(goal, sp.Eq):
+        return None
+    # The inner sum is now often explicit, and one for the methods for totals.
+    inner = facts.changed(
+        at_length=True, tried=facts.tried | {"by_the_other_order", "by_induction"}
+    )
+    proof = term_by_term(turned, inner)
+    return proof and Step(Rule.SUBSTITUTE, None, "Exchange the two sums", (proof,), proof.method)
 
 
 def through(stronger: sp.Basic, goal: sp.Basic, linking: Facts, facts: Facts) -> Step | None:

@@ -7,7 +7,6 @@ from functools import cached_property
 import sympy as sp
 
 from proofs_checks.sorts.functionals.facts import Facts
-from proofs_checks.sorts.functionals.strategies import by_the_assumptions
 from proofs_checks.sorts.recursions.strengthening import stronger_gaps
 from symbolic.algebra.constraints import (
     NONNEGATIVE,
@@ -36,11 +35,8 @@ def by_induction(goal: sp.Basic, facts: Facts) -> Step | None:
     fixed = sp.Tuple(*(part for node in goal.atoms(Declared) for part in node.args[:-1]))
     counters = [n for n in by_name(ends.free_symbols - fixed.free_symbols) if n.is_integer]
     ascents = [Ascent(n, first, facts) for n in counters for first in _firsts(n, facts)]
-    for at_length in (False, True) if claim.signs != NONZERO else ():
-        for ascent in ascents:
-            if proof := ascent.strengthened(claim, at_length):
-                return proof
-    return None
+    proofs = (ascent.strengthened(claim) for ascent in ascents if claim.signs != NONZERO)
+    return next(filter(None, proofs), None)
 
 
 def _firsts(n: sp.Symbol, facts: Facts) -> list[sp.Expr]:
@@ -71,34 +67,37 @@ class Ascent:
     def stepping(self) -> Facts:
         return self.facts.assuming(self.k >= self.first, self.k + 1 <= self.last)
 
-    def strengthened(self, claim: Constraint, at_length: bool) -> Step | None:
-        for gap in stronger_gaps(claim, self.last, self.first, self.facts):
+    def strengthened(self, claim: Constraint) -> Step | None:
+        for gap in stronger_gaps(claim, self.last, self.facts):
             stronger = Constraint(gap, claim.signs)
             link = None
             if stronger != claim:
-                link = self.facts.follows(claim.relation, stronger.relation)
+                link = self.facts.changed(at_length=False).follows(
+                    claim.relation, stronger.relation
+                )
                 if link is None or not self.facts.has_value(gap):
                     continue
-            if proof := self.climb(stronger, at_length):
+            if proof := self.climb(stronger):
                 how = f"By induction on {self.last.name} from {brief(self.first)}, {stronger}"
                 return Step(Rule.INDUCTION, None, how, (*proof, *filter(None, [link])), INDUCTION)
         return None
 
-    def climb(self, claim: Constraint, at_length: bool) -> tuple[Step, Step] | None:
+    def climb(self, claim: Constraint) -> tuple[Step, Step] | None:
         """The base and the step. The claim must have a value on the way, to serve as hypothesis."""
         here = claim.substitute({self.last: self.k})
         start = claim.substitute({self.last: self.first})
         if not (self.facts.has_value(start.expr) and self.stepping.has_value(here.expr)):
             return None
-        step = self._step(here, at_length)
-        base = step and by_the_assumptions(start.relation, self.facts)
+        step = self._step(here)
+        facts = self.facts.changed(at_length=True)
+        base = step and (facts.follows(start.relation) or facts.follows(start.relation, reach=1))
         if step is None or base is None:
             return None
         return Step(Rule.SPLIT, None, "The base", (base,)), Step(
             Rule.SPLIT, None, "The step", (step,)
         )
 
-    def _step(self, here: Constraint, at_length: bool) -> Step | None:
+    def _step(self, here: Constraint) -> Step | None:
         facts = self.stepping
         before = facts.normal(here.expr)
         after = one_further(here.expr, self.k, facts)
@@ -108,10 +107,9 @@ class Ascent:
             ):
                 rise = distributed(facts.normal(after) - ratio * before)
                 gains = Constraint(rise, here.signs | ZERO).relation
-                if proof := facts.follows(gains, at_length=at_length):
+                if proof := facts.follows(gains):
                     return proof
-        goal = Constraint(after, here.signs).relation
-        return facts.follows(goal, here.relation, at_length=at_length)
+        return facts.follows(Constraint(after, here.signs).relation, here.relation)
 
     def _ratios(self, gap: sp.Expr) -> Iterator[sp.Expr]:
         """Multiples of the hypothesis that cancel its sums or its first terms in the step."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from proofs_checks.sorts.functionals.facts import Facts
-from symbolic.algebra.constraints import brief, conjuncts
+from symbolic.algebra.constraints import brief
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.functionals.functional import is_term
@@ -32,13 +32,10 @@ def invariants(facts: Facts) -> Iterator[Step]:
 
 
 def _guesses(facts: Facts, t: sp.Symbol) -> dict[sp.Expr, list[sp.Basic]]:
-    recursions = [
-        part
-        for assumption in facts.conditions
-        if isinstance(assumption, ForAll)
-        for part in conjuncts([assumption.args[2]])
-        if len(indices_in(part)) > 1
-    ]
+    always = (
+        assumption.args[2] for assumption in facts.conditions if isinstance(assumption, ForAll)
+    )
+    recursions = [part for part in always if len(indices_in(part)) > 1]
     names = {term.name for part in recursions for term in part.atoms(DeclaredNumber)}
     guesses: dict[sp.Expr, list[sp.Basic]] = {}
     for condition in facts.ground:

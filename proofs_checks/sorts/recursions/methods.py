@@ -10,11 +10,12 @@ from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.functionals import strategies
 from proofs_checks.sorts.functionals.events import by_chernoff
 from proofs_checks.sorts.functionals.facts import Facts, Strategy, Work
+from proofs_checks.sorts.functionals.simpler import Simpler
 from proofs_checks.sorts.lemmas import completed
 from proofs_checks.sorts.recursions.induction import by_induction
 from proofs_checks.sorts.recursions.invariants import invariants
-from proofs_checks.sorts.recursions.strengthening import tightened
-from symbolic.algebra.constraints import Constraint, brief, conjuncts
+from proofs_checks.sorts.recursions.strengthening import bounded_quantities
+from symbolic.algebra.constraints import Constraint, brief
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
@@ -23,16 +24,21 @@ from symbolic.core.statements import Comparison, Problem
 from symbolic.functionals.chances import has_mean
 from symbolic.functionals.entries import bounds_on_entries, by_entries
 from symbolic.functionals.functional import FUNCTIONALS, MEANS, RANGED
+from symbolic.functionals.instances import one_by_one
 from symbolic.matrices.declared import Entry
 from symbolic.meaning.chance import depends_on_chance
 
+_QUICK_SHARE = 0.35
 _NO_PROOF = "No proof was found. Try stating a step, such as the bound on one term, on its own."
 
 
 def _by_a_tighter_claim(goal: sp.Basic, facts: Facts) -> Step | None:
     """Prove it with an assumed bound, as v in var(X) <= v, replaced by what it bounds."""
     claim, facts = Constraint.of(goal), facts.after("_by_a_tighter_claim")
-    for gap in tightened(claim.expr, facts) if goal.has(*FUNCTIONALS) else ():
+    for name, quantity in bounded_quantities(facts) if goal.has(*FUNCTIONALS) else ():
+        gap = claim.expr.xreplace({name: quantity})
+        if gap == claim.expr:
+            continue
         stronger = Constraint(gap, claim.signs).relation
         if not depends_on_chance(gap) and (
             proof := strategies.through(stronger, goal, facts, facts)
@@ -46,9 +52,11 @@ _STRATEGIES: tuple[Strategy, ...] = (
     by_chernoff,
     strategies.by_the_triangle_inequality,
     strategies.by_positivity,
+    strategies.by_the_other_order,
     by_induction,
     strategies.term_by_term,
     strategies.by_the_assumptions,
+    strategies.by_a_tangent,
     _by_a_tighter_claim,
 )
 
@@ -63,7 +71,7 @@ def _prove(goal: sp.Basic, facts: Facts) -> Step | None:
 def by_functionals(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     problem = inquiry.problem
     _require_values(problem)
-    work = Work(inquiry=inquiry, budget=budget, prove=_prove)
+    work = Work(simpler=Simpler(inquiry, budget), budget=budget, prove=_prove)
     proof = attempt(lambda: _proof(problem, work), budget.remaining)
     if proof is None:
         yield Stuck(detail=_NO_PROOF)
@@ -94,8 +102,10 @@ def _proof(problem: Problem, work: Work) -> Step | None:
     parts = sp.Tuple(goal, *problem.assumptions)
     if any(total.has(Entry) for total in parts.atoms(*RANGED)):
         parts = sp.Tuple(*map(by_entries, parts), *bounds_on_entries(parts))
-    facts = Facts(tuple(conjuncts(parts[1:])), work).with_values()
+    facts = Facts(tuple(one_by_one(parts[1:])), work).with_values()
     kept = list(invariants(facts))
-    proof = _prove(parts[0], facts.assuming(*(step.goal for step in kept)))
+    facts = facts.assuming(*(step.goal for step in kept))
+    quick = attempt(lambda: _prove(parts[0], facts), work.budget.remaining * _QUICK_SHARE)
+    proof = quick or _prove(parts[0], replace(facts, at_length=True))
     shown = (replace(step, goal=None) for step in kept)
     return proof and Step(Rule.SPLIT, None, "", (*shown, proof), proof.method)

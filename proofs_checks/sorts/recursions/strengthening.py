@@ -12,42 +12,52 @@ from symbolic.functionals.naming import has_functionals
 from symbolic.matrices.declared import Declared
 
 
-def stronger_gaps(claim: Constraint, n: sp.Symbol, first: sp.Expr, facts: Facts) -> list[sp.Expr]:
-    """The claim's own gap, and gaps that may be smaller."""
+def stronger_gaps(claim: Constraint, n: sp.Symbol, facts: Facts) -> list[sp.Expr]:
+    """Gaps that may be smaller than the claim's, and its own. The likeliest come first."""
+    gap = claim.expr
     if claim.signs == ZERO:
-        return [claim.expr]
-    tight = [claim.expr, *tightened(claim.expr, facts, first, first + 1)]
-    potentials = [gap - p for gap in tight for p in _potentials(gap, n, first)]
-    at_the_end = tightened(claim.expr, facts, n + 1)
-    gaps = [*potentials, *tight[1:], *at_the_end, *_unfolded(claim.expr, facts)]
-    return list(dict.fromkeys([claim.expr, *gaps]))
+        return [gap]
+    terms = sp.Add.make_args(distributed(gap))
+    outside = sp.Add(*(term for term in terms if not term.has(*RANGED)))
+    shifts = [high + 1 - low for _, low, high in (node.args[1] for node in outermost(gap, RANGED))]
+    potentials = list(
+        _moved(outside, shifts or [n - least for least in indices_in(outside) if least.is_Integer])
+    )
+    for name, quantity in bounded_quantities(facts, n + 1):
+        part = sp.Add(*(t for t in sp.Add.make_args(outside) if t.has(name)))
+        if (shifts and part != 0 and not part.is_polynomial(n)) or not part.has(n):
+            there = part.xreplace({name: quantity})
+            potentials += [there] if quantity.has(n) else _moved(there, shifts)
+    gaps = [gap - potential for potential in (*potentials, *_running(gap, outside, n))]
+    ordered = [*gaps, gap] if shifts else [gap, *gaps]
+    return list(dict.fromkeys([*_unfolded(gap, facts), *ordered]))
 
 
-def tightened(gap: sp.Expr, facts: Facts, *indices: sp.Expr) -> Iterator[sp.Expr]:
-    """With a bound, as D in norm(x[1] - u) <= D, replaced by the quantity that it bounds."""
+def bounded_quantities(facts: Facts, *indices: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """Each bound, as D in norm(x[1] - u) <= D, with the quantity that it bounds."""
     for condition in (*facts.ground, *facts.instances(sp.Tuple(), also=indices)):
         if condition.is_Relational and condition.rel_op != "!=" and has_functionals(condition):
             for name, quantity in (condition.args, condition.args[::-1]):
-                if name.free_symbols and not has_functionals(name) and gap.has(name):
-                    yield gap.xreplace({name: quantity})
+                if name.free_symbols and not has_functionals(name):
+                    yield name, quantity
 
 
-def _potentials(gap: sp.Expr, n: sp.Symbol, first: sp.Expr) -> Iterator[sp.Expr]:
-    """What the gap says of the first terms, said of the terms at n or at n + 1."""
-    parts = [
-        term
-        for term in sp.Add.make_args(distributed(gap))
-        if not term.has(*RANGED) and any(index.is_Integer for index in indices_in(term))
-    ]
-    starts = sp.Add(*parts)
-    terms = [t for t in starts.atoms(Declared) if is_term(t) and t.arguments[0].is_Integer]
-    ends = [node.args[1] for node in outermost(gap, RANGED)]
-    shifts = [high + 1 - low for _, low, high in ends] or [
-        n - least for least in indices_in(starts)
-    ]
-    for shift in dict.fromkeys(shifts) if parts else ():
-        moved = {t: t.func(*t.args[:-1], sp.Tuple(t.arguments[0] + shift)) for t in terms}
-        yield starts.xreplace(moved)
+def _moved(part: sp.Expr, shifts: list[sp.Expr]) -> Iterator[sp.Expr]:
+    """What it says of the first terms, said of later ones."""
+    terms = [t for t in part.atoms(Declared) if is_term(t) and t.arguments[0].is_Integer]
+    starts = sp.Add(*(summand for summand in sp.Add.make_args(part) if summand.has(*terms)))
+    for shift in dict.fromkeys(shifts) if terms else ():
+        later = {t: t.func(*t.args[:-1], sp.Tuple(t.arguments[0] + shift)) for t in terms}
+        yield starts.xreplace(later)
+
+
+def _running(gap: sp.Expr, outside: sp.Expr, n: sp.Symbol) -> Iterator[sp.Expr]:
+    """A bound in the start of a running sum, as 1/c for c + sum(...), at the end of that sum."""
+    for node in outermost(gap, RANGED):
+        for running in sp.ordered(node.args[0].atoms(sp.Add)):
+            start = sp.Add(*(term for term in running.args if not term.has(*RANGED)))
+            if start.is_Symbol and start != running and not outside.has(n) and outside.has(start):
+                yield outside.xreplace({start: running.xreplace({node.args[1][0]: n})})
 
 
 def _unfolded(gap: sp.Expr, facts: Facts) -> Iterator[sp.Expr]:
