@@ -26,6 +26,7 @@ def conditions(claim) -> list[str]:
     return [
         *([f"model {setup.model}"] if setup.model else []),
         *(code(f"{name} = {value}") for name, value in setup.let.items() if is_used(name, claim)),
+        *map(code, setup.declare),
         *map(code, setup.assume),
         *(f"integer {code(name)}" for name in setup.integers),
         *(f"{key} {code(value)}" for key, value in stated.items() if value),

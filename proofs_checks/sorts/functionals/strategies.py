@@ -150,8 +150,9 @@ def _each_term(
     ):
         options.append(body)
     options += [tilted for each in options[:1] for tilted in _tilted(each, functional, facts)]
-    for weight, value in _assumed_totals(functional, facts) if rest != 0 else ():
-        if facts.knows(relation(value, "!=", 0)) and (is_filled or not claim.strict):
+    shares = [*facts.values.items(), *((node, node) for node in outermost(rest, SUMS))]
+    for weight, value in _alike(functional, shares) if rest != 0 else ():
+        if is_filled and facts.has_value(1 / value):
             options.insert(0, body + rest * weight / value)
     inside = facts.assuming(*functional.inside)
     if not functional.ends:
@@ -166,9 +167,11 @@ def _each_term(
     return None
 
 
-def _assumed_totals(functional: Functional, facts: Facts) -> Iterator[tuple[sp.Expr, sp.Expr]]:
-    """The bodies whose totals an equation gives, with those values."""
-    for node, value in facts.values.items():
+def _alike(
+    functional: Functional, values: Iterable[tuple[sp.Expr, sp.Expr]]
+) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """Of nodes with their values, those of this functional, as bodies."""
+    for node, value in values:
         other, body = Functional.apart(node)
         if other.ends == functional.ends and body.is_commutative:
             yield functional.own(other, body), value
@@ -177,7 +180,7 @@ def _assumed_totals(functional: Functional, facts: Facts) -> Iterator[tuple[sp.E
 def _tilted(body: sp.Expr, functional: Functional, facts: Facts) -> Iterator[sp.Expr]:
     """Less its tangent in a quantity whose total is assumed. That adds nothing to the total."""
     z, names = sp.Dummy(real=True), {n: sp.Dummy(real=True) for n in outermost(body, FUNCTIONALS)}
-    for quantity, value in _assumed_totals(functional, facts):
+    for quantity, value in _alike(functional, facts.values.items()):
         curve, centre = body.xreplace({**names, quantity: z}), value / functional.mass
         if curve.has(z) and not has_sorts(curve) and not functional.moves(curve):
             slope = curve.diff(z).xreplace({z: centre, **{v: n for n, v in names.items()}})

@@ -1,0 +1,38 @@
+"""Sums, means and recursions. The search is off, so that no witness hides an unsound rule."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+from deciding import decided
+
+from proofs_checks.kernel.checks import Verdict
+from symbolic.core.errors import InputError
+
+CASES = tomllib.loads((Path(__file__).parents[2] / "cases/functionals.toml").read_text())["claim"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_a_rule_proves_its_claim_and_not_the_variant(case):
+    is_true = "expect" not in case
+    setup = {"declare": case["declare"], "assume": case.get("assume", [])}
+    finding = decided(case["claim"], seconds=20 if is_true else 2, searching=False, **setup)
+    assert (finding.verdict is Verdict.PROVED) == is_true
+
+
+def test_assumptions_that_no_sequence_meets_are_bad_input():
+    assume = ["a[t] > 0 for all t", "a[t + 1] <= -a[t] for all t"]
+    with pytest.raises(InputError, match="contradict"):
+        decided("a[n] > 0", declare=["a: sequence"], assume=assume)
+
+
+def test_a_mean_that_does_not_exist_is_not_cancelled():
+    claim = "mean(exp(Z^2) + 1) == mean(exp(Z^2)) + 1"
+    finding = decided(claim, seconds=3, searching=False, declare=["Z: normal(0, 1)"])
+    assert finding.verdict is not Verdict.PROVED
+
+
+def test_a_branch_is_an_event_and_says_nothing_of_a_mean():
+    claim = "cases(0*log(mean(X)), X > 0, 0) == 0"
+    finding = decided(claim, seconds=3, searching=False, declare=["X: random"])
+    assert finding.verdict is not Verdict.PROVED
