@@ -36,6 +36,7 @@ def expanded(part: sp.Expr, knows: Knows = lambda condition: condition is sp.tru
         return part
     base, exponent = part.as_base_exp()
     if exponent.is_Integer:
+        base = base.args[0] if isinstance(base, Abs) and exponent.is_even else base
         opened = expanded(base, knows) if 0 < exponent <= _HIGHEST_POWER else base
         is_sum = opened.is_Add and 0 < exponent <= _HIGHEST_POWER
         return _product([opened] * int(exponent)) if is_sum else opened**exponent

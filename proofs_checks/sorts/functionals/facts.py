@@ -130,7 +130,7 @@ class Facts:
         self, present: sp.Basic, reach: int = 0, also: Iterable[sp.Expr] = ()
     ) -> list[sp.Basic]:
         """What is assumed for all, at the indices in `present`, where the guard is proved."""
-        spans = spans_of({*indices_in(present), *also}, reach)
+        spans = spans_of({*indices_in(present), *also} or ({sp.S.One} if reach else set()), reach)
 
         def taken(assumption: sp.Basic) -> Iterator[sp.Basic]:
             if not isinstance(assumption, ForAll):

@@ -1,6 +1,7 @@
 """The method for claims with sums, means, terms of sequences or random variables."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -18,7 +19,7 @@ from proofs_checks.sorts.recursions.strengthening import bounded_quantities
 from symbolic.algebra.constraints import Constraint, brief
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
-from symbolic.core.errors import OutOfReach
+from symbolic.core.errors import OutOfReach, contradiction
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Problem
 from symbolic.functionals.chances import has_mean
@@ -72,7 +73,9 @@ def by_functionals(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     problem = inquiry.problem
     _require_values(problem)
     work = Work(simpler=Simpler(inquiry, budget), budget=budget, prove=_prove)
-    proof = attempt(lambda: _proof(problem, work), budget.remaining)
+    proof = None
+    with suppress(OutOfReach):
+        proof = attempt(lambda: _proof(problem, work), budget.remaining)
     if proof is None:
         yield Stuck(detail=_NO_PROOF)
         return
@@ -105,6 +108,8 @@ def _proof(problem: Problem, work: Work) -> Step | None:
     facts = Facts(tuple(one_by_one(parts[1:])), work).with_values()
     kept = list(invariants(facts))
     facts = facts.assuming(*(step.goal for step in kept))
+    if not problem.is_lemma and facts.follows(sp.false, reach=1):
+        raise contradiction()
     quick = attempt(lambda: _prove(parts[0], facts), work.budget.remaining * _QUICK_SHARE)
     proof = quick or _prove(parts[0], replace(facts, at_length=True))
     shown = (replace(step, goal=None) for step in kept)

@@ -28,7 +28,8 @@ def stronger_gaps(claim: Constraint, n: sp.Symbol, facts: Facts) -> list[sp.Expr
         if (shifts and part != 0 and not part.is_polynomial(n)) or not part.has(n):
             there = part.xreplace({name: quantity})
             potentials += [there] if quantity.has(n) else _moved(there, shifts)
-    gaps = [gap - potential for potential in (*potentials, *_running(gap, outside, n))]
+    potentials += [*_running(gap, outside, n), *(_left_over(facts, n) if shifts else ())]
+    gaps = [gap - potential for potential in potentials]
     ordered = [*gaps, gap] if shifts else [gap, *gaps]
     return list(dict.fromkeys([*_unfolded(gap, facts), *ordered]))
 
@@ -49,6 +50,14 @@ def _moved(part: sp.Expr, shifts: list[sp.Expr]) -> Iterator[sp.Expr]:
     for shift in dict.fromkeys(shifts) if terms else ():
         later = {t: t.func(*t.args[:-1], sp.Tuple(t.arguments[0] + shift)) for t in terms}
         yield starts.xreplace(later)
+
+
+def _left_over(facts: Facts, n: sp.Symbol) -> Iterator[sp.Expr]:
+    """The terms at n + 1 of an inequality for one step, which summing it leaves over."""
+    for step in facts.instances(sp.Tuple(), also=[n, n + 1]):
+        if step.is_Relational and not isinstance(step, sp.Eq) and len(indices_in(step)) == 2:
+            terms = sp.Add.make_args(distributed(Constraint.of(step).expr))
+            yield -sp.Add(*(term for term in terms if indices_in(term) == {n + 1}))
 
 
 def _running(gap: sp.Expr, outside: sp.Expr, n: sp.Symbol) -> Iterator[sp.Expr]:

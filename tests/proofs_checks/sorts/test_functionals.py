@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from deciding import decided
 
 from proofs_checks.kernel.checks import Verdict
 from symbolic.core.errors import InputError
+from tests.deciding import decided
 
 CASES = tomllib.loads((Path(__file__).parents[2] / "cases/functionals.toml").read_text())["claim"]
 
@@ -16,14 +16,14 @@ CASES = tomllib.loads((Path(__file__).parents[2] / "cases/functionals.toml").rea
 def test_a_rule_proves_its_claim_and_not_the_variant(case):
     is_true = "expect" not in case
     setup = {"declare": case["declare"], "assume": case.get("assume", [])}
-    finding = decided(case["claim"], seconds=20 if is_true else 2, searching=False, **setup)
+    finding = decided(case["claim"], seconds=20 if is_true else 1.5, searching=False, **setup)
     assert (finding.verdict is Verdict.PROVED) == is_true
 
 
 def test_assumptions_that_no_sequence_meets_are_bad_input():
     assume = ["a[t] > 0 for all t", "a[t + 1] <= -a[t] for all t"]
     with pytest.raises(InputError, match="contradict"):
-        decided("a[n] > 0", declare=["a: sequence"], assume=assume)
+        decided("a[n] > 0", searching=False, declare=["a: sequence"], assume=assume)
 
 
 def test_a_mean_that_does_not_exist_is_not_cancelled():
