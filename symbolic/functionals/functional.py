@@ -28,6 +28,7 @@ MEANS = (Expectation, MatrixExpectation)
 SUMS = (Sum, MatrixSum)
 FUNCTIONALS = (*SUMS, *MEANS)
 RANGED = (*SUMS, Product)
+_NO_INDEX = sp.Dummy("outcome")
 _BINDING_NOTHING = (
     *(sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max, sp.Rel, sp.Tuple, BooleanFunction),
     *(Declared, MatrixTrace, MatrixInverse, MatrixFunction, OperatorNorm, PseudoInverse),
@@ -39,7 +40,7 @@ _BINDING_NOTHING = (
 class Functional:
     """The sum as `index` runs over `ends`. Without them, the mean."""
 
-    index: sp.Symbol | None = None
+    index: sp.Symbol = _NO_INDEX
     ends: tuple[sp.Expr, ...] = ()
 
     @staticmethod

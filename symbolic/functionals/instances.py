@@ -18,7 +18,8 @@ def one_by_one(assumptions: Iterable[sp.Basic]) -> Iterator[sp.Basic]:
     """Each relation as an assumption of its own, so that it is taken where its own terms occur."""
     for assumption in conjuncts(assumptions):
         if isinstance(assumption, ForAll):
-            yield from (ForAll(*assumption.args[:2], p) for p in one_by_one([assumption.args[2]]))
+            variable, guard, condition = assumption.args
+            yield from (ForAll(variable, guard, part) for part in one_by_one([condition]))
         else:
             yield assumption
 

@@ -20,7 +20,7 @@ from symbolic.matrices.declared import (
     traits_node,
 )
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
-from symbolic.meaning.values import matrix_value
+from symbolic.meaning.values import ANY, matrix_value
 
 _NUMBERS = count()
 _REMEMBERED = 5000
@@ -86,7 +86,7 @@ class Names:
             return symbol
         kinds = [t for t in getattr(node, "traits", ()) if t in KINDS_OF_MATRIX]
         kinds = kinds or (["symmetric"] if transpose(node) == node else [])
-        shape = matrix_value(node).shape or ()
+        shape = matrix_value(node).shape or (ANY, ANY)
         return DeclaredMatrix.of(
             f"{name}_{next(_NUMBERS)}", shape, traits_node((k, ()) for k in kinds)
         )

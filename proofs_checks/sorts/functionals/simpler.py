@@ -20,7 +20,7 @@ from symbolic.functionals.functional import RANGED
 from symbolic.functionals.naming import Names
 from symbolic.matrices.declared import has_sorts
 
-_SECONDS_FOR_TACTICS, _SECONDS_FOR_SORTS = 1.0, 2.0
+_SECONDS_FOR_TACTICS, _SECONDS_FOR_SORTS = 1.6, 2.0
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,6 @@ from symbolic.functionals.functional import (
     gathered,
     outermost,
 )
-from symbolic.functionals.instances import indices_in
 from symbolic.functionals.ranges import by_columns
 from symbolic.matrices.declared import LeastEigenvalue, PowerNorm, has_sorts
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
@@ -42,6 +41,8 @@ _RULES = (
 
 
 def by_linearity(goal: sp.Basic, facts: Facts) -> Step | None:
+    if goal.has(*FUNCTIONALS):
+        facts = facts.changed(at_length=False)
     scaled = goal.is_Relational and facts.normal(goal).has(sp.exp)
     given = [*facts.ground, *facts.instances(sp.Tuple(goal, facts.normal(goal)))] if scaled else []
     return _named(_in_any_scale(goal, [], given, facts), "linearity")
@@ -49,7 +50,7 @@ def by_linearity(goal: sp.Basic, facts: Facts) -> Step | None:
 
 def by_the_assumptions(goal: sp.Basic, facts: Facts) -> Step | None:
     """With one more step of each recursion."""
-    proof = facts.follows(goal, reach=1) if indices_in(goal) or not goal.free_symbols else None
+    proof = facts.follows(goal, reach=1)
     return _named(proof, "the assumptions at the indices that occur")
 
 
@@ -67,6 +68,12 @@ def by_positivity(goal: sp.Basic, facts: Facts) -> Step | None:
     bounds: list[Step] = []
     for rules in _RULES:
         more = [step for rule in rules for family in families for step in rule(family)]
+        if more and rules is _RULES[-1]:
+            # A bound may bring in a total of another kind, as the mean of a squared sum does.
+            reached = families_in(sp.Tuple(*(facts.normal(step.goal) for step in more)), facts)
+            known = {family.functional.ends for family in families}
+            new = (family for family in reached if family.functional.ends not in known)
+            more += (step for family in new for step in products_of_assumptions(family))
         bounds += more
 
         relations = list(dict.fromkeys(step.goal for step in bounds))
@@ -116,7 +123,7 @@ def in_logarithms(condition: sp.Basic, facts: Facts) -> sp.Basic | None:
 
 def term_by_term(goal: sp.Basic, facts: Facts) -> Step | None:
     """Totals of one kind are one total; what stands outside is spread evenly over it."""
-    forms = (goal, facts.normal(goal), goal.has(sp.exp, sp.Product) and in_logarithms(goal, facts))
+    forms = (goal.has(sp.exp, sp.Product) and in_logarithms(goal, facts), goal, facts.normal(goal))
     for form in _relations(forms):
         claim = Constraint.of(form)
         for functional, body, rest in _gatherings(claim.expr) if claim.signs != NONZERO else ():

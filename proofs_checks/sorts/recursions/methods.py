@@ -26,7 +26,7 @@ from symbolic.functionals.chances import has_mean
 from symbolic.functionals.entries import bounds_on_entries, by_entries
 from symbolic.functionals.functional import FUNCTIONALS, MEANS, RANGED
 from symbolic.functionals.instances import one_by_one
-from symbolic.matrices.declared import Entry
+from symbolic.matrices.declared import DeclaredMatrix, Entry
 from symbolic.meaning.chance import depends_on_chance
 
 _QUICK_SHARE = 0.35
@@ -63,7 +63,11 @@ _STRATEGIES: tuple[Strategy, ...] = (
 
 
 def _prove(goal: sp.Basic, facts: Facts) -> Step | None:
-    for strategy in _STRATEGIES if goal.is_Relational else _STRATEGIES[:1]:
+    order = _STRATEGIES if goal.is_Relational else _STRATEGIES[:1]
+    if facts.at_length and goal.has(sp.exp) and not goal.has(DeclaredMatrix, sp.Piecewise):
+        # One term is a claim in few variables, at which the calculus is best.
+        order = tuple(dict.fromkeys((strategies.term_by_term, *order)))
+    for strategy in order:
         if strategy.__name__ not in facts.tried and (proof := strategy(goal, facts)):
             return proof
     return None
