@@ -5,15 +5,15 @@ Otherwise it is in balls. What cannot be told raises `ArithmeticError`.
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from numeric.balls.balls import around_zero, sqrt
 from numeric.balls.errors import Undefined
 
-Number = fmpq | arb
-Matrix = fmpq_mat | arb_mat
+Number: TypeAlias = fmpq | arb
+Matrix: TypeAlias = fmpq_mat | arb_mat
 
 
 def matrix_of(rows: int, columns: int, entries: Sequence[Any]) -> Matrix:

@@ -34,7 +34,7 @@ def nearby_fraction(x: float) -> Fraction:
     return Fraction(0) if abs(x) < 1e-14 else Fraction(x)
 
 
-in_fractions = np.frompyfunc(nearby_fraction, 1, 1)
+in_fractions: Any = np.frompyfunc(nearby_fraction, 1, 1)
 
 
 def _elementwise(function: Callable[..., float]) -> Callable[..., Array]:
@@ -191,7 +191,7 @@ class Arrays(ABC):
             case MatrixFunction():
                 return self._function(node.args[0], self(node.args[1], bound), bound)
             case sp.Piecewise():
-                value = None
+                value: Any = None
                 for branch, test in reversed(node.args):
                     other = self.constant(0 if self.is_exact else "nan") if value is None else value
                     value = np.where(self.slack(test, bound) >= 0, self(branch, bound), other)
@@ -301,7 +301,9 @@ class Arrays(ABC):
 
 
 def signed_margin(gap: Array, operator: str) -> Array:
-    margin = {"==": -np.abs(gap), "!=": np.abs(gap)}.get(operator, gap if ">" in operator else -gap)
+    margin: Any = {"==": -np.abs(gap), "!=": np.abs(gap)}.get(
+        operator, gap if ">" in operator else -gap
+    )
     return margin if operator in ("==", "<=", ">=") else margin - TOLERANCE
 
 

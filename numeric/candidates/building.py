@@ -169,8 +169,8 @@ class Builder(Arrays):
             return raw.reshape(*raw.shape[:2], *shape)
         raw = self._raw(node, index, count + shape[0])
         square, values = raw[..., :count].reshape(*raw.shape[:2], *shape), raw[..., count:]
-        ends = (None if end is None else end[..., None] for end in (low, high))
-        values = between(values, *ends, is_strict=is_strict)  # type: ignore[misc]
+        least, most = (None if end is None else end[..., None] for end in (low, high))
+        values = between(values, least, most, is_strict)
         beside = [(fence.side, x) for fence, x in limits if x.ndim == 4]
         if node.is_any("diagonal", "projection", "orthogonal") or (lows and highs):
             return self._with_eigenvalues(node, square, values)

@@ -8,7 +8,14 @@ import sympy as sp
 
 from symbolic.core.evident import evident_signs
 from symbolic.language.declarations import FUNCTION_CLASSES, LAWS
-from symbolic.matrices.declared import Declared, ForAll, LeastEigenvalue, has_sorts
+from symbolic.matrices.declared import (
+    Declared,
+    DeclaredMatrix,
+    DeclaredNumber,
+    ForAll,
+    LeastEigenvalue,
+    has_sorts,
+)
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
 from symbolic.meaning.chance import depends_on_chance
 
@@ -67,7 +74,7 @@ def _options(relation: Any) -> Iterator[list[dict[str, Any]]]:
         if isinstance(core, Declared):
             yield [{**fields, "atom": core, "limit": limit}]
         elif isinstance(core, sp.Abs | OperatorNorm) and fields["side"] == -1:
-            if isinstance(atom := core.args[0], Declared) and (
+            if isinstance(atom := core.args[0], DeclaredNumber | DeclaredMatrix) and (
                 atom.is_commutative or atom.is_symmetric
             ):
                 ends = ((-1, limit), (1, -limit))

@@ -35,7 +35,7 @@ def patterns(stage: Stage, numbers: Array, count: int, rng: np.random.Generator)
     coordinates[:, : numbers.shape[1]] = numbers[rng.integers(len(numbers), size=count)]
     earlier: list[Array] = []
     for block in _blocks(stage):
-        values = _pattern(count, *block.shape, rng)
+        values = _pattern(count, len(block), len(block[0]), rng)
         for other in (each for each in earlier if each.shape == values.shape):
             near = other * rng.choice([1, 1, -1, 2], (count, 1, 1))
             near = near + values * rng.choice([0, 0, 0.1, 0.01], (count, 1, 1))

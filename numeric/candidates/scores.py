@@ -206,7 +206,7 @@ class Stage:
             values = np.nan_to_num(values, posinf=0, neginf=0).clip(-1e100, 1e100)
             slopes = (values[:, 1:] - values[:, :1]) / _STEP
             change = (values[:, :1] @ np.linalg.pinv(slopes, rcond=1e-9))[:, 0]
-            coordinates[np.ix_(open_rows, chosen)] -= change
+            coordinates[open_rows[:, None], chosen] -= change
             if not len(open_rows := open_rows[np.abs(change).max(axis=1) > 1e-14]):
                 break
         return coordinates
@@ -215,8 +215,9 @@ class Stage:
         """One candidate in fractions, with a step of Newton's that meets affine equations."""
         fractions, chosen = in_fractions(coordinates), self.solved_for
         if chosen and self._residuals_at(fractions[None]).any():
-            step, units = Fraction(1, 2**30), np.eye(len(fractions), dtype=int)[chosen]
-            values = self._residuals_at(np.vstack([fractions, fractions + step * units]))
+            step, units = Fraction(1, 2**30), np.identity(len(fractions), int)[chosen]
+            moved = fractions + units * np.array(step)
+            values = self._residuals_at(np.vstack([fractions, moved]))
             change = exact(values[:1]) * pseudo_inverse(exact((values[1:] - values[0]) / step))
             fractions[chosen] -= [Fraction(int(x.p), int(x.q)) for x in change.entries()]
         return fractions

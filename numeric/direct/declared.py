@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 _CHOSEN = "outcome of "  # with a source, a name that no user can write
 _INDICES_BEYOND = 2
-_PROBES = tuple(map(Fraction, (0, 1, -1, 3, "-1/2")))
+_PROBES = (*map(Fraction, (0, 1, -1, 3)), Fraction(-1, 2))
 
 
 class _Unchosen(Exception):

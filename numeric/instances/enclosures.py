@@ -42,7 +42,7 @@ _MOST_TERMS = 3000
 _LONGEST_EXACT_TERM = 4000  # in bits: a nonlinear recursion doubles them at each step
 
 
-class AlmostSurely(BooleanFunction):
+class AlmostSurely(BooleanFunction):  # type: ignore[misc]
     """A condition that holds at every outcome."""
 
     def __new__(cls, condition: sp.Basic) -> Any:
@@ -95,7 +95,7 @@ class InstanceEncloser(MatrixEncloser):
         self._memory: dict[tuple[object, ...], Any] = {}
 
     sum = staticmethod(plus)
-    product = scaled = staticmethod(times)
+    product = staticmethod(times)
     inverse = staticmethod(algebra.inverse)
 
     @cached_property
@@ -148,6 +148,9 @@ class InstanceEncloser(MatrixEncloser):
         if value is None or value.q != 1:
             raise Unsupported(f"{node} is not known to be whole")
         return int(value)
+
+    def scaled(self, matrix: Matrix, scalar: Number) -> Matrix:
+        return times(matrix, scalar)
 
     def shifted(self, matrix: Matrix, scalar: Number) -> Matrix:
         return plus(matrix, scalar_matrix(scalar, matrix.nrows()))

@@ -13,7 +13,7 @@ from symbolic.core.nodes import Abs, Max, Sum
 from symbolic.core.relations import relation
 from symbolic.matrices import declared
 from symbolic.matrices.declared import GRADIENT, Declared, ForAll, has_sorts
-from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
+from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
 
 
 def with_arguments(node: Any, *arguments: sp.Expr) -> sp.Expr:
@@ -64,7 +64,7 @@ class InEntries:
     @property
     def _names(self) -> list[Any]:
         """The transposes of the variables that are vectors."""
-        return [declared.transpose(x) for x in self._place if not x.is_commutative]
+        return [transpose(x) for x in self._place if not x.is_commutative]
 
     def _exact(self, node: sp.Expr, of: Encloser) -> Any:
         value = self._encloser.value(node, of)
@@ -82,7 +82,7 @@ class InEntries:
 
     def _declared(self, node: Any) -> Any:
         if node in self._names:
-            return self._place[declared.transpose(node)].T
+            return self._place[transpose(node)].T
         value, arguments = self._encloser.admitted(node, self._of), list(map(self, node.arguments))
         if isinstance(value, Separable):
             point = [x for a in arguments for x in (a if a.is_Matrix else [a])]

@@ -37,7 +37,7 @@ def _listed(texts: Iterable[str]) -> str:
 def instance_texts(instance: Instance, matrices: set[str], taken: set[str]) -> dict[str, str]:
     """Columns are vectors unless named in `matrices`. No variable gets a name that is `taken`."""
     free = (name for name in _letters() if name not in {*taken, *instance})
-    index, masses = next(free), {}
+    index, masses = next(free), dict[str, str]()
     texts = {
         name: _Writer(name, name not in matrices, index, masses).text(value)
         for name, value in sorted(instance.items())

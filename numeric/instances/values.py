@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import fmpq, fmpq_mat
 
 from symbolic.core.nodes import Abs, Sign
 
-Exact = fmpq | fmpq_mat
+Exact: TypeAlias = fmpq | fmpq_mat
 
 # The index in the formulas of `Terms`.
 TERM_INDEX = sp.Dummy("k", integer=True)
@@ -133,7 +133,7 @@ class Separable:
         return (sp.Add(in_sympy(self.constant), *values), *slopes)
 
 
-Concrete = Exact | Random | Draws | Terms | Table | Separable
+Concrete: TypeAlias = Exact | Random | Draws | Terms | Table | Separable
 Instance = Mapping[str, Concrete]
 DISCRETE_LAWS = ("rademacher", "bernoulli", "binomial")
 

@@ -132,7 +132,7 @@ class Everywhere:
 
     def _is_constant(self, body: sp.Basic, place: dict[Any, Any]) -> bool:
         """Whether, beyond the window, one variable moves only terms that no longer change."""
-        (variable, *others), constant = place, {}
+        (variable, *others), constant = place, dict[sp.Expr, sp.Expr]()
         for term in body.atoms(Declared):
             sequence = self._instance.get(term.name)
             if (

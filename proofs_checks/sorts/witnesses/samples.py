@@ -6,7 +6,7 @@ import sympy as sp
 from flint import ctx
 
 from numeric.balls.digits import truth
-from numeric.balls.enclosure import Encloser, Undefined, Unsupported
+from numeric.balls.enclosure import Encloser, Rules, Undefined, Unsupported
 from numeric.direct.declared import Named
 from numeric.instances.enclosures import OUTCOME, AlmostSurely, InstanceEncloser, outcomes
 from numeric.instances.texts import array_text, instance_texts
@@ -56,7 +56,8 @@ def _almost_surely(part: sp.Basic) -> sp.Basic:
 
 def holds_everywhere(problem: Problem, point: Point, instance: Instance) -> bool:
     """Whether the `for all` assumptions are shown to hold."""
-    rules = {ForAll: Everywhere(encloser := InstanceEncloser(instance)), **encloser.rules}
+    encloser = InstanceEncloser(instance)
+    rules: Rules = {**encloser.rules, ForAll: Everywhere(encloser)}
     quantified = (each for each in problem.assumptions if isinstance(each, ForAll))
     return all(truth(each, point, rules=rules, max_bits=64) for each in quantified)
 

@@ -15,6 +15,7 @@ from numeric.sampling.region import Region
 from symbolic.algebra.domain import Domain
 from symbolic.core.budget import Budget
 from symbolic.core.evident import BINDERS
+from symbolic.core.statements import Point
 from symbolic.matrices.declared import has_sorts
 
 _MOST_SMALL = 14
@@ -72,7 +73,9 @@ class Stages:
         prefer = {
             x: [sp.Integer(k + step) for step in (0, 1, 2, -1, 3, 4)] for x, k in wishes.items()
         }
-        point = self.region.place((sp.S.One,) * len(self.region.axes), prefer) if wishes else {}
+        point: Point | None = (
+            self.region.place((sp.S.One,) * len(self.region.axes), prefer) if wishes else {}
+        )
         if point is None:
             share = self._budget.at_most(_SECONDS_FOR_NUMBERS / 5)
             point = next(points_of(self.region, share, wildness=0, prefer=prefer), None)
