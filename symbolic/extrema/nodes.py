@@ -54,7 +54,7 @@ class Extremum(Unbounded):
 
 
 class _OfNumbers(Extremum, SortNode):
-    is_real = None
+    is_real = None  # type: ignore[assignment]
     is_extended_real = True
 
 
