@@ -24,6 +24,7 @@ _KERNEL_TOLERANCES = (1e-5, 1e-7, 1e-3, 1e-9)
 _TOLERANCES = (1e-2, 1e-4, 1e-7, 1e-12)
 # How far the dual must outweigh the solution in a direction of the kernel.
 _OUTWEIGHS = 300
+_PLAIN_WITHIN, _PLAIN_ODDS = 3e-5, 0.02
 
 
 def rational_points(
@@ -45,6 +46,9 @@ def rational_points(
             if (face := _face(solution, cones, tolerance)) not in tried and face[0]:
                 tried.append(face)
                 yield from rational_points([*equations, *face[0]], face[1], reductions - 1)
+        # Where the kernel is hard to see, the simple weights may be plain, and then fix it.
+        if reductions == _MOST_REDUCTIONS and (plain := list(_plain_weights(solution, cones))):
+            yield from rational_points([*equations, *plain], cones, reductions - 1)
     yield from _rounded(equations, solution)
 
 
@@ -52,6 +56,14 @@ def simplest(value: float, tolerance: float) -> sp.Rational:
     """The first convergent of its continued fraction that is within the tolerance."""
     close = sp.continued_fraction_convergents(sp.continued_fraction_iterator(sp.Rational(value)))
     return next(c for c in close if abs(c.p / c.q - value) <= tolerance)
+
+
+def _plain_weights(solution: Solution, cones: Sequence[Cone]) -> Iterator[Equation]:
+    """The numbers that are far closer to a simple fraction than chance would put them."""
+    for (x,) in (cone[0] for cone in cones if len(cone) == 1):
+        near = simplest(solution.values[x], _PLAIN_WITHIN)
+        if abs(near - solution.values[x]) * near.q**2 < _PLAIN_ODDS:
+            yield {x: 1, 1: -near}
 
 
 def _face(

@@ -24,9 +24,10 @@ from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, OperatorNorm,
 from symbolic.vectors.combinations import as_expression, combination, shape, summed
 from symbolic.vectors.equations import is_transparent, without_vector_equations
 from symbolic.vectors.gram import domain_of_numbers
-from symbolic.vectors.scalars import BRANCHING
+from symbolic.vectors.scalars import BRANCHING, rebuilt
 
-_MOST_INSTANCES = 60
+_MOST_INSTANCES, _FEW_ROWS = 60, 4
+_PARTIAL = (MatrixInverse, MatrixFunction, Entry)
 
 
 def is_application(node: sp.Basic) -> bool:
@@ -79,10 +80,17 @@ class Tables:
         self._solved = {x: self._flat(value) for x, value in solved.items()}
         for rule in self.rules:
             self._note_minimiser(rule)
+        self._instantiate()
+        if len(self.values) <= _FEW_ROWS:
+            self._instantiate()
 
     @property
     def values(self) -> list[sp.Symbol]:
         return [row.value for table in self.tables.values() for row in table.rows.values()]
+
+    @property
+    def is_smooth(self) -> bool:
+        return any("smooth" in table.traits for table in self.tables.values())
 
     def written(self, name: sp.Expr) -> sp.Expr:
         """A declared vector, in terms of the others if an equation gives it."""
@@ -90,13 +98,11 @@ class Tables:
 
     def facts(self, *, tight: bool) -> list[sp.Basic]:
         """The assumptions, those about all points at the points here, and what the classes say."""
-        points = dict.fromkeys(p for t in self.tables.values() for at in t.certain for p in at)
-        instances = (each for rule in self.rules for each in _instances(rule, list(points)))
-        facts = [*self.assumptions, *map(self._flat, islice(instances, _MOST_INSTANCES))]
+        facts = [*self.assumptions, *self._instances]
         for table in self.tables.values():
             rows = [*table.certain.values(), *table.zero_gradients]
             facts += class_facts(table.traits, rows, tight=tight)
-            if "smooth" not in table.traits and len(rows) <= 4:
+            if "smooth" not in table.traits and len(rows) <= _FEW_ROWS:
                 facts += _congruences(table)
         return facts
 
@@ -107,7 +113,14 @@ class Tables:
             for row in list(table.certain.values()):
                 point = (_normal(row.point - row.gradient / table.traits["smooth"][0]),)
                 table.certain[point] = table.row(point, shape(row.gradient))
+        self._instantiate()
         return bool(smooth)
+
+    def _instantiate(self) -> None:
+        """The instances may themselves bring new points."""
+        points = dict.fromkeys(p for t in self.tables.values() for at in t.certain for p in at)
+        instances = (each for rule in self.rules for each in _instances(rule, list(points)))
+        self._instances = list(map(self._flat, islice(instances, _MOST_INSTANCES)))
 
     def _flat(self, node: sp.Basic, in_branch: bool = False) -> sp.Basic:
         if (node, in_branch) not in self._done:
@@ -115,8 +128,7 @@ class Tables:
             if is_application(node):
                 found = self._applied(node, in_branch)
             elif is_transparent(node):
-                parts = tuple(self._flat(part, inside) for part in node.args)
-                found = node if parts == node.args else node.func(*parts)
+                found = rebuilt(node, tuple(self._flat(part, inside) for part in node.args))
             else:
                 found = node
             self._done[node, in_branch] = found
@@ -162,9 +174,6 @@ class Tables:
                     self.assumptions.append(Equal(OperatorNorm(row.gradient), 0, evaluate=False))
                 elif is_convex(table.traits):
                     table.zero_gradients.append(Sampled(row.point, row.value, sp.S.Zero))
-
-
-_PARTIAL = (MatrixInverse, MatrixFunction, Entry)
 
 
 def _normal(point: sp.Expr) -> sp.Expr:

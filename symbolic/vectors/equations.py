@@ -16,7 +16,7 @@ from symbolic.vectors.combinations import (
     summed,
     transposed,
 )
-from symbolic.vectors.scalars import is_plain_operation
+from symbolic.vectors.scalars import is_plain_operation, rebuilt
 
 
 def is_transparent(node: sp.Basic) -> bool:
@@ -32,7 +32,7 @@ def replaced(node: sp.Basic, values: Mapping[sp.Expr, sp.Expr]) -> sp.Basic:
     def visit(part: sp.Basic) -> sp.Basic:
         if part not in done:
             parts = tuple(map(visit, part.args)) if is_transparent(part) else part.args
-            done[part] = part if parts == part.args else part.func(*parts)
+            done[part] = rebuilt(part, parts)
         return done[part]
 
     return visit(node)

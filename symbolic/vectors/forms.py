@@ -34,10 +34,18 @@ def psd_forms(
     measures: Iterable[sp.Expr],
     assumptions: Iterable[sp.Basic],
     numbers: Domain,
+    *,
+    strict: bool,
 ) -> Iterator[sp.Expr]:
-    """From the traits of `letters`, from eigenvalues and operator norms, and from assumptions."""
+    """From the traits of `letters`, from eigenvalues and operator norms, and from assumptions.
+
+    If `strict`, a positive definite matrix is said to exceed some positive number.
+    """
     for letter in letters:
-        if is_evidently_psd(letter, numbers):
+        inverted = letter.args[0] if isinstance(letter, MatrixInverse) else letter
+        if strict and isinstance(inverted, DeclaredMatrix) and inverted.is_any("pd"):
+            yield letter - sp.Dummy("least", positive=True)
+        elif is_evidently_psd(letter, numbers):
             yield letter
         if isinstance(letter, DeclaredMatrix) and letter.is_any("projection"):
             yield 1 - letter

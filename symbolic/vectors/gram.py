@@ -88,8 +88,9 @@ class Vectors:
         sizes = dict.fromkeys(rows(word[0]) for word in basis)
         found = [self._block([w for w in basis if rows(w[0]) == size]) for size in sizes]
         letters = dict.fromkeys(letter for word in basis for letter in word[:-1])
+        measures, strict = list(scalars.certain), self.goal.strict
         for form in dict.fromkeys(
-            psd_forms(letters, list(scalars.certain), self._assumed, self.numbers)
+            psd_forms(letters, measures, self._assumed, self.numbers, strict=strict)
         ):
             fitting = [word for word in basis if rows(word[0]) == rows(form)]
             found.append(self._block([w for w in fitting if self._matters(w, form)], form))

@@ -4,10 +4,11 @@ A certificate has a psd matrix of multipliers for each block, and writes the goa
 their products with the blocks. An inequality that is assumed is a block with one entry.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import sympy as sp
 
@@ -103,13 +104,10 @@ class Program:
 
         blocks = tuple(tuple(tuple(map(moved, row)) for row in block) for block in self.blocks)
         goal, equations = moved(self.goal), tuple(map(moved, self.equations))
-        # A vector of length 0 is 0, which no multipliers can show.
-        bounds = [block[0][0] for block in blocks if len(block) == 1 and len(block[0][0]) == 1]
-        zeros = [{x: 1} for form in bounds for x, c in form.items() if c.is_Rational and c < 0]
-        equations += tuple(
-            x for b in blocks for k, row in enumerate(b) if row[k] in zeros for x in row
-        )
         domain = self.domain.substitute(values)
+        for (bound,), block in product((b[0] for b in blocks if len(b) == 1), blocks):
+            with suppress(Intractable):
+                equations += tuple(_vanishing(bound, block, domain))
         return replace(self, goal=goal, blocks=blocks, equations=equations, domain=domain)
 
     @cached_property
@@ -159,3 +157,26 @@ class Program:
         if self.is_strict:
             used = (values.get(self.cones[k][0][0], sp.S.Zero) for k in self.strict)
             yield Constraint(sp.Add(*used), POSITIVE)
+
+
+def _vanishing(bound: Form, block: Sequence[Sequence[Form]], domain: Domain) -> Iterator[Form]:
+    """If the bound says tr(M*block) <= 0 for a psd M, then M*block is 0.
+
+    So a vector of length 0 is 0, which no multipliers can show.
+    """
+    size = range(len(block))
+    places = {x: (i, j) for i in size for j in size[i:] for x in block[i][j]}
+    is_plain = all(list(form.values()) == [1] for row in block for form in row)
+    if (
+        is_plain
+        and 2 * len(places) == len(size) * (len(size) + 1)
+        and bound.keys() <= places.keys()
+    ):
+        weights = [[sp.S.Zero for _ in size] for _ in size]
+        for x, c in bound.items():
+            i, j = places[x]
+            weights[i][j] = weights[j][i] = -c if i == j else -c / 2
+        needs = psd_conditions(weights, lambda pivot: domain.signs(pivot) == POSITIVE)
+        if all(domain.signs(need) <= NONNEGATIVE for need in needs):
+            for row, j in product(filter(any, weights), size):
+                yield summed((x, row[k]) for k in size for x in block[k][j])

@@ -43,6 +43,13 @@ def is_plain_operation(node: sp.Basic) -> bool:
     return isinstance(node, (*kinds, *BRANCHING))
 
 
+def rebuilt(node: sp.Basic, parts: tuple[sp.Basic, ...]) -> sp.Basic:
+    """The node with new parts. Deciding a relation is slow, and left to the provers."""
+    if parts == node.args:
+        return node
+    return node.func(*parts, evaluate=False) if node.is_Relational else node.func(*parts)
+
+
 def is_unit(letter: sp.Expr) -> bool:
     return isinstance(letter, Declared) and letter.is_any(_UNIT)
 
@@ -138,7 +145,7 @@ class Scalars:
             return node
         if is_plain_operation(node):
             parts = tuple(map(self.of, node.args))
-            return node if parts == node.args else node.func(*parts)
+            return rebuilt(node, parts)
         if not has_sorts(node):
             return node
         if not isinstance(node, sp.Expr):

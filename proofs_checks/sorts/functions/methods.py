@@ -39,8 +39,10 @@ def _decision(inquiry: Inquiry, budget: Budget) -> Step | Witness | None:
         problem = _linear(tables, vectors)
         if proof := by_multipliers(problem, budget.at_most(budget.remaining * 0.6), failed):
             return Step(Rule.SUBSTITUTE, None, text, (proof,))
+        is_tight = text != _DEFINING or not tables.is_smooth
+        concrete = partial(_concrete, tables) if is_tight else None
         witness, is_hopeless = refutation(
-            inquiry, vectors, failed, budget, tables.written, partial(_concrete, tables)
+            inquiry, vectors, failed, budget, tables.written, concrete
         )
         if witness is not None:
             return witness
@@ -68,10 +70,9 @@ def _concrete(tables: Tables, placed: Placement) -> dict[str, Concrete]:
 
 def _versions(tables: Tables) -> Iterator[tuple[str, Vectors]]:
     """The claim about vectors, with ever more facts."""
-    is_smooth = any("smooth" in table.traits for table in tables.tables.values())
-    if len(tables.values) <= _FEW_POINTS or not is_smooth:
+    if len(tables.values) <= _FEW_POINTS or not tables.is_smooth:
         yield _DEFINING, Vectors(tables.goal, tables.facts(tight=False), tables.values)
-    if is_smooth:
+    if tables.is_smooth:
         yield _TIGHT, Vectors(tables.goal, tables.facts(tight=True), tables.values)
     if tables.rules and len(tables.values) <= _FEW_POINTS and tables.add_gradient_steps():
         text = f"{_TIGHT} and a gradient step from each"

@@ -40,9 +40,10 @@ def by_scaling(program: Program) -> Iterator[Multipliers] | None:
 def generic_points(program: Program, budget: Budget) -> list[Point]:
     """Values of the parameters of ordinary size, with no coincidence among them."""
     symbols, rng = [*program.parameters, *program.domain.symbols], Random(budget.seed)
-    sizes = [sp.Rational(round(101 * 1.13**k), 101) for k in range(-20, 12)]
     prefer = {}
-    for x in sp.ordered(set(symbols)):
+    for place, x in enumerate(sp.ordered(set(symbols))):
+        below = sp.prime(26 + place)
+        sizes = [sp.Rational(round(below * 1.13**k) + 1, below) for k in range(-20, 12)]
         values = list(map(sp.Integer, range(2, 9))) if x.is_integer else sizes
         prefer[x] = rng.sample([*values, *(-v for v in values[::3])], len(values))
     region = Region(program.domain, list(prefer))

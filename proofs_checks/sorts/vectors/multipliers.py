@@ -21,6 +21,7 @@ from symbolic.vectors.linear import Multipliers, Program
 
 _MOST_SPLITS, _MOST_ROUNDINGS = 3, 12
 _SECONDS_EACH = 0.5
+_LONGEST_LIST = 60
 _ABSURD = Constraint(sp.S.Zero, NONZERO)
 
 
@@ -117,7 +118,5 @@ def _described(program: Program, multipliers: Multipliers) -> str:
     used = [brief(multipliers[m]) for m in single if multipliers.get(m, 0) != 0]
     if not used:
         return "The difference is a sum of squares"
-    listed = f"the weights {', '.join(used)}" if len(", ".join(used)) < 100 else "exact weights"
-    return (
-        f"The difference is a sum of squares and of {len(used)} known inequalities, with {listed}"
-    )
+    listed = ", ".join(used) if len(", ".join(used)) < _LONGEST_LIST else f"{len(used)} in all"
+    return f"The difference is a sum of squares and of exact multiples of what is known ({listed})"

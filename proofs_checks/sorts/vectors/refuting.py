@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice, takewhile
 
 import sympy as sp
 
@@ -16,6 +17,8 @@ from symbolic.matrices.declared import DeclaredMatrix
 from symbolic.vectors.gram import Vectors
 from symbolic.vectors.linear import Program
 
+_MOST_CASES = 3
+
 
 def refutation(
     inquiry: Inquiry,
@@ -23,20 +26,21 @@ def refutation(
     failed: list[Program],
     budget: Budget,
     written: Callable[[sp.Expr], sp.Expr] = lambda name: name,
-    functions: Callable[[Placement], dict[str, Concrete]] = lambda _: {},
+    functions: Callable[[Placement], dict[str, Concrete]] | None = lambda _: {},
 ) -> tuple[Witness | None, bool]:
     """A witness from the programs that failed, and whether the facts in them cannot suffice.
 
-    `written` gives a name of the claim in the terms of `vectors`.
+    `written` gives a name of the claim in the terms of `vectors`. Without `functions`, which
+    gives their tables, no witness is looked for.
     """
     is_hopeless, share = False, budget.at_most(budget.remaining / 2)
     for program in failed:
         with suppress(Intractable):
-            for case in worst_cases(program, share):
+            for case in islice(worst_cases(program, share), _MOST_CASES):
                 is_hopeless |= program.is_complete and not vectors.scalars.norms
-                if inquiry.problem.is_lemma or not budget.searching:
-                    break
-                for placed in placements(vectors, case):
+                if inquiry.problem.is_lemma or not budget.searching or functions is None:
+                    return None, is_hopeless
+                for placed in takewhile(lambda _: not share.spent, placements(vectors, case)):
                     if witness := _witness(inquiry, placed, written, functions(placed)):
                         return witness, True
                 if not program.is_complete:
