@@ -47,7 +47,27 @@ def generic_points(program: Program, budget: Budget) -> list[Point]:
         values = list(map(sp.Integer, range(2, 9))) if x.is_integer else sizes
         prefer[x] = rng.sample([*values, *(-v for v in values[::3])], len(values))
     region = Region(program.domain, list(prefer))
-    return list(islice(points_of(region, budget, wildness=0, prefer=prefer), _SAMPLES))
+    points = islice(points_of(region, budget, wildness=0, prefer=prefer), 2 * _SAMPLES)
+    return sorted(points, key=lambda point: len(point) - len({*point.values()}))
+
+
+def workable(program: Program, points: Iterable[Point]) -> list[Point]:
+    """A few points at which there are multipliers; none if at one there plainly are not."""
+    kept = []
+    for point in points:
+        found = deepest(at_point(program.balance, point), program.cones)
+        if found is not None and found.depth < -1000 * TIGHT:
+            return []
+        kept += [point] if _is_feasible(found, TIGHT / 10) else []
+        if len(kept) == _SAMPLES:
+            break
+    return kept
+
+
+def _is_feasible(found: Solution | None, tolerance: float = TIGHT) -> bool:
+    if found is None or found.depth < -tolerance:
+        return False
+    return found.depth > TIGHT or max(map(abs, found.values.values())) < _LARGEST_MULTIPLIER
 
 
 def at_point(forms: Iterable[Form], point: Point) -> list[dict[sp.Expr, float]]:
@@ -72,11 +92,9 @@ class Guess:
         names += [m for row in program.balance for m in row if m != 1]
         self._values = {m: m for m in names}
         self._solutions: list[Solution] = []
-        self.is_hopeless = False
 
     def multipliers(self) -> Multipliers | None:
         if len(self._cones) > _MOST_BLOCKS or not self._points or not self._admits([], self._cones):
-            self.is_hopeless = True
             return None
         self._drop_unneeded_rows()
         kept = {m for cone in self._cones for row in cone for m in row}
@@ -103,9 +121,7 @@ class Guess:
         for known, point in zip(self._equations, self._points, strict=True):
             equations.append([*known, *at_point(forms, point)])
             found = None if self._budget.spent else deepest(equations[-1], cones)
-            if found is None or found.depth < -TIGHT:
-                return False
-            if found.depth < TIGHT and max(map(abs, found.values.values())) > _LARGEST_MULTIPLIER:
+            if found is None or not _is_feasible(found):
                 return False
             solutions.append(found)
         self._equations, self._solutions, self._cones = equations, solutions, cones
@@ -153,6 +169,7 @@ class Guess:
 
     def _vanishing(self, free: list[sp.Symbol]) -> Iterator[sp.Expr]:
         minors = []
+        yield from free
         for cone in self._cones:
             matrix: Square = [[self._values[m] for m in row] for row in cone]
             while matrix := without_zero_rows(matrix):

@@ -9,7 +9,7 @@ import sympy as sp
 
 from proofs_checks.methods.comparisons.goals import Goal
 from proofs_checks.methods.comparisons.prover import Prover
-from symbolic.algebra.constraints import NONZERO, POSITIVE, Constraint, brief
+from symbolic.algebra.constraints import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint, brief
 from symbolic.algebra.exact import Algebra, without_equations
 from symbolic.algebra.lemmas import is_algebraic
 from symbolic.algebra.polynomials import Intractable
@@ -46,6 +46,14 @@ def _proof(whole: Program, budget: Budget, splits: int, failed: list[Program]) -
     if empty := Prover().quickly(Goal(_ABSURD, program.domain), budget):
         return replace(empty, goal=None, data="This case has no points")
 
+    for bound in program.domain.constraints if splits else ():
+        if bound.signs == NONNEGATIVE and len(bound.expr.free_symbols) > 1:
+            equation = Constraint(bound.expr, ZERO)
+            if always := Prover().quickly(Goal(equation, program.domain), budget):
+                narrower = replace(whole, domain=whole.domain.where(equation))
+                rest = _proof(narrower, budget, splits - 1, failed)
+                return rest and Step(Rule.SUBSTITUTE, None, "", (always, rest))
+
     def elsewhere(*constraints: Constraint) -> Step | None:
         narrower = replace(whole, domain=whole.domain.where(*constraints))
         if splits and program.without_assumptions is None:
@@ -67,17 +75,15 @@ def _guesses(program: Program, budget: Budget) -> Iterator[Multipliers]:
     if not budget.spent and (plain := program.without_assumptions) is not None:
         yield plain
         return
-    from proofs_checks.sorts.vectors.guessing import Guess, by_scaling, generic_points
+    from proofs_checks.sorts.vectors.guessing import Guess, by_scaling, generic_points, workable
 
     if (scaled := by_scaling(program)) is not None:
         yield from islice(scaled, _MOST_ROUNDINGS)
         return
-    points = generic_points(program, budget.at_most(_SECONDS_EACH))
+    points = workable(program, generic_points(program, budget.at_most(_SECONDS_EACH)))
     for count in sorted({len(points), min(2, len(points)), min(1, len(points))}, reverse=True):
-        guess = Guess(program, points[:count], budget)
-        if (found := guess.multipliers()) is not None:
+        if (found := Guess(program, points[:count], budget).multipliers()) is not None:
             yield found
-        if found is not None or guess.is_hopeless:
             return
 
 
