@@ -45,7 +45,7 @@ def deepest(
     kinds = [clarabel.ZeroConeT(len(equations)), clarabel.NonnegativeConeT(1)]
     for k, cone in enumerate([*cones, *closed]):
         size, margin = len(cone), {depth: -1} if k < len(cones) else {}
-        for i, j in zip(*np.tril_indices(size), strict=True):
+        for i, j in np.transpose(np.tril_indices(size)).tolist():
             rows.append({cone[i][i]: 1, **margin} if i == j else {cone[i][j]: 2**0.5})
         kinds.append(clarabel.PSDTriangleConeT(size) if size > 1 else clarabel.NonnegativeConeT(1))
     names = {x: k for k, x in enumerate(dict.fromkeys([1, *(x for row in rows for x in row)]))}

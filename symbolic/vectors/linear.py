@@ -79,6 +79,7 @@ class Program:
                 with suppress(Intractable):
                     fact = Constraint.of(condition)
                     forms.get(fact.signs, []).append(linear_form(fact.expr, unknowns))
+        blocks: list[tuple[tuple[Form, ...], ...]]
         blocks = [((form,),) for form in (*forms[POSITIVE], *forms[NONNEGATIVE])]
         for block in problem.blocks:
             with suppress(Intractable):
@@ -107,7 +108,9 @@ class Program:
         domain = self.domain.substitute(values)
         for (bound,), block in product((b[0] for b in blocks if len(b) == 1), blocks):
             with suppress(Intractable):
-                equations += tuple(_vanishing(bound, block, domain))
+                equations += tuple(
+                    e for e in _vanishing(bound, block, domain) if e not in equations
+                )
         return replace(self, goal=goal, blocks=blocks, equations=equations, domain=domain)
 
     @cached_property
@@ -118,7 +121,7 @@ class Program:
     @cached_property
     def balance(self) -> list[Form]:
         """Forms in the multipliers, one for each unknown. A certificate makes them all vanish."""
-        terms = [(sp.S.One, {x: -c for x, c in self.goal.items()})]
+        terms: list[tuple[sp.Expr, Form]] = [(sp.S.One, {x: -c for x, c in self.goal.items()})]
         terms += [(sp.Dummy("m", real=True), equation) for equation in self.equations]
         for cone, block in zip(self.cones, self.blocks, strict=True):
             for multipliers, forms in zip(cone, block, strict=True):

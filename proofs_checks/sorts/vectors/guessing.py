@@ -87,7 +87,7 @@ class Guess:
     def __init__(self, program: Program, points: Sequence[Point], budget: Budget) -> None:
         self._program, self._points, self._budget = program, points, budget
         self._equations = [at_point(program.balance, point) for point in points]
-        self._cones = list(program.cones)
+        self._cones: Sequence[Square] = program.cones
         names = [m for cone in reversed(program.cones) for row in cone for m in row]
         names += [m for row in program.balance for m in row if m != 1]
         self._values = {m: m for m in names}
@@ -115,7 +115,7 @@ class Guess:
     def _free(self) -> list[sp.Symbol]:
         return [m for m, value in self._values.items() if m == value]
 
-    def _admits(self, forms: Sequence[Form], cones: list[Square]) -> bool:
+    def _admits(self, forms: Sequence[Form], cones: Sequence[Square]) -> bool:
         """Adds the equations if the programs stay feasible with them."""
         equations, solutions = [], []
         for known, point in zip(self._equations, self._points, strict=True):

@@ -16,6 +16,7 @@ from proofs_checks.sorts.vectors.guessing import at_point, generic_points
 from symbolic.algebra.polynomials import Intractable
 from symbolic.core.budget import Budget
 from symbolic.core.statements import Point
+from symbolic.vectors.combinations import Word
 from symbolic.vectors.equations import replaced
 from symbolic.vectors.gram import Vectors
 from symbolic.vectors.linear import Form, Program
@@ -77,7 +78,7 @@ class Placement:
 
     vectors: Vectors
     numbers: Mapping[sp.Symbol, sp.Expr]
-    coordinates: Mapping[object, sp.Matrix]
+    coordinates: Mapping[Word, sp.Matrix]
     dimension: int
 
     def number(self, value: sp.Expr) -> sp.Expr:
