@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from proofs_checks.api.fitting import Fits, fit
     from proofs_checks.api.listing import Listing, list_catalogue
     from proofs_checks.api.networks import capacity, neuron_experiment, width_experiment
+    from proofs_checks.api.papers import check_paper
     from proofs_checks.api.reporting import report
     from proofs_checks.api.scaling import Scaling, scaling
     from proofs_checks.api.simulate import Simulation, simulate
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from proofs_checks.experiments.definition import define_model
     from proofs_checks.formulas.derivation import Derivation
     from proofs_checks.kernel.checks import Check, Layer, Verdict
+    from proofs_checks.papers.results import Paper
     from proofs_checks.testing.accuracy import Accuracy, assert_matches
     from proofs_checks.testing.assertions import assert_holds, assert_snapshot
     from symbolic.core.errors import InputError
@@ -40,6 +42,7 @@ __all__ = [
     "InputError",
     "Layer",
     "Listing",
+    "Paper",
     "Result",
     "Results",
     "Scaling",
@@ -54,6 +57,7 @@ __all__ = [
     "capacity",
     "check",
     "check_experiment",
+    "check_paper",
     "curve",
     "define_model",
     "derive",
@@ -82,6 +86,8 @@ _HOMES = {
     "proofs_checks.api.fitting": ("Fits", "fit"),
     "proofs_checks.api.listing": ("Listing", "list_catalogue"),
     "proofs_checks.api.networks": ("capacity", "neuron_experiment", "width_experiment"),
+    "proofs_checks.api.papers": ("check_paper",),
+    "proofs_checks.papers.results": ("Paper",),
     "proofs_checks.api.reporting": ("report",),
     "proofs_checks.api.snapshots": ("SnapshotComparison", "snapshot"),
     "proofs_checks.testing.accuracy": ("Accuracy", "assert_matches"),

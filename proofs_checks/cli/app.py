@@ -16,6 +16,7 @@ from symbolic.core.errors import RAISE_FAULTS, InputError
 
 # The modules of the commands, each of which defines a function `command`.
 COMMANDS = {
+    "paper": "paper",
     "verify": "verify",
     "check": "check",
     "list": "listing",

@@ -7,7 +7,7 @@ from numeric.sampling.points import edge_points
 from proofs_checks.engine.driver import solve
 from proofs_checks.kernel.certify import certify
 from proofs_checks.kernel.checks import Check
-from proofs_checks.kernel.evidence import Sample
+from proofs_checks.kernel.evidence import Evidence, Sample
 from proofs_checks.kernel.written import Written
 from proofs_checks.methods.inquiry import Theory
 from proofs_checks.methods.listing import THEORIES
@@ -25,6 +25,11 @@ def theory_of(problem: Problem, study: Study) -> Theory | None:
 
 def checks_of(link: Link, study: Study, budget: Budget) -> Iterator[Check]:
     """The checks as they are made; within a layer, a later one is the better."""
+    return (check for _, check in certified(link, study, budget))
+
+
+def certified(link: Link, study: Study, budget: Budget) -> Iterator[tuple[Evidence, Check]]:
+    """Each check with the evidence of which the kernel made it."""
     problem, theory = link.problem, theory_of(link.problem, study)
     written = Written(
         tree=link.tree,
@@ -34,4 +39,4 @@ def checks_of(link: Link, study: Study, budget: Budget) -> Iterator[Check]:
         relies_on=theory.relies_on if theory else (),
     )
     for evidence in solve(problem, budget, theory):
-        yield from certify(evidence, written, budget)
+        yield from ((evidence, check) for check in certify(evidence, written, budget))

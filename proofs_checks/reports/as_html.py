@@ -27,18 +27,26 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def page(blocks: Iterable[Block], title: str) -> str:
+    return framed(fragment(blocks), title)
+
+
+def framed(body: str, title: str) -> str:
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        f"<title>{escape(showable(title))}</title>\n</head>\n<body>\n{fragment(blocks)}\n</body>\n</html>\n"
+        f"<title>{escape(showable(title))}</title>\n</head>\n<body>\n{body}\n</body>\n</html>\n"
     )
 
 
 def fragment(blocks: Iterable[Block]) -> str:
-    """The blocks with their style, which reaches nothing outside them."""
+    return styled(_all(blocks))
+
+
+def styled(markup: str) -> str:
+    """The markup with its style, which reaches nothing outside it."""
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    return f'<style>\n{style}</style>\n<div class="phicurve">\n{showable(_all(blocks))}\n</div>'
+    return f'<style>\n{style}</style>\n<div class="phicurve">\n{showable(markup)}\n</div>'
 
 
 def _all(blocks: Iterable[Block]) -> str:

@@ -1,0 +1,1 @@
+"""What is known at each step of a paper."""

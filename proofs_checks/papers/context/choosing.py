@@ -1,0 +1,96 @@
+"""From the facts in sight to the few that bear on a step, none of which is the step itself."""
+
+from collections.abc import Container, Mapping
+
+from proofs_checks.papers.context.facts import Fact
+from proofs_checks.papers.context.gathering import Citable
+from proofs_checks.papers.context.links import Link
+from proofs_checks.papers.tasks import Task
+from symbolic.documents.cues import Role
+from symbolic.documents.nodes import free
+from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
+from symbolic.language.tree import Chain
+
+_DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 7, 24, 3
+
+
+def task_for(
+    link: Link, tree: Chain, labels: Mapping[str, Citable], distrusted: Container[Fact]
+) -> tuple[Task, list[Fact]]:
+    """The task, and the facts that its givens come from."""
+    cited = _cited(link, labels)
+    usable = [
+        fact
+        for fact in dict.fromkeys((*cited, *reversed(link.facts)))
+        if not (fact.is_withdrawn or fact in distrusted or _is_circular(fact, link))
+    ]
+    is_whole = "model" in link.settings or "complete" in link.settings
+    chosen, names = _bearing(usable, free(tree), set(cited), is_whole=is_whole)
+    stems = {name.partition("_")[0] for name in names}
+    hints = (
+        item for item in link.hints.items() if item[0].strip("[]()").partition("_")[0] in stems
+    )
+    doubts = (*link.left.doubts, *link.right.doubts)
+    if link.role is Role.DENIED:
+        doubts = ("The text may not claim it.",)
+    task = Task(
+        tree=tree,
+        givens=tuple(fact.given for fact in chosen),
+        hints=tuple(sorted(hints)),
+        orders_matrices=link.sign.text in ORDERS_OF_MATRICES,
+        doubt="".join(doubts[:1]),
+        is_complete="complete" in link.settings,
+        model=link.settings.get("model"),
+        latex=typed((*link.left.tokens, link.sign, *link.right.tokens))
+        * ("model" in link.settings),
+    )
+    return task, chosen
+
+
+def _cited(link: Link, labels: Mapping[str, Citable]) -> list[Fact]:
+    found = []
+    for label in link.cited:
+        named = labels.get(label)
+        if named and not any(part in link.proving for part in (label, named, named.theorem)):
+            # What comes later may rest on this very step.
+            found += [
+                f for f in named.facts if f.chain is None or f.chain < link.chain or named.context
+            ]
+    return found
+
+
+def _is_circular(fact: Fact, link: Link) -> bool:
+    """Whether it states the step, or the chain that the step is to prove."""
+    if fact.is_trait:
+        return False
+    if fact.given.defines:
+        return fact.step == link.number
+    is_restated = len(fact.sides) == 2 and fact.sides <= set(link.chain_sides)
+    return fact.chain == link.chain or (is_restated and not fact.role.is_given)
+
+
+def _bearing(
+    facts: list[Fact], start: set[str], cited: set[Fact], *, is_whole: bool
+) -> tuple[list[Fact], set[str]]:
+    """The nearest come first. With them, all the names that are involved."""
+    names, definitions = set(start), list[Fact]()
+
+    def define() -> None:
+        for _ in range(_DEPTH):
+            for fact in (f for f in facts if f.given.defines and f not in definitions):
+                if is_whole or (fact.subject in names and len(definitions) < _DEFINITIONS):
+                    definitions.append(fact)
+                    names.update(fact.names)
+
+    define()
+    others = [f for f in facts if not (f.given.defines or f.is_trait)]
+    relations = []
+    for position, fact in enumerate(f for f in others if len(f.names) > 1 or is_whole):
+        most_new = 3 if position < 4 or fact in cited else 1
+        is_near = fact.names & names and len(fact.names - names) <= most_new
+        relations += [fact] if is_whole or (is_near and len(relations) < _RELATIONS) else []
+    names.update(*(fact.names for fact in relations))
+    define()
+    ranges = [f for f in others if len(f.names) == 1 and f.names <= names][:_RANGES]
+    traits = [f for f in facts if f.is_trait and f.subject in names][:_RANGES]
+    return list(dict.fromkeys((*definitions, *relations, *ranges, *traits))), names

@@ -1,0 +1,155 @@
+"""The steps of one statement, and what each of them is: a definition, a hypothesis or a claim."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from proofs_checks.papers.canonical import key, summands
+from proofs_checks.papers.context.facts import Fact
+from proofs_checks.papers.results import Status
+from proofs_checks.papers.tasks import Given, Shape
+from symbolic.documents.cues import Role
+from symbolic.documents.letters import RATE
+from symbolic.documents.nodes import free, head, is_term, kind_of, operands, shown
+from symbolic.documents.sentences import Sentence, Side, Statement
+from symbolic.documents.tidying import COMPARISONS, DEFINED_BY, DEFINES, LOOSE
+from symbolic.language.latex.tokens import Token
+from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, Number, children, walk
+
+_INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
+
+
+@dataclass(eq=False)
+class Link:
+    """A step as it was read. `status` is set where there is nothing to judge.
+
+    `facts` are those in sight, `cited` the labels that its sentence refers to.
+    """
+
+    number: int
+    chain: int
+    sign: Token
+    left: Side
+    right: Side
+    inline: bool
+    role: Role
+    status: Status | None = None
+    detail: str = ""
+    chain_sides: tuple[str, ...] = ()
+    facts: list[Fact] = field(default_factory=list)
+    cited: tuple[str, ...] = ()
+    proving: tuple[object, ...] = ()
+    settings: dict[str, str] = field(default_factory=dict)
+    hints: dict[str, Shape] = field(default_factory=dict)
+
+    @property
+    def tree(self) -> Chain | None:
+        """None unless it is a relation that a claim can state."""
+        left, right = self.left.tree, self.right.tree
+        if left is None or right is None or self.sign.text not in COMPARISONS:
+            return None
+        return Chain((left, right), (COMPARISONS[self.sign.text],))
+
+    @property
+    def read_as(self) -> str | None:
+        if self.left.tree is None or self.right.tree is None:
+            return None
+        sign = COMPARISONS.get(self.sign.text, self.sign.text)
+        return f"{shown(self.left.tree)} {sign} {shown(self.right.tree)}"
+
+    def settle(self, status: Status, detail: str) -> None:
+        if self.status is None:
+            self.status, self.detail = status, detail
+
+
+def pairs(statement: Statement) -> Iterator[tuple[Side, Token, Side]]:
+    """The relations that are steps: all of a display's, and the comparisons in the text."""
+    sides = statement.sides
+    for left, sign, right in zip(sides, statement.clause.relations, sides[1:], strict=False):
+        if not statement.inline or (
+            sign.text in (*COMPARISONS, *LOOSE) and left.tokens and right.tokens
+        ):
+            yield left, sign, right
+
+
+def settle_by_form(link: Link, statement: Statement) -> None:
+    """Give a status to a step that no claim can state."""
+    sign = link.sign.text
+    for place, side in (("left", link.left), ("right", link.right)):
+        if side.tree is None:
+            link.settle(Status.UNREAD, f"The {place} side was not read: {side.fault}")
+    if statement.clause.enumerates and link.right is statement.sides[-1]:
+        link.settle(Status.DEFINITION, "It lists values.")
+    elif link.role.is_given and sign not in COMPARISONS:
+        link.settle(Status.DEFINITION, "It is a hypothesis.")
+    elif sign not in COMPARISONS:
+        link.settle(Status.OPEN, f"A step with {sign} is not judged.")
+    elif link.tree and any(kind_of(part) == RATE for part in walk(link.tree)):
+        link.settle(Status.OPEN, "It hides a constant, and what that may depend on is not known.")
+
+
+def definition(link: Link, *, is_first: bool, is_new: bool) -> Given | None:
+    """The step as the definition of a term, if it is marked, introduced or the term `is_new`."""
+    tree, sign = link.tree, link.sign.text
+    if tree is None or tree.operators != ("==",):
+        return None
+    term, value = tree.operands[:: -1 if sign == DEFINED_BY else 1]
+    is_marked = sign in (DEFINES, DEFINED_BY)
+    if is_marked and not is_term(term):
+        term, value = value, term
+    is_cued = is_first and (link.role is Role.INTRODUCED or (is_new and link.role is Role.ASSERTED))
+    if not is_term(term) or not (is_marked or is_cued) or head(term) in ("", "oo"):
+        return None
+    if key(term) in map(key, operands(value)):
+        return None
+    return Given(Chain((term, value), ("==",)), _variables(term, value), defines=True)
+
+
+def _variables(term: Node, value: Node) -> tuple[str, ...]:
+    """The indices and arguments for whose every value a definition is meant."""
+    found: list[str] = []
+    while kind_of(term) in (INDEX, APPLY):
+        inner, *places = children(term)
+        for place in places:
+            parts = [part for _, part in summands(place) if not isinstance(part, Number)]
+            if len(parts) == 1 and isinstance(name := parts[0], Name):
+                is_index = kind_of(term) == INDEX and _INDEX_LETTER.fullmatch(name.name)
+                is_argument = kind_of(term) == APPLY and name == place and "star" not in name.name
+                found += [name.name] if is_index or is_argument else []
+        term = inner
+    is_constant = not free(value) & set(found)
+    return () if is_constant and not isinstance(value, Name) else tuple(dict.fromkeys(found))
+
+
+def quantified_in(sentence: Sentence) -> dict[str, bool]:
+    """The names that follow "for all" in a sentence, and whether each may be anything."""
+    found: dict[str, bool] = {}
+    is_open = False
+    for statement in sentence.statements:
+        words = " ".join(statement.before)
+        is_open = bool(re.search(r"\b(all|any|every|each)( \w+)?$", words)) or (
+            is_open and words in (",", "and")
+        )
+        signs = statement.clause.relations
+        subjects = statement.sides[1:2] if len(signs) == 2 else statement.sides[:1]
+        for side in (*subjects, *statement.others) if is_open else ():
+            if isinstance(side.tree, Name):
+                is_space = any("R" in token.text for token in statement.sides[-1].tokens)
+                is_space &= not any(token.text in "+>" for token in statement.sides[-1].tokens)
+                is_index = bool(_INDEX_LETTER.fullmatch(side.tree.name))
+                found[side.tree.name] = (
+                    not signs or is_index or (signs[0].text == r"\in" and is_space)
+                )
+    return found
+
+
+def generic_names(tree: Node, quantified: dict[str, bool]) -> tuple[str, ...]:
+    """Those that may be anything, and that an index or an argument fixes."""
+    places = {
+        name
+        for part in walk(tree)
+        if kind_of(part) in (INDEX, APPLY, "grad")
+        for place in children(part)[1:]
+        for name in free(place)
+    }
+    return tuple(sorted(name for name in places & free(tree) if quantified.get(name)))

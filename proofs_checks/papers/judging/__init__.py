@@ -1,0 +1,1 @@
+"""From a step and its facts to claims for the engine, and from their verdicts to a status."""

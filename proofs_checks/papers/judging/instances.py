@@ -1,0 +1,137 @@
+"""Definitions written out in a step, and general facts taken at the terms that occur in it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+
+from proofs_checks.papers.canonical import key, shifted, summands, total
+from proofs_checks.papers.tasks import Given
+from symbolic.documents.nodes import (
+    bound_by,
+    free,
+    head,
+    is_labelled,
+    is_opaque,
+    is_term,
+    kind_of,
+    operands,
+    substituted,
+)
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Chain,
+    Name,
+    Negate,
+    Node,
+    Number,
+    children,
+    walk,
+    with_children,
+)
+
+_MOST_INSTANCES, _LARGEST = 6, 400
+Values = dict[str, Node]
+
+
+def matched(pattern: Node, term: Node, generic: Sequence[str]) -> Values | None:
+    """The values of the generic names that make the pattern this term."""
+    if not free(pattern) & set(generic):
+        return {} if key(pattern) == key(term) else None
+    own = [(s, part) for s, part in summands(pattern) if not isinstance(part, Number)]
+    if len(own) == 1 and own[0][0] > 0 and isinstance(variable := own[0][1], Name):
+        offset = total([(s, part) for s, part in summands(pattern) if isinstance(part, Number)])
+        return {variable.name: term if variable == pattern else shifted(term, offset, -1)}
+    if not kind_of(pattern) or kind_of(pattern) != kind_of(term) or is_labelled(pattern):
+        return None
+    if len(children(pattern)) != len(children(term)):
+        return None
+    values: Values = {}
+    for inner, part in zip(children(pattern), children(term), strict=True):
+        found = matched(inner, part, generic)
+        if found is None or any(key(values.setdefault(n, v)) != key(v) for n, v in found.items()):
+            return None
+    return values
+
+
+def as_rule(given: Given) -> tuple[Node, Node] | None:
+    """An equation as a term and its value."""
+    tree = given.tree
+    if not (isinstance(tree, Chain) and tree.operators == ("==",)):
+        return None
+    term, value = tree.operands
+    is_named = is_term(term) or kind_of(term) == "grad"
+    return (term, value) if is_named and key(term) not in map(key, walk(value)) else None
+
+
+class Unfolding:
+    """Writes out the terms that are `wanted`. `used` collects the positions of the givens."""
+
+    def __init__(self, givens: Sequence[Given], step: Node, wanted: Callable[[Node], bool]) -> None:
+        rules = ((i, given, as_rule(given)) for i, given in enumerate(givens))
+        self._rules = [(i, given, rule) for i, given, rule in rules if rule]
+        # A definition for one index outranks that for all, and any definition a mere equation.
+        self._rules.sort(key=lambda entry: (not entry[1].defines, bool(entry[1].generic)))
+        self._present, self._wanted = set(map(key, walk(step))), wanted
+        self.used: set[int] = set()
+
+    def __call__(
+        self, node: Node, active: tuple[int, ...] = (), bound: frozenset[str] = frozenset()
+    ) -> Node:
+        if is_opaque(node):
+            return node
+        if (is_term(node) or kind_of(node) == "grad") and len(active) < 4:
+            for position, given, rule in self._rules:
+                value = None if position in active else self._value(node, given, rule, bound)
+                if value is not None and (active or self._wanted(node)):
+                    self.used.add(position)
+                    return self(value, (*active, position), bound)
+        parts, bound = children(node), bound | bound_by(node)
+        if kind_of(node) == INDEX:
+            return node
+        fixed = {0} if kind_of(node) in (APPLY, "grad") else {1} if kind_of(node) == "diff" else ()
+        fixed = range(1, len(parts)) if is_labelled(node) else fixed
+        bound |= free(parts[1]) if kind_of(node) == "diff" else set()
+        return with_children(
+            node, tuple(p if i in fixed else self(p, active, bound) for i, p in enumerate(parts))
+        )
+
+    def _value(
+        self, node: Node, given: Given, rule: tuple[Node, Node], bound: frozenset[str]
+    ) -> Node | None:
+        term, value = rule
+        if head(term) != head(node) or (free(term) - set(given.generic)) & bound:
+            return None
+        values = matched(term, node, given.generic)
+        if values is None or sum(1 for _ in walk(value)) > _LARGEST:
+            return None
+        inner = set().union(*map(bound_by, walk(value)))
+        if any(free(part) & inner for part in values.values()):
+            return None
+        instance = substituted(value, values)
+        if kind_of(node) == INDEX and any(v != Name(name) for name, v in values.items()):
+            # A recursion says nothing of its first term.
+            terms = [part for part in operands(instance) if kind_of(part) == INDEX]
+            is_shifted = any(not isinstance(place, Name) for place in children(term)[1:])
+            needed = [part for part in terms if is_shifted or head(part) == head(term)]
+            is_before_start = any(isinstance(v, Negate) for v in values.values())
+            if is_before_start or any(key(part) not in self._present for part in needed):
+                return None
+        return instance
+
+
+def instances(given: Given, step: Node) -> Iterator[Node]:
+    """The fact as it stands, and at other terms of the step if it is general."""
+    if not given.generic:
+        yield given.tree
+        return
+    choices: dict[str, dict[str, Node]] = {name: {} for name in given.generic}
+    terms = [part for part in walk(step) if kind_of(part) in (INDEX, APPLY, "grad")]
+    for pattern in walk(given.tree):
+        for term in terms if kind_of(pattern) in (INDEX, APPLY, "grad") else ():
+            for name, value in (matched(pattern, term, given.generic) or {}).items():
+                if not isinstance(value, Negate) and (key(value) != "()" or kind_of(term) != INDEX):
+                    choices[name].setdefault(key(value), value)
+    options = [list(found.values()) or [Name(name)] for name, found in choices.items()]
+    distinct = (row for row in product(*options) if len(set(row)) == len(row))
+    for row in islice(distinct, _MOST_INSTANCES):
+        yield substituted(given.tree, dict(zip(choices, row, strict=True)))

@@ -1,0 +1,191 @@
+"""From a step and its facts to its status. This runs in a worker."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from proofs_checks.kernel.checks import Verdict
+from proofs_checks.papers.judging.asking import Answer
+from proofs_checks.papers.judging.conditions import Conditions
+from proofs_checks.papers.judging.hopes import lone_names, unknown_in
+from proofs_checks.papers.judging.repairs import repair_of
+from proofs_checks.papers.judging.routes import Form, Reach, Route
+from proofs_checks.papers.judging.sizes import Misfit
+from proofs_checks.papers.judging.special import in_model, is_rounded, misfit_outcome
+from proofs_checks.papers.judging.stating import Stated
+from proofs_checks.papers.judging.trying import BRIEF, STEP_SECONDS, Trial
+from proofs_checks.papers.results import Status
+from proofs_checks.papers.tasks import Outcome, Task
+from symbolic.core.budget import Budget, Effort
+from symbolic.documents.nodes import free, shown
+from symbolic.language.tree import Number
+
+_MOST_FACTS_DROPPED = 5
+Attempt = tuple[Route, Stated, Answer | None]
+
+
+def judge(task: Task, seed: int, effort: Effort) -> Iterator[Outcome]:
+    scale = Budget.of(0, effort=effort).scale
+    budget = Budget.of(STEP_SECONDS * scale, seed=seed, effort=effort)
+    yield in_model(task, budget) if task.model else _Judging(task, Trial(budget)).outcome()
+
+
+class _Judging:
+    def __init__(self, task: Task, trial: Trial) -> None:
+        self._task, self._trial = task, trial
+        self._attempts: list[Attempt] = []
+        self._detail = "Its two sides are not related by anything that is known here."
+
+    def outcome(self) -> Outcome:
+        for reach, form in product(Reach, Form):
+            route = Route(self._task, reach, form)
+            try:
+                stated = route.stated(self._task.tree)
+            except Misfit as misfit:
+                if misfit.is_stated and (found := misfit_outcome(route, misfit)):
+                    return found
+                self._detail = "The shapes of its terms were not made out."
+                continue
+            if stated is None or any(stated.table == old.table for _, old, _ in self._attempts):
+                continue
+            if (unknown := unknown_in(stated)) is not None:
+                self._attempts.append((route, stated, None))
+                if form is Form.OPAQUE:
+                    self._detail = f"Nothing that is known here settles {stated.meaning(unknown)}."
+            elif not self._trial.budget.spent:
+                found = self._trial.ask(stated)
+                self._attempts.append((route, stated, found))
+                if found.is_proved and not stated.fixed:
+                    return self._holds(Status.PROVED, self._leanest(stated))
+        return self._unproved()
+
+    def _leanest(self, stated: Stated) -> Stated:
+        """The claim without the facts that its proof does not need."""
+        joint = [i for i, fact in stated.assumed if i is not None and len(free(fact)) > 1]
+        for position in list(dict.fromkeys(joint))[::-1][:_MOST_FACTS_DROPPED]:
+            fewer = [entry for entry in stated.assumed if entry[0] != position]
+            leaner = replace(stated, assumed=tuple(fewer))
+            if not unknown_in(leaner) and self._trial.ask(leaner, BRIEF).is_proved:
+                stated = leaner
+        return stated
+
+    def _holds(self, status: Status, stated: Stated, condition: str = "") -> Outcome:
+        unstated = [f"{name} is not random" for name in stated.fixed] + [condition] * bool(
+            condition
+        )
+        how = f", {stated.how}" * bool(stated.how)
+        if unstated:
+            status, detail = Status.CONDITIONAL, f"Proved if {' and '.join(unstated)}{how}."
+            detail += " That was not found in the text."
+        elif status is Status.SUPPORTED:
+            detail = f"It held at every point that was tried{how}, but was not proved."
+        else:
+            detail = f"Proved wherever it is defined{how}."
+        return Outcome(status=status, detail=detail, used=stated.givens, claim=_table(stated))
+
+    def _unproved(self) -> Outcome:
+        asked = [(route, stated, found) for route, stated, found in self._attempts if found]
+        for verdict in (Verdict.PROVED, Verdict.SUPPORTED):
+            for _, stated, found in asked:
+                if found.verdict is verdict and (found.is_proved or not stated.fixed):
+                    return self._holds(Status.SUPPORTED, stated)
+        # For each form, the claim that knows the most. An equation that is an identity but for
+        # one slip is suspect even where the search for a witness is lost among the facts.
+        fullest = {route.form: (route, stated, found) for route, stated, found in self._attempts}
+        is_equation = self._task.tree.operators == ("==",)
+        last = {r.form: (r, s, f) for r, s, f in asked if not is_equation or f.witness is not None}
+        failing = [(r, s, f) for r, s, f in last.values() if f.verdict is Verdict.REFUTED]
+        failing.sort(key=lambda each: any(map(each[1].is_opaque, lone_names(each[1]))))
+        for route, stated, failure in failing:
+            if found_outcome := self._explained(route, stated, failure):
+                return found_outcome
+        for route, stated, unasked in fullest.values():
+            if unasked is None and self._may_hide_a_slip(stated):
+                failure = self._trial.ask(stated, BRIEF)
+                if failure.verdict is Verdict.REFUTED and (
+                    alarm := self._suspect(route, stated, [failure])
+                ):
+                    return alarm
+        if failing:
+            _, stated, failure = failing[0]
+            detail = (
+                "It does not follow from what is known here, and no small repair was found:"
+                " it may rest on a lemma or on something said in words."
+            )
+            fails_at = (
+                None if self._task.doubt or lone_names(stated)[1:] else _witness(stated, failure)
+            )
+            return Outcome(status=Status.OPEN, detail=detail, used=stated.givens, fails_at=fails_at)
+        if asked and asked[-1][2].verdict is not Verdict.REFUTED:
+            self._detail = f"The engine did not decide it. {asked[-1][2].detail}"
+        return Outcome(status=Status.OPEN, detail=self._detail)
+
+    def _may_hide_a_slip(self, stated: Stated) -> bool:
+        """Whether two atoms are made of the same letters, so that a slip may be inside one."""
+        lone = [stated.atoms[n].term for n in lone_names(stated) if n in stated.atoms]
+        letters = [frozenset(free(term)) for term in lone]
+        is_paired = len(lone) == 2 and letters[0] == letters[1]
+        return is_paired and stated.tree.operators == ("==",) and not self._trial.budget.spent
+
+    def _explained(self, route: Route, stated: Stated, failure: Answer) -> Outcome | None:
+        """A plain sign or range comes before a repair, and a repair before any other condition."""
+        task = self._task
+        if not task.doubt and (not free(task.tree) or task.is_complete) and not stated.how:
+            if is_rounded(task.tree, failure):
+                return Outcome(status=Status.OPEN, detail="It holds only to the digits shown.")
+            if not any(map(stated.is_opaque, stated.names)) and _is_calculation(task):
+                alarm = self._suspect(route, stated, [failure]) or self._alarm(stated, failure)
+                return replace(alarm, status=Status.REFUTED)
+        conditions = Conditions(stated, failure, self._trial)
+        found = conditions.signs() or conditions.ranges() or conditions.reciprocals()
+        if (
+            not found
+            and conditions.is_settled
+            and (alarm := self._suspect(route, stated, conditions.failures))
+        ):
+            return alarm
+        if found := found or conditions.comparisons():
+            return self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
+        return None
+
+    def _suspect(self, route: Route, stated: Stated, failures: list[Answer]) -> Outcome | None:
+        is_equation = stated.tree.operators == ("==",)
+        if self._task.doubt or (not is_equation and any(map(stated.is_opaque, lone_names(stated)))):
+            return None
+        repair = repair_of(route, stated, list(failures), self._trial)
+        if repair is None:
+            return None
+        alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
+        detail = f"{alarm.detail} It is proved with {repair.description}."
+        return replace(alarm, repair=shown(repair.tree), detail=detail)
+
+    def _alarm(self, stated: Stated, failure: Answer) -> Outcome:
+        left, right = failure.sides
+        values = (
+            f": the sides are {left} and {right}" if left and right and not stated.declared else ""
+        )
+        place = " at the witness" * bool(failure.witness)
+        return Outcome(
+            status=Status.SUSPECT,
+            detail=f"It fails{place}{f', {stated.how}' * bool(stated.how)}{values}.",
+            used=stated.givens,
+            witness=_witness(stated, failure),
+            claim=_table(stated),
+        )
+
+
+def _is_calculation(task: Task) -> bool:
+    """A bare 0 = 1 is how a proof by contradiction ends."""
+    return not all(isinstance(side, Number) for side in task.tree.operands)
+
+
+def _witness(stated: Stated, failure: Answer) -> dict[str, str]:
+    return {stated.meaning(name): value for name, value in (failure.witness or {}).items()}
+
+
+def _table(stated: Stated) -> dict[str, object]:
+    meanings = (
+        f"{n} is {stated.meaning(n)}" for n in sorted(stated.names) if stated.meaning(n) != n
+    )
+    note = "; ".join(meanings)
+    return stated.table | ({"note": note} if note else {})

@@ -1,0 +1,164 @@
+"""One small change that makes a failing step proved, and that no missing context would explain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from proofs_checks.kernel.checks import Verdict
+from proofs_checks.papers.canonical import key, summands
+from proofs_checks.papers.judging.asking import Answer
+from proofs_checks.papers.judging.hopes import unknown_in
+from proofs_checks.papers.judging.routes import Route
+from proofs_checks.papers.judging.sizes import Misfit
+from proofs_checks.papers.judging.stating import Stated
+from proofs_checks.papers.judging.trying import Trial
+from symbolic.documents.nodes import (
+    free,
+    head,
+    is_labelled,
+    is_opaque,
+    kind_of,
+    operands,
+    shown,
+)
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Call,
+    Chain,
+    Name,
+    Node,
+    Number,
+    Transpose,
+    children,
+    walk,
+    with_children,
+)
+from symbolic.meaning.slips import slips
+
+_MOST_ASKED = 10
+_SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
+_LITERALS = (*range(1, 13), 16, 18, 24, 32, 64)
+
+
+@dataclass(frozen=True)
+class Repair:
+    tree: Chain
+    description: str
+    stated: Stated
+
+
+def variants(tree: Chain) -> Iterator[tuple[Chain, str, str]]:
+    """Each with its kind and its description. Indices and opaque terms are left whole."""
+    masks: dict[str, Node] = {}
+
+    def masked(node: Node) -> Node:
+        if kind_of(node) == INDEX or is_opaque(node):
+            masks[shown(node)] = node
+            return Name(shown(node))
+        if isinstance(node, Call) and (is_labelled(node) or node.function in (APPLY, "grad")):
+            cut = slice(0, 1) if is_labelled(node) else slice(1, None)
+            masks[name := f"{node.function}#{len(masks)}"] = node
+            return Call(name, tuple(map(masked, node.arguments[cut])))
+        return with_children(node, tuple(map(masked, children(node))))
+
+    def restored(node: Node) -> Node:
+        parts = tuple(map(restored, children(node)))
+        if isinstance(node, Call) and isinstance(own := masks.get(node.function), Call):
+            rest = own.arguments
+            return Call(
+                own.function, (*parts, *rest[1:]) if is_labelled(own) else (rest[0], *parts)
+            )
+        return masks.get(node.name, node) if isinstance(node, Name) else with_children(node, parts)
+
+    plain = masked(tree)
+    found = [(slip.tree, slip.kind) for slip in slips(plain)]
+    rank = {"relation": 0, "sign": 1, "factor": 2, "power": 3, "term": 5, "symbol": 6}
+    for variant, kind in sorted([*found, *_further(plain)], key=lambda pair: rank.get(pair[1], 4)):
+        if isinstance(changed := restored(variant), Chain):
+            yield changed, kind, _description(tree, changed)
+
+
+def _further(node: Node) -> Iterator[tuple[Node, str]]:
+    """Another literal, or a transpose that is left out."""
+    if isinstance(node, Number) and node.value:
+        yield from ((Number(Fraction(v)), "literal") for v in _LITERALS if v != node.value)
+    if isinstance(node, Transpose):
+        yield node.operand, "transpose"
+    parts = children(node)
+    for index, part in enumerate(parts):
+        for changed, kind in _further(part):
+            yield with_children(node, (*parts[:index], changed, *parts[index + 1 :])), kind
+
+
+def _description(old: Node, new: Node) -> str:
+    """The smallest part that holds the change."""
+    differing = [(a, b) for a, b in zip(children(old), children(new), strict=False) if a != b]
+    is_alike = len(children(old)) == len(children(new))
+    if len(differing) == 1 and is_alike and with_children(old, children(new)) == new:
+        inner = differing[0]
+        if not isinstance(inner[0], Number) or isinstance(old, Chain):
+            return _description(*inner)
+    if isinstance(old, Chain) and isinstance(new, Chain):
+        return f"{new.operators[0]} in place of {old.operators[0]}"
+    return f"{shown(new)} in place of {shown(old)}"
+
+
+def _letters(tree: Node) -> set[str]:
+    return {head(term) if kind_of(term) == APPLY else key(term) for term in operands(tree)}
+
+
+def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial) -> Repair | None:
+    """A repair keeps every term, since the text may have said that one is 0, or equal to another.
+
+    Nor does it make the two sides the same, or restate a fact.
+    """
+    tree, asked = route.task.tree, 0
+    if sum(1 for _ in walk(tree)) < _SMALLEST_STEP:
+        return None
+    letters = _letters(tree)
+    known = [set(map(key, children(given.tree))) for given in route.task.givens]
+    for variant, kind, description in variants(tree):
+        if trial.budget.spent or asked >= _MOST_ASKED:
+            break
+        sides = set(map(key, variant.operands))
+        if len(sides) == 1 or sides in known or _letters(variant) != letters:
+            continue
+        if tree.operators != ("==",) and not _is_telling(tree, variant, kind):
+            continue
+        with suppress(Misfit):
+            candidate = route.stated(variant)
+            if candidate is None or candidate.fixed != stated.fixed or unknown_in(candidate):
+                continue
+            if (
+                candidate.declared.keys()
+                != stated.declared.keys() & candidate.names
+                | candidate.declared.keys() - stated.names
+            ):
+                continue
+            if any(_rules_out(failure, candidate, stated) for failure in failures):
+                continue
+            asked += 1
+            found = trial.ask(candidate)
+            if found.is_proved:
+                return Repair(variant, description, candidate)
+            failures += [found] if found.verdict is Verdict.REFUTED else []
+    return None
+
+
+def _is_telling(tree: Chain, variant: Chain, kind: str) -> bool:
+    """Many changes make an inequality true by making it useless."""
+    negated = [
+        summands(b) == summands(a, -1) for a, b in zip(tree.operands, variant.operands, strict=True)
+    ]
+    return not any(negated) and kind not in ("term", "symbol", "transpose")
+
+
+def _rules_out(failure: Answer, candidate: Stated, stated: Stated) -> bool:
+    if failure.witness is None or not free(candidate.tree) <= failure.witness.keys():
+        return False
+    if failure.truth(candidate.tree) is not False:
+        return False
+    own = (fact for entry in candidate.assumed if entry not in stated.assumed for fact in entry[1:])
+    return all(failure.truth(fact) for fact in own if free(fact) <= failure.witness.keys())

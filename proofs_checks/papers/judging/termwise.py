@@ -1,0 +1,213 @@
+"""What a step changes, without the sums, means and functions that stand around it on both sides.
+
+The step follows from what is left. It may hold even if that fails.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+from proofs_checks.papers.canonical import factors, key, shifted, summands, total
+from symbolic.documents.nodes import (
+    bound_by,
+    free,
+    head,
+    is_labelled,
+    is_opaque,
+    kind_of,
+    operands,
+    shown,
+    substituted,
+)
+from symbolic.language.tree import (
+    INDEX,
+    Call,
+    Chain,
+    Infix,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Transpose,
+    children,
+    is_product,
+    is_sum,
+    join,
+    walk,
+    whole,
+    with_children,
+)
+
+_LINEAR = ("mean", "sum", "integrate")
+_INCREASING = (*_LINEAR, "sup", "inf", "max", "min", "limsup", "liminf", "exp", "log", "sqrt")
+_CONSTANT_LETTERS = re.compile(
+    r"(alpha|beta|gamma|delta|eta|kappa|lambda|mu|nu|rho|tau|sigma$|epsilon$|[a-dkmnpqrt]$|[BCDGKLMNRT]$)"
+)
+
+
+@dataclass(frozen=True)
+class Core:
+    """`ranges` hold for the indices that were set free. `fixed` terms were taken as not random."""
+
+    tree: Chain
+    ranges: tuple[Node, ...] = ()
+    fixed: tuple[str, ...] = ()
+    opened: tuple[str, ...] = ()
+
+
+def core_of(tree: Chain, random: frozenset[str]) -> Core | None:
+    """None if nothing stands around both sides."""
+    core = Core(tree)
+    while smaller := _opened(core, random):
+        core = smaller
+    return core if core.opened else None
+
+
+def is_constant(term: Node, random: frozenset[str]) -> bool:
+    """Whether it is a parameter by its letter."""
+    is_plain = isinstance(term, Name) or kind_of(term) == INDEX
+    letter = head(term) + "[]" * (kind_of(term) == INDEX and head(term) not in ("a", "c", "L"))
+    return is_plain and head(term) not in random and bool(_CONSTANT_LETTERS.match(letter))
+
+
+def _opened(core: Core, random: frozenset[str]) -> Core | None:
+    (sign,) = core.tree.operators
+    left, right = _without_common(*map(summands, core.tree.operands))
+    if sign == "!=" or not (left or right):
+        return None
+    sides = total(left), total(right)
+    core = replace(core, tree=Chain(sides, (sign,)))
+    if len(left) == len(right) == 1 and (inner := _inside(*sides, sign)):
+        name = kind_of(sides[0]) or "term"
+        ranges = (*core.ranges, *_range(sides[0]))
+        return replace(core, tree=inner, ranges=ranges, opened=(*core.opened, name))
+    for operator in (part for part in walk(core.tree) if kind_of(part) in _LINEAR):
+        if isinstance(operator, Call) and (found := _by_linearity(core, operator, random)):
+            return found
+    return None
+
+
+def _without_common(left: list, right: list) -> tuple[list, list]:  # type: ignore[type-arg]
+    kept, rest = [], list(right)
+    for sign, term in left:
+        same = next((t for t in rest if t[0] == sign and key(t[1]) == key(term)), None)
+        rest.remove(same) if same else kept.append((sign, term))
+    return kept, rest
+
+
+def _range(operator: Node) -> list[Node]:
+    if not isinstance(operator, Call) or operator.function not in ("sum", "integrate"):
+        return []
+    _, variable, low, high = operator.arguments
+    ends = (Chain(pair, ("<=",)) for pair in ((low, variable), (variable, high)))
+    return [end for end in ends if Name("oo") not in walk(end)]
+
+
+def _inside(left: Node, right: Node, sign: str) -> Chain | None:
+    """The relation between the one pair of parts in which two like terms differ."""
+    shells = [with_children(n, tuple(whole(0) for _ in children(n))) for n in (left, right)]
+    if shells[0] != shells[1] or is_opaque(left) or kind_of(left) in (INDEX, "diff", "at"):
+        return None
+    pairs = list(zip(children(left), children(right), strict=True))
+    differing = [index for index, (a, b) in enumerate(pairs) if key(a) != key(b)]
+    if len(differing) != 1:
+        return None
+    (index,) = differing
+    if (bound_by(left) or is_labelled(left)) and index:
+        return None
+    if sign == "==":
+        is_head = kind_of(left) in ("()", "grad") and index == 0
+        return None if is_head else Chain(pairs[index], (sign,))
+    if sign not in ("<=", ">="):
+        return None
+    if isinstance(left, Negate):
+        return Chain(pairs[index][::-1], (sign,))
+    is_root = isinstance(left, Power) and index == 0 and key(left.exponent) == "(1/2 )"
+    others = [a for i, (a, _) in enumerate(pairs) if i != index]
+    is_above = isinstance(left, Infix) and ("*", *left.operators)[index] == "*"
+    is_scaled = is_above and all(_is_count(part) for other in others for _, part in factors(other))
+    is_increasing = is_root or is_scaled or kind_of(left) in _INCREASING
+    return Chain(pairs[index], (sign,)) if is_increasing else None
+
+
+def _is_count(node: Node) -> bool:
+    return isinstance(node, Number) or node in map(Name, "nmNT")
+
+
+def _by_linearity(core: Core, operator: Call, random: frozenset[str]) -> Core | None:
+    is_mean = kind_of(operator) == "mean"
+    if (is_mean and operator.function in core.opened) or core.tree.operators[0] in "<>":
+        return None
+    stripping = _Stripping(operator)
+    sides = [stripping.side(side) for side in core.tree.operands]
+    if sides[0] is None or sides[1] is None:
+        return None
+    outside = [term for part in stripping.outside for term in operands(part)]
+    if any(bound_by(operator) & free(part) for part in stripping.outside):
+        return None
+    fixed: list[str] = []
+    if is_mean:
+        if any(kind_of(part) == "mean" for kept in stripping.outside for part in walk(kept)):
+            return None
+        inside = {key(term) for body in stripping.bodies for term in operands(body)}
+        is_all = inside <= set(map(key, outside))
+        fixed = [shown(term) for term in outside if is_all or not is_constant(term, random)]
+    return Core(
+        Chain((sides[0], sides[1]), core.tree.operators),
+        (*core.ranges, *_range(operator)),
+        tuple(dict.fromkeys((*core.fixed, *fixed))),
+        (*core.opened, operator.function),
+    )
+
+
+class _Stripping:
+    """Takes one linear operator off every term. `outside` collects what it was not applied to."""
+
+    def __init__(self, operator: Call) -> None:
+        self._operator = operator
+        self.outside: list[Node] = []
+        self.bodies: list[Node] = []
+
+    def _is_same(self, node: Node) -> bool:
+        own = self._operator
+        if not isinstance(node, Call) or node.function != own.function:
+            return False
+        return list(map(key, node.arguments[2:])) == list(map(key, own.arguments[2:]))
+
+    def _has(self, node: Node) -> bool:
+        return any(map(self._is_same, walk(node)))
+
+    def side(self, node: Node) -> Node | None:
+        own, parts = self._operator, children(node)
+        if not self._has(node):
+            self.outside.append(node)
+            if own.function == "sum" and node != whole(0) and Name("oo") not in walk(own):
+                count = shifted(shifted(own.arguments[3], own.arguments[2], -1), whole(1))
+                return join("/", node, count)
+            return node if kind_of(own) == "mean" or node == whole(0) else None
+        if self._is_same(node):
+            self.bodies.append(parts[0])
+            if is_labelled(node) or parts[1] == own.arguments[1]:
+                return parts[0]
+            is_captured = free(own.arguments[1]) & free(parts[0])
+            return (
+                None if is_captured else substituted(parts[0], {head(parts[1]): own.arguments[1]})
+            )
+        holding = [index for index, part in enumerate(parts) if self._has(part)]
+        if is_sum(node):
+            holding = list(range(len(parts)))
+        elif is_product(node) or kind_of(node) == "dot":
+            is_divisor = isinstance(node, Infix) and ("*", *node.operators)[holding[0]] == "/"
+            if len(holding) > 1 or is_divisor:
+                return None
+            self.outside += [part for index, part in enumerate(parts) if index not in holding]
+        elif (
+            not (isinstance(node, Negate | Transpose) or kind_of(node) in ("tr", *_LINEAR))
+            or holding != [0]
+            or bound_by(node) & free(own)
+            or (bound_by(node) & bound_by(own))
+        ):
+            return None
+        stripped = [self.side(p) if i in holding else p for i, p in enumerate(parts)]
+        kept = tuple(part for part in stripped if part is not None)
+        return with_children(node, kept) if len(kept) == len(parts) else None

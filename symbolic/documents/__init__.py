@@ -1,0 +1,1 @@
+"""A LaTeX document as sentences, formulas and steps, each with its true line."""

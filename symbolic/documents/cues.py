@@ -1,0 +1,113 @@
+"""What the words around a formula make of it: a hypothesis, a definition, a goal or a claim."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from symbolic.documents.sentences import Sentence, Statement
+
+
+class Role(Enum):
+    INTRODUCED = auto()  # let, define, where
+    SUPPOSED = auto()  # suppose, such that
+    CASE = auto()  # if, when
+    RANGED = auto()  # for all
+    ASSERTED = auto()
+    GOAL = auto()  # it suffices to show; it is no fact
+    DENIED = auto()  # not, whether; it is no fact, and need not be true
+
+    @property
+    def is_given(self) -> bool:
+        return self in (Role.INTRODUCED, Role.SUPPOSED, Role.CASE, Role.RANGED)
+
+
+_CUES = {
+    Role.INTRODUCED: (
+        r"let(ting)?(?! (us|s)\b)|defin(e|es|ed|ing)|denot(e|es|ed|ing)|set(ting)?|choos(e|ing)"
+        r"|choice|tak(e|ing)|pick(ing)?|put(ting)?|fix(ing)?|consider|where|with|here|introduce"
+        r"|updates?|initiali[sz]\w+|substituting|plugging"
+    ),
+    Role.SUPPOSED: (
+        r"suppos(e|ing)|assum(e|ing|ption)|such that|such|satisf(y|ying|ies)|given(?! by)|provided"
+        r"|subject to|conditions?|constraints?|solv(e|es|ing)|equation|require[sd]?|for which"
+    ),
+    Role.CASE: r"if|when(ever)?|case|as long as|unless|iff|either|or|otherwise|event|until|while",
+    Role.RANGED: r"for( (all|any|every|each|some))?|exists?|at",
+    Role.ASSERTED: (
+        r"then|have|has|get|obtain|gives?|yields?|impl(y|ies)|thus|hence|so|therefore|follows"
+        r"|holds?|see|not(e|ing|ice)|observe|since|because|using|uses?|used|find|conclude|deduce"
+        r"|becomes|leads|know|recall|shows|proves|shown|fact|inequality|identity|compute"
+    ),
+    Role.GOAL: (
+        r"(?<!can )(?<!easy to )(show|prove|verify|check|establish)|claim|want|need|suffices"
+        r"|goal|remains|aim|enough|equivalent(ly)?|proving|showing"
+    ),
+}
+_CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()))
+_DENIAL = re.compile(
+    r"\b(not|cannot|never|false(ly)?|wrong(ly)?|incorrect(ly)?|whether|fails?|tempt\w+|naive(ly)?"
+    r"|contradict\w*|absurd|impossible|mod|modulo|mistake\w*|erroneous\w*|n t)\b"
+)
+_JOINS = frozenset({"and", ",", "also", "that", "as", "by"})
+_JUSTIFYING = ("indeed", "to see", "to prove", "to show", "to verify", "this is because")
+# How many words may stand between a cue and the formula that it governs.
+_REACH = {Role.INTRODUCED: 9, Role.SUPPOSED: 9, Role.CASE: 4, Role.RANGED: 5}
+
+
+def roles(sentence: Sentence) -> Iterator[Role]:
+    """The role of each statement."""
+    role, said = Role.ASSERTED, ""
+    is_goal = False
+    for statement in sentence.statements:
+        text = " ".join(statement.before)
+        said += f" {text}"
+        cues = list(_CUE.finditer(text))
+        is_goal |= any(cue.lastgroup == Role.GOAL.name for cue in cues)
+        if cues:
+            role = _governed(cues[-1], statement, text)
+        elif not _carries_on(role, statement):
+            role = Role.ASSERTED
+        if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
+            yield Role.RANGED
+        elif role.is_given:
+            yield Role.CASE if "implies" in statement.after[:1] else role
+        elif _DENIAL.search(said) or _DENIAL.search(" ".join(statement.after[:6])):
+            yield Role.DENIED
+        elif statement.after[:1] in (("implies",), ("iff",), ("if",)) and statement.inline:
+            yield Role.CASE
+        else:
+            yield Role.GOAL if is_goal else role
+
+
+def _governed(cue: re.Match[str], statement: Statement, text: str) -> Role:
+    role, between = Role[cue.lastgroup or ""], text[cue.end() :].split()
+    reach = _REACH.get(role, len(between))
+    if cue[0] in ("where", "with", "here", "at", "or", "equation", "set", "such"):
+        reach = 0 if cue[0] != "where" else 3
+    elif role is Role.RANGED and not statement.inline and not statement.clause.is_beside:
+        reach = -1
+    is_cut = "," in between and not cue[0].startswith(("defin", "assum", "suppos"))
+    return role if len(between) <= reach and not (is_cut and role.is_given) else Role.ASSERTED
+
+
+def _carries_on(role: Role, statement: Statement) -> bool:
+    """Whether the cue of the statement before governs this one too."""
+    words = statement.before
+    opens_display = not statement.inline and statement.clause.words == () and words != ("and",)
+    if role in (Role.CASE, Role.RANGED) and (opens_display or words == (",",)):
+        return statement.inline and _is_qualifier(statement)
+    if role is Role.INTRODUCED and words[-1:] == (",",) and opens_display:
+        return False
+    return len(words) <= 9 and ("," not in words or "and" in words or set(words) <= _JOINS)
+
+
+def _is_qualifier(statement: Statement) -> bool:
+    """As x > 0 or i = 1, ..., n: short, and set beside what it qualifies."""
+    signs = {sign.text for sign in statement.clause.relations}
+    is_short = sum(len(side.groups) for side in statement.sides) <= 3 * len(statement.sides) - 1
+    return statement.clause.enumerates or r"\in" in signs or (is_short and "=" not in signs)
+
+
+def justifies(sentence: Sentence) -> bool:
+    """Whether it goes on to prove what was just stated."""
+    return " ".join(sentence.words[:3]).startswith(_JUSTIFYING)

@@ -1,0 +1,100 @@
+"""How a paper uses its letters, which decides what a formula means where notation is silent."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from symbolic.core.errors import InputError
+from symbolic.documents.tidying import typed
+from symbolic.language.latex.cursor import Cursor, Formula
+from symbolic.language.latex.symbols import Glyph, take_glyph
+from symbolic.language.latex.tokens import Token, Tokens, spelling
+from symbolic.language.notation import STANDARD
+
+_FUNCTION_LETTERS = re.compile(r"([fghFG]|ell|phi|varphi|psi|Phi|Psi|Gamma|[A-Za-z]{3,})(_|$)")
+_DUAL_NORM = re.compile(r"\\rVert_\{?(\*|\\star)")
+_ITERATE = re.compile(r"(?:^|\{)(\\?[A-Za-z]+)\}*\^\{[a-z]\+1\}$")
+
+
+def is_argument(bracket: Token, after: Token) -> bool:
+    """Whether a product would not need this bracket."""
+    texts = {token.text for token in bracket.inside}
+    if texts & {",", ";", r"\mid", "|"}:
+        return True
+    is_raised = after.text in ("^", "!") and len(bracket.inside) > 1
+    return not (texts & {"+", "-", "/", r"\frac", r"\sum", r"\wedge", r"\vee"} or is_raised)
+
+
+@dataclass
+class Habits:
+    """Of one section. `whole` has those of the document, which settle what a section does not."""
+
+    whole: "Habits | None" = None
+    applied: Counter[str] = field(default_factory=Counter)
+    bare: Counter[str] = field(default_factory=Counter)
+    bold: set[str] = field(default_factory=set)
+    light: set[str] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)  # as e in "e \in E"
+    updated: set[str] = field(default_factory=set)  # as x in "x^{k+1} = ..."
+    has_dual_norm: bool = False
+    has_gradient: bool = False
+
+    def note_side(self, tokens: Tokens, relation: str) -> None:
+        """Take in a side, and the relation that follows it or, at the end, precedes it."""
+        text = typed(tokens)
+        for habits in (self, self.whole or Habits()):
+            habits.has_dual_norm |= bool(_DUAL_NORM.search(text))
+            habits.has_gradient |= r"\nabla" in text
+            if relation == "=" and (iterate := _ITERATE.search(text)) and len(tokens) <= 4:
+                habits.updated.add(iterate[1].lstrip("\\"))
+            if relation == r"\in" or "_e" in text:
+                habits.members.add("e" if "_e" in text else text)
+        self._note(tokens, counts=relation not in ("", r"\in", r"\to"))
+
+    def _note(self, tokens: Tokens, *, counts: bool) -> None:
+        cursor = Cursor(tokens, Formula("", STANDARD), 0)
+        while not cursor.at(""):
+            before, start = cursor.peek(-1).text, cursor.index
+            with suppress(InputError):
+                if glyph := take_glyph(cursor):
+                    self._note_use(glyph, cursor, counts=counts and before != r"\nabla")
+            if cursor.index == start:
+                self._note(cursor.take().inside, counts=counts and before != "_")
+
+    def _note_use(self, glyph: Glyph, cursor: Cursor, *, counts: bool) -> None:
+        while cursor.accept("'"):
+            pass
+        _, superscript = cursor.scripts()
+        self._note(superscript or (), counts=counts and spelling(superscript or ()) != "T")
+        is_bracketed = cursor.at("(", "[")
+        for habits in (self, self.whole or Habits()):
+            (habits.bold if glyph.typeface == "bold" else habits.light).add(glyph.name)
+            key = f"{glyph.name} {glyph.typeface == 'bold'}"
+            habits.applied[key] += is_bracketed and is_argument(cursor.peek(), cursor.peek(1))
+            habits.bare[key] += counts and not is_bracketed
+
+    def name(self, glyph: Glyph) -> str:
+        """Where a letter is also set in bold, that is another name."""
+        is_both = glyph.typeface == "bold" and glyph.name in (self.whole or self).light
+        font = {"sans": "_sf", "typewriter": "_tt"}.get(glyph.typeface, "")
+        return glyph.name + ("_bf" if is_both else font * (len(glyph.stem) == 1))
+
+    def is_function(self, glyph: Glyph) -> bool | None:
+        """None if the letter is used both as a function and as a number."""
+        key = f"{glyph.name} {glyph.typeface == 'bold'}"
+        applied, bare = self.applied[key], self.bare[key]
+        if applied and bare:
+            return None if bare < 8 * applied else False
+        is_usual = bool(_FUNCTION_LETTERS.match(glyph.name)) and glyph.typeface != "bold"
+        if self.whole and not (applied or bare):
+            return self.whole.is_function(glyph)
+        return bool(applied) or (not bare and is_usual and glyph.stem not in _SMALL_GREEK)
+
+    def counts_iterates(self, glyph: Glyph) -> bool:
+        """Whether x^k is the k-th of a sequence."""
+        whole = self.whole or self
+        return glyph.stem in whole.updated and (whole.has_gradient or glyph.typeface == "bold")
+
+
+_SMALL_GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "kappa", "theta")
