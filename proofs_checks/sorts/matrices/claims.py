@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from proofs_checks.sorts.matrices.eigenvalues import on_each_eigenvalue
-from proofs_checks.sorts.matrices.facts import cuts
+from proofs_checks.sorts.matrices.measures import cuts
 from proofs_checks.sorts.matrices.order import Order
 from symbolic.algebra.polynomials import coefficients, is_zero
 from symbolic.core.eigenvalues import EIGENVALUE
