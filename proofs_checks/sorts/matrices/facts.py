@@ -161,6 +161,8 @@ class Facts:
             is_tight = rows(right) == 1 or left == transpose(right)
             is_tight |= any(has_trait(side, "orthogonal") for side in (left, right))
             yield PRODUCT, stated(whole, "==" if is_tight else "<=", norm(left) * norm(right))
+        if has_trait(matrix, "orthogonal", "projection"):
+            yield SPECTRUM, stated(whole, "==" if has_trait(matrix, "orthogonal") else "<=", 1)
         if len(word) > 2:
             yield from at_most(PRODUCT, whole, sp.Mul(*map(norm, word)))
         for first, second in permutations(matrix.atoms(MatrixInverse), 2):
