@@ -60,7 +60,8 @@ def measures_in(expression: sp.Basic) -> Iterator[sp.Expr]:
 
 def parts_in(expression: sp.Basic, kinds: type | tuple[type, ...]) -> list[sp.Expr]:
     """The matrices of these kinds that must have values if the expression has one."""
-    found = [expression] if isinstance(expression, kinds) and not expression.is_commutative else []
+    is_matrix = expression.is_commutative is False
+    found = [expression] if is_matrix and isinstance(expression, kinds) else []
     inner = expression.args if is_transparent(expression) else ()
     if isinstance(expression, (*MEASURES, MatrixInverse, PseudoInverse, MatrixFunction)):
         inner = expression.args
