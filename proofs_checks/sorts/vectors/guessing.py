@@ -78,13 +78,16 @@ def at_point(forms: Iterable[Form], point: Point) -> list[dict[sp.Expr, float]]:
 
 
 class Guess:
-    """Multipliers as rational functions, which work at some `points` of the parameters.
+    """Multipliers as rational functions, which work at the first `count` points of the parameters.
 
     Equations that keep the programs at all points feasible are added until nothing is free:
     that a multiplier is 0, that a minor is 0 or at its largest, or that something is constant.
     """
 
-    def __init__(self, program: Program, points: Sequence[Point], budget: Budget) -> None:
+    def __init__(
+        self, program: Program, points: Sequence[Point], count: int, budget: Budget
+    ) -> None:
+        self._is_all, points = count == len(points), points[:count]
         self._program, self._points, self._budget = program, points, budget
         self._equations = [at_point(program.balance, point) for point in points]
         self._cones: Sequence[Square] = program.cones
@@ -184,7 +187,8 @@ class Guess:
         yield from reversed(minors)
         yield from (minor.diff(m) for minor in reversed(minors) for m in free)
         yield from (self._values[m] for cone in self._cones for row in cone for m in row)
-        for tolerance in (0.3, 1e-2, 1e-5):
+        # A constant that suits one or two points is likely to serve only near them.
+        for tolerance in (0.3, 1e-2, 1e-5) if self._is_all else ():
             for m, value in self._values.items():
                 if value.has(*free):
                     yield value - simplest(self._solutions[0].values.get(m, 0), tolerance)

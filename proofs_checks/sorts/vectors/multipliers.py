@@ -19,7 +19,7 @@ from symbolic.vectors.cases import linear_cases
 from symbolic.vectors.gram import GramProblem
 from symbolic.vectors.linear import Multipliers, Program
 
-_MOST_SPLITS, _MOST_ROUNDINGS = 3, 12
+_MOST_SPLITS, _MOST_ROUNDINGS = 4, 12
 _SECONDS_EACH = 0.5
 _LONGEST_LIST = 60
 _ABSURD = Constraint(sp.S.Zero, NONZERO)
@@ -82,7 +82,7 @@ def _guesses(program: Program, budget: Budget) -> Iterator[Multipliers]:
         return
     points = workable(program, generic_points(program, budget.at_most(_SECONDS_EACH)))
     for count in sorted({len(points), min(2, len(points)), min(1, len(points))}, reverse=True):
-        if (found := Guess(program, points[:count], budget).multipliers()) is not None:
+        if (found := Guess(program, points, count, budget).multipliers()) is not None:
             yield found
             return
 
