@@ -59,3 +59,28 @@ def fixed_point(
         if kappa.sign != 1:
             break
     raise OutOfReach("a fixed point that does not settle")
+
+
+def below_zero(
+    of: Arithmetic, freedom: Callable[[Arithmetic, Finite], Finite], lam: Finite, n: Finite
+) -> Finite:
+    """The root of lam = kappa (n - df) for lam < 0. That is convex, so secants fall to it."""
+
+    def excess(kappa: Finite) -> Rounded:
+        return of.rounded(kappa * (n - freedom(of, kappa)) - lam)
+
+    kappa = of.rounded(1)
+    while of.rounded(n - 2 * freedom(of, kappa)).sign != 1:
+        kappa *= 16
+    older, before = 2 * kappa, excess(2 * kappa)
+    for _ in range(5 * _SECANT_STEPS):
+        now = excess(kappa)
+        if (slope := (now - before) / (kappa - older)).sign != 1:
+            break
+        if of.is_negligible((step := now / slope).size + 8 * BIT, kappa.size):
+            reach = Fraction(2) ** int(kappa.size // BIT - of.goal - 4)
+            if (excess(kappa - reach).sign, excess(kappa + reach).sign) != (-1, 1):
+                break
+            return kappa.widened(size_of(reach))
+        older, before, kappa = kappa, now, Rounded((kappa - step).raw, of.bits)
+    raise OutOfReach("a ridge at or beyond the edge")

@@ -12,7 +12,7 @@ import sympy as sp
 from numeric.direct.arithmetic import HALF, ONE, ZERO, Arithmetic, Valueless
 from numeric.direct.calculus import Function
 from numeric.direct.filters import filtered_sum
-from numeric.direct.fixed_point import fixed_point
+from numeric.direct.fixed_point import below_zero, fixed_point
 from numeric.direct.frame import Composite, Frame, Value, World
 from numeric.direct.functions import apply
 from numeric.direct.rounded import Finite, Real, Rounded, finite, sign_of
@@ -65,7 +65,8 @@ def _require_admitted(frame: Frame, parameter: Parameter) -> None:
     else:
         if (order := sign_of(frame.arithmetic.add(value, -ONE * (parameter.minimum or 0)))) is None:
             raise OutOfReach(f"{parameter.name} at the edge of the model")
-        is_admitted = order >= (0 if parameter.may_be_zero or parameter.minimum is not None else 1)
+        is_closed = parameter.may_be_zero or parameter.minimum is not None
+        is_admitted = parameter.may_be_negative or order >= (0 if is_closed else 1)
     if not is_admitted:
         raise Valueless(f"a value of {parameter.name} outside the model")
 
@@ -135,6 +136,8 @@ def _root(frame: Frame, root: EffectiveRidge) -> Finite:
         raise OutOfReach("the fixed point of a transformed spectrum")
 
     def freedom(of: Arithmetic, kappa: Finite) -> Finite:
+        if shape == 1 and sign_of(1 + kappa) != 1:
+            raise OutOfReach("a ridge beyond the edge")
         if shape == 1:
             return finite(d) / (1 + kappa)
         world = frame.world
@@ -144,10 +147,14 @@ def _root(frame: Frame, root: EffectiveRidge) -> Finite:
 
         def share(x: Finite) -> Real:
             of.spend(2)
+            if x != 0 and sign_of(x + kappa) != 1:
+                raise OutOfReach("a ridge beyond the edge")
             return of.divide(x, x + kappa) if x != 0 else ZERO
 
         return finite(_Spectrum(Frame(world), d).sum(share, False))
 
+    if sign_of(lam) == -1 and p == math.inf:
+        return below_zero(frame.arithmetic, freedom, finite(lam), finite(n))
     if lam == 0:
         rank = d if shape == 1 else _Spectrum(frame, d).rank()
         if frame.arithmetic.order(rank, apply(frame.arithmetic, "min", n, p)) in (-1, 0):

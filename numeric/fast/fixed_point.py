@@ -46,11 +46,16 @@ class Equation:
 
     def solve(self) -> FloatRoot:
         vanishes = (self.lam.value == 0) & (self.excess.value >= 0)
-        root, slope = self._newton(vanishes)
+        is_negative = (self.lam.value < 0) & (self.width is None)
+        root, slope = self._newton(vanishes | is_negative)
+        if is_negative.any():
+            root, slope = np.where(is_negative, self._below_zero(), (root, slope))
         residual, coarse = self._residual(Rounded.exactly(root))
-        error = root * (2 * (abs(residual.value) + residual.error) / slope + EPSILON)
-        valid = (self.lam.value >= 0) & (self.limit.high > 0)
-        error = np.where(valid & (_SAFE_ROOTS[0] < root) & (root < _SAFE_ROOTS[1]), error, np.nan)
+        error = abs(root) * (2 * (abs(residual.value) + residual.error) / slope + EPSILON)
+        valid = ((self.lam.value >= 0) | is_negative) & (self.limit.high > 0)
+        error = np.where(
+            valid & (_SAFE_ROOTS[0] < abs(root)) & (abs(root) < _SAFE_ROOTS[1]), error, np.nan
+        )
         found = Rounded(root, error)
         freedom = self.limit - Paired.of(self._slack(found))
         certain = valid & (self.lam.error == 0) & (self.excess.error <= self.excess.value)
@@ -91,6 +96,19 @@ class Equation:
             if not (abs(step) > _LAST_STEP).any():
                 break
         return root, slope
+
+    def _below_zero(self) -> tuple[Floats, Floats]:
+        """lam is convex in the root, so from above Newton's method meets it or passes the edge."""
+        values, n = self.values.value, self.limit.high
+        root = self.table.plain_total(values, TRACE) / n + np.zeros_like(self.lam.value)
+        for _ in range(_MAX_STEPS):
+            shares = values / (values + root[:, None])
+            first, second = (self.table.plain_total(shares**k, TRACE) for k in (1, 2))
+            step = (root * (n - first) - self.lam.value) / (n - second)
+            root = np.where((second < n) & (shares > 0).all(axis=-1), root - step, np.nan)
+            if not (abs(step) > _LAST_STEP**1.5 * abs(root)).any():
+                break
+        return root, n - second
 
     def _step(self, root: Floats) -> tuple[Floats, Floats]:
         """Newton's step on the logarithm of the ratio, and the slope of the difference."""

@@ -6,6 +6,7 @@ from numeric.spectra.spectrum import Array
 
 # tr (X'X)^-1 of a Gaussian n x d design has a finite variance only if |n - d| >= 4.
 _LEAST_SLACK = 4
+_DEVIATION = 1.0
 # Singular values are good to about 1e-16 of the largest, so their squares to this.
 _SMALLEST_RATIO = 1e-22
 
@@ -21,6 +22,8 @@ def threshold_caution(rows: int, eigenvalues: Array, ridge: float, copies: int =
     descending = np.sort(eigenvalues[eigenvalues > 0])[::-1]
     if not len(descending):
         return None
+    if ridge < 0:
+        return _negative_caution(rows, descending.repeat(copies), ridge)
     edge = descending[min((rows - 1) // copies, len(descending) - 1)]
     if edge + ridge / rows < _SMALLEST_RATIO * descending[0]:
         return "The spectrum falls so steeply that double precision cannot fit this small a ridge."
@@ -30,6 +33,17 @@ def threshold_caution(rows: int, eigenvalues: Array, ridge: float, copies: int =
             "heavy tails (no variance, or no mean), and an error bar would mean nothing."
         )
     return None
+
+
+def _negative_caution(rows: int, descending: Array, ridge: float) -> str | None:
+    """X'X + ridge is singular on rare draws. They are too rare to meet only far from the edge."""
+    gaps = np.sqrt(np.arange(1, len(descending) + 1)) - np.sqrt(rows)
+    usable = slice(rows, None) if len(descending) > rows else slice(-1, None)
+    # The least singular value is within about this of its limit, in units of the eigenvalue.
+    margins = (abs(gaps[usable]) - _DEVIATION).clip(0)
+    if -ridge < (descending[usable] * margins**2).max() / 2:
+        return None
+    return "Some draws may come near a singular X'X + lam, and an error bar would mean nothing."
 
 
 def _slack(rows: int, descending: Array, ridge: float, copies: int, edge: float) -> float:

@@ -21,7 +21,9 @@ from numeric.spectra.functions import (
     real_function,
     with_roots,
 )
+from numeric.spectra.negative_ridge import NegativeBranch
 from numeric.spectra.spectrum import INDEX, Setting
+from symbolic.core.definedness import BEYOND_THE_EDGE
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.filters import Filtered, FilteredForm, FilteredTrace
 from symbolic.matrices.nodes import MatrixAtom, OperatorNorm
@@ -30,6 +32,7 @@ from symbolic.matrices.spectral import (
     EffectiveRidge,
     SpectralSum,
     SpectralTrace,
+    SpectrumEdge,
     TargetForm,
     at_eigenvalue,
 )
@@ -55,6 +58,7 @@ def spectral_rules(setting: Setting) -> Rules:
         SpectralTrace: nodes.remembered(nodes.total),
         TargetForm: nodes.remembered(nodes.total),
         EffectiveRidge: nodes.remembered(nodes.root),
+        SpectrumEdge: nodes.remembered(nodes.edge),
         OperatorNorm: nodes.remembered(nodes.largest),
         FilteredTrace: nodes.remembered(nodes.filtered),
         FilteredForm: nodes.remembered(nodes.filtered),
@@ -153,6 +157,10 @@ class _SpectralNodes:
     def root(self, node: EffectiveRidge, of: Encloser) -> arb:
         sizes = [size for size in node.args[1:3] if _is_finite(size, of)]
         lam = of.sharp(node.args[0])
+        if lam < 0 and node.args[2] is sp.oo and sizes and of(sizes[0]) > 0:
+            if (branch := self._negative_branch(node, of)) is None:
+                raise Undefined(f"{BEYOND_THE_EDGE}, which is at 0 at the interpolation threshold")
+            return branch.root(lam)
         if lam < 0 or any(of(size) <= 0 for size in sizes):
             raise Undefined("the fixed point needs lam >= 0 and positive sizes")
         if not sizes:
@@ -180,6 +188,34 @@ class _SpectralNodes:
                 unused=unused,
             )
         )
+
+    def edge(self, node: SpectrumEdge, of: Encloser) -> arb:
+        branch = self._negative_branch(EffectiveRidge(0, node.args[0], sp.oo, *node.args[1:]), of)
+        return arb(0) if branch is None else branch.edge
+
+    def _negative_branch(self, node: EffectiveRidge, of: Encloser) -> NegativeBranch | None:
+        """None at the threshold, where the spectrum reaches 0."""
+        n, (dimension, formula) = node.args[1], node.args[3:]
+        rank, shape = self._rank(node, of), compile_function(formula, EIGENVALUE, of)
+        spare = arb(-1) if rank is sp.oo else UNKNOWN if not rank else _difference(n, rank, of)
+        if spare.is_zero():
+            return None
+        if not (spare > 0 or spare < 0):
+            raise Unsupported("a negative ridge needs the rank of the covariance")
+        spectrum = self.spectrum(dimension, of) if mentions(formula, EIGENVALUE) else None
+
+        def freedom(root: arb, power: int) -> arb:
+            def share(x: Any) -> Any:
+                value = shape(x)
+                ratio = value * (1 / (value + root))
+                return ratio if power == 1 else ratio * ratio
+
+            return spectrum.total(share, weighted=False) if spectrum else of(dimension) * share(0)
+
+        if spare < 0:
+            return NegativeBranch(of(n), arb(0), freedom)
+        values = map(shape, spectrum.eigenvalues(1, spectrum.length) if spectrum else [0])
+        return NegativeBranch(of(n), -reduce(arb.min, (x for x in values if x > 0)), freedom)
 
     def _degrees_of_freedom(
         self, node: EffectiveRidge, of: Encloser

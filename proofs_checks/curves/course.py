@@ -1,5 +1,6 @@
 """A study along a sweep: its points, and the value of any formula at them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,13 +16,16 @@ from numeric.spectra.validation import validate
 from proofs_checks.claims.setup import Setup
 from proofs_checks.curves.ranges import MAX_POINTS, Range
 from proofs_checks.formulas.values import in_theory, open_expressions
+from proofs_checks.studies.negative_ridge import require_within_edge
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.core.errors import InputError, located, suggest
 from symbolic.core.nodes import Floor, Min
+from symbolic.language.tree import Call, Node, Power, names, walk
 from symbolic.meaning.reading import parse_in
 from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.parameters import d, lam, n, p, s2
+from symbolic.printing.text import to_text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -142,6 +146,9 @@ def open_course(
     along = {} if against is None else {against: _axis_formula(against, moving[0], study)}
     needed = [*formulas.values(), *along.values()]
     setting, dependent = _split(study.setting(needed, moving=moving), moving)
+    for where, symbol in zip(ranges, moving, strict=True):
+        with located(where):
+            _admit_negative(symbol, ranges[where].values.min(), study, setting)
     course = Course(
         study=study,
         formulas=formulas,
@@ -205,6 +212,25 @@ def _admitted(
         except InputError as error:
             raise error.inside(where) from None
     return replace(given, name=symbol.name, values=values)
+
+
+def _admit_negative(symbol: sp.Symbol, least: float, study: Study, setting: Setting) -> None:
+    """A sweep may take the ridge below 0. Where a size moves too, it loses only its own points."""
+    if study.model is None or least >= 0 or _parameter(study.model, symbol) is None:
+        return
+    calls = (node for tree in study.trees for node in walk(tree) if _may_use_a_sign(node))
+    if study.context.scope.reached_from(x for c in calls for x in names(c)) & {"lam", "kappa"}:
+        raise InputError(
+            "Inside a function or a root, lam and kappa are taken to be positive.",
+            "Give a negative ridge by a let, as in --let lam=-c --assume 'c > 0', and sweep c.",
+        )
+    require_within_edge(study, {**setting.values, symbol: decimal_of(least)})
+
+
+def _may_use_a_sign(node: Node) -> bool:
+    if isinstance(node, Power):
+        return not re.fullmatch(r"-?\d+", to_text(node.exponent))
+    return isinstance(node, Call) and node.function not in ("diff", "tr", "dot")
 
 
 def _split(setting: Setting, moving: list[sp.Symbol]) -> tuple[Setting, dict[sp.Symbol, sp.Expr]]:

@@ -40,7 +40,9 @@ def trace(course: Course, *, best_lam: bool, norm: float | None, progress: Progr
     if best_lam or norm is not None:
         course.study.setting(map(course.quantity, _RISK_AND_NORM), moving=course.points)
     if course.is_regression and course.swept == course.regulariser:
-        found += _tuned_once(course, best_lam or "R" in main, norm, warnings)
+        # Tuning keeps to ridges from 0 up, so below 0 the sweep's own minimum says more.
+        is_telling = "R" in main and course.grid.values.min() >= 0
+        found += _tuned_once(course, best_lam or is_telling, norm, warnings)
     else:
         columns |= _tuned_by_row(course, best_lam, norm)
     return Curve(

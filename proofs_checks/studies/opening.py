@@ -73,6 +73,10 @@ def open_study(
             " target or data.",
             "Use model ridge or features.",
         )
+    if any(value.is_negative for value in study.context.fixed.values()):
+        from proofs_checks.studies.negative_ridge import require_within_edge
+
+        require_within_edge(study, study.context.fixed)
     return study
 
 

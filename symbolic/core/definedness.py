@@ -11,6 +11,7 @@ from symbolic.core.nodes import Abs, Floor, Max, Min
 from symbolic.core.relations import SIGNS_ALLOWED, relation
 from symbolic.core.statements import Obligation
 
+BEYOND_THE_EDGE = "a negative ridge beyond the edge of the spectrum"
 OUTSIDE_THE_MODEL = "outside the model"
 
 

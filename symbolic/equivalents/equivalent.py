@@ -13,6 +13,7 @@ from symbolic.equivalents.calculus import Calculus
 from symbolic.equivalents.growth import Growth, NoLeadingTerm
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.simplifying import Simplifier
+from symbolic.equivalents.words import VANISHING
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Mean, OperatorNorm, Role
 from symbolic.modelling.model import DerivationStep, Measured, Model, Quantity, is_random
 from symbolic.spectral.fixed_points import join_chains
@@ -77,7 +78,8 @@ class EquivalentFinder:
         if expression not in self._formulas:
             replaced = self.replaced(expression)
             is_derived = expression.has(MatrixAtom) and is_random(expression)
-            self._formulas[expression] = self._simplify(replaced) if is_derived else replaced
+            formula = self._simplify(replaced) if is_derived else replaced
+            self._formulas[expression] = _without_ridge(formula, expression)
         return self._formulas[expression]
 
     def replaced(self, expression: sp.Expr) -> sp.Expr:
@@ -113,6 +115,13 @@ class EquivalentFinder:
                 )
                 steps.append(DerivationStep(text, self._model.covariances[name]))
         return steps
+
+
+def _without_ridge(formula: sp.Expr, expression: sp.Expr) -> sp.Expr:
+    """A simplified formula is continuous at the ridge 0 wherever it has a value."""
+    if (limit := formula.xreplace({VANISHING: sp.S.Zero})).has(sp.nan, sp.zoo):
+        raise OutsideCalculus.because(expression, "its formula has no limit as the ridge vanishes")
+    return limit
 
 
 def _refuse_other_operations(node: sp.Basic) -> None:

@@ -18,7 +18,8 @@ from symbolic.equivalents.naming import named, roots_of
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import pushed_through
 from symbolic.equivalents.simplifying import Simplifier
-from symbolic.equivalents.words import Words, has_role, is_vector
+from symbolic.equivalents.words import VANISHING, Words, has_role, is_vector
+from symbolic.matrices.declared import PseudoInverse
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, Role, transpose
 from symbolic.modelling.model import DerivationStep, Model, Quantity
 from symbolic.modelling.parameters import s2
@@ -75,6 +76,8 @@ class Estimator:
         """The same estimator through the smaller of X'X and XX', which is invertible at lam = 0."""
 
         def rewritten(gain: sp.Expr) -> sp.Expr:
+            if gain.has(PseudoInverse):
+                return gain
             try:
                 return Words((pushed_through(w, tall), c) for w, c in Words.of(gain)).matrix
             except OutsideCalculus:
@@ -167,7 +170,12 @@ def _fixed_points(estimator: Estimator, model: Model) -> dict[str, sp.Expr]:
     derivation = EquivalentFinder(model)
     smoothers = (MatrixTrace(gain * x, x.shape[1]) for x, gain in estimator.gains.items())
     try:
-        traces = join_chains(sp.Tuple(*map(derivation.replaced, smoothers)))
+        ridged = sp.Tuple(*map(derivation.replaced, smoothers))
+        traces = join_chains(
+            sp.Tuple(*roots_of(ridged)).xreplace({VANISHING: sp.S.Zero})
+            if ridged.has(VANISHING)
+            else ridged
+        )
     except OutsideCalculus:
         return {}
     roots = roots_of(traces)

@@ -7,6 +7,7 @@ import sympy as sp
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.words import (
+    VANISHING,
     as_matrix,
     designs_in,
     gram_function,
@@ -15,6 +16,7 @@ from symbolic.equivalents.words import (
 )
 from symbolic.matrices.filters import FilteredForm, FilteredTrace, entire_at_zero
 from symbolic.matrices.nodes import MatrixAtom, MatrixFunction, Role, transpose
+from symbolic.matrices.spectral import at_eigenvalue
 from symbolic.matrices.words import Word, rotations, rows
 from symbolic.modelling.model import Model
 
@@ -35,7 +37,8 @@ def filtered(word: Word, model: Model, *, at_target: bool) -> sp.Expr:
     if not any(has_role(x, Role.DESIGN) for x in word) and rows(word[0]) == n != d:
         # XX' has the eigenvalues of X'X, and n - d more zeros.
         function = sp.Mul(*(_function_of(x, design * transpose(design), word) for x in word))
-        return FilteredTrace(n, d, shape, 1, function) + (n - d) * _at_zero(function, word)
+        function = _entire(function, word)
+        return FilteredTrace(n, d, shape, 1, function) + (n - d) * entire_at_zero(function)
     if not at_target:
         word = next(w for w in rotations(word) if rows(w[0]) == d)
     outer, runs = _runs(word, design)
@@ -44,8 +47,7 @@ def filtered(word: Word, model: Model, *, at_target: bool) -> sp.Expr:
         outer, runs = runs[-1], runs[:-1]
     if len(runs) > 2 * _MOST_FILTERS - 1:
         raise _outside(word, "at most two functions of the design may stand apart")
-    for function in runs[::2]:
-        _at_zero(function, word)
+    runs[::2] = [_entire(function, word) for function in runs[::2]]
     if not at_target:
         return FilteredTrace(n, d, shape, outer, *runs)
     if model.target_norm is None:
@@ -77,11 +79,14 @@ def _function_of(letter: sp.Expr, gram: sp.Expr, word: Word) -> sp.Expr:
     return function
 
 
-def _at_zero(function: sp.Expr, word: Word) -> sp.Expr:
-    if (value := entire_at_zero(function)) is None:
+def _entire(function: sp.Expr, word: Word) -> sp.Expr:
+    """The function without the ridge of a pseudo-inverse, if it keeps its value at 0."""
+    bare = function.xreplace({VANISHING: sp.S.Zero})
+    value = entire_at_zero(bare)
+    if value is None or (bare != function and at_eigenvalue(function, sp.S.Zero) != value):
         rule = "it must be entire, made of sums, products, exp and whole powers, with no resolvent"
         raise _outside(word, rule)
-    return value
+    return bare
 
 
 def _outside(word: Word, rule: str) -> OutsideCalculus:

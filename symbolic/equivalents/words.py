@@ -12,6 +12,7 @@ import sympy as sp
 from symbolic.algebra.polynomials import factorise
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.equivalents.outside import OutsideCalculus
+from symbolic.matrices.declared import PseudoInverse
 from symbolic.matrices.nodes import (
     MatrixAtom,
     MatrixFunction,
@@ -27,6 +28,8 @@ from symbolic.spectral.basis import split_constant
 
 MOST_WORDS = 5_000
 MOST_LETTERS = 64
+# The ridge, per sample, that stands in for a pseudo-inverse.
+VANISHING = sp.Dummy("vanishing", positive=True)
 
 
 class Words(WordSum):
@@ -180,11 +183,27 @@ def _expand(matrix: sp.Expr) -> Words:
     if isinstance(matrix, MatrixInverse):
         base, exponent = matrix.args[0].as_base_exp()
         return _power(base, -exponent)
+    if isinstance(matrix, PseudoInverse):
+        return _expand(_barely_ridged(matrix.args[0]))
     if matrix.is_Pow:
         return _power(*matrix.args)
     if isinstance(matrix, MatrixFunction):
         return _function(*matrix.args)
     raise OutsideCalculus.because(matrix, "it is not a sum, product or inverse of matrices")
+
+
+def _barely_ridged(matrix: sp.Expr) -> sp.Expr:
+    """What tends to the pseudo-inverse of a design or a Gram matrix as `VANISHING` falls to 0."""
+    numbers, word = matrix.args_cnc()
+    if len(word) == 1 and has_role(word[0], Role.DESIGN):
+        design = transpose(word[0]) if word[0].transposed else word[0]
+        ridged = MatrixInverse(transpose(design) * design + VANISHING * design.shape[0])
+        gain = ridged * transpose(design) / sp.Mul(*numbers)
+        return transpose(gain) if word[0].transposed else gain
+    if len(word) == 2 and has_role(word[0], Role.DESIGN) and word[0] == transpose(word[1]):
+        return _barely_ridged(word[1]) * _barely_ridged(word[0]) / sp.Mul(*numbers)
+    reason = "the pseudo-inverse is known only of a design and of its Gram matrices"
+    raise OutsideCalculus.because(PseudoInverse(matrix), reason)
 
 
 def _product(factors: Iterable[Words]) -> Words:

@@ -14,6 +14,7 @@ from symbolic.matrices.nodes import (
     MatrixInverse,
     MatrixTrace,
     Role,
+    has_random_matrix,
     matrix_derivative,
     transpose,
 )
@@ -184,4 +185,8 @@ class Independent(BooleanFunction):
 
 def has_sorts(expression: sp.Basic) -> bool:
     """Whether it holds anything declared, and so is more than a formula in real numbers."""
-    return bool(expression.has(DeclaredNumber, DeclaredMatrix, SortNode, MatrixNode, ForAll))
+    if expression.has(DeclaredNumber, DeclaredMatrix, SortNode, ForAll):
+        return True
+    # A model knows the pseudo-inverse of its own draws.
+    others = expression.atoms(MatrixNode)
+    return not all(isinstance(node, PseudoInverse) and has_random_matrix(node) for node in others)

@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder, EigenvalueSum
 from symbolic.core.errors import InputError
+from symbolic.core.relations import relation
 
 
 def _refuse_dimension(dimension: sp.Expr, symbol: sp.Symbol) -> None:
@@ -65,11 +66,12 @@ class EffectiveRidge(EigenvalueBinder):
     Here df = tr(A (A + k)^-1) and A = shape(Sigma), on the branch df <= min(n, p). There the
     right side increases from 0 to infinity, so the root is unique. At lam = 0 it is the limit
     from above, which is 0 unless A has more than min(n, p) positive eigenvalues.
-    Ridge regression's kappa has p = oo; the isotropic case has shape 1.
+    Ridge regression's kappa has p = oo; the isotropic case has shape 1. With p = oo the branch goes
+    on to a negative lam, for as long as n > df2: that is above minus the `SpectrumEdge`.
     """
 
     is_commutative = True
-    is_nonnegative = True
+    is_real = True
     is_number = False
 
     def __new__(
@@ -79,6 +81,18 @@ class EffectiveRidge(EigenvalueBinder):
 
     def _eval_is_positive(self) -> bool | None:
         return True if self.args[0].is_positive else None
+
+    def _eval_is_nonnegative(self) -> bool | None:
+        return None if self.args[0].is_negative else True
+
+    def within_edge(self) -> sp.Basic:
+        """The condition on a negative lam under which the root exists."""
+        lam, n, p, d, shape = self.args
+        if p is not sp.oo:
+            return sp.false
+        is_flat = EIGENVALUE not in shape.free_symbols
+        edge = shape * (sp.sqrt(n) - sp.sqrt(d)) ** 2 if is_flat else SpectrumEdge(n, d, shape)
+        return relation(lam, ">", -edge)
 
     def degrees_of_freedom(self, root: sp.Expr) -> sp.Expr:
         dimension, shape = self.args[3:]
@@ -96,6 +110,14 @@ class EffectiveRidge(EigenvalueBinder):
         root = sp.Dummy("root", positive=True)
         residual = self.penalty(root) - self.args[0]
         return (-residual.diff(symbol) / residual.diff(root)).xreplace({root: self})
+
+
+class SpectrumEdge(EigenvalueBinder):
+    """`SpectrumEdge(n, d, shape)`: where the positive eigenvalues of X'X begin, in the limit."""
+
+    is_commutative = True
+    is_nonnegative = True
+    is_number = False
 
 
 class FixedPoint(sp.Expr):

@@ -242,7 +242,10 @@ class Reader:
             if value != parameter.symbol:
                 reason = f"a value of {parameter.name} {definedness.OUTSIDE_THE_MODEL}"
                 self.require(Obligation(condition=parameter.admits(value), reason=reason))
-        return model.quantity(name).xreplace({p.symbol: value for p, value in values.items()})
+        moved = {parameter.symbol: value for parameter, value in values.items()}
+        for condition in model.within_edges(moved):
+            self.require(Obligation(condition=condition, reason=definedness.BEYOND_THE_EDGE))
+        return model.quantity(name).xreplace(moved)
 
     def _infix(self, node: Infix) -> Value:
         operands = [self.value(operand) for operand in node.operands]

@@ -194,6 +194,7 @@ class Context:
             conditions.append(is_whole(value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
             conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
+        conditions += self.scope.model.within_edges(self.fixed) if self.scope.model else ()
         with located("declare"):
             ranges = [c for r in ranges_of_traits(Reader(self.scope)) for c in sp.And.make_args(r)]
             if sp.false in ranges:

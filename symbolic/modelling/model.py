@@ -9,14 +9,16 @@ from sympy.core.symbol import Str
 from symbolic.core.errors import InputError
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.matrices.nodes import has_random_matrix
+from symbolic.matrices.spectral import EffectiveRidge
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
     """A model's parameter. Left free it is positive, and at least `minimum` if that is given.
 
-    Zero and infinity enter only through `let`. A size takes whole values in witnesses and
-    simulations. When the problem grows m-fold, the parameter is multiplied by m^`growth`.
+    Zero, infinity and a negative ridge enter only through `let`.
+    A size takes whole values in witnesses and simulations.
+    When the problem grows m-fold, the parameter is multiplied by m^`growth`.
     Quantities that need an optional parameter are left out of a listing that does not give it.
     A stopping time regularises in place of a ridge, and is tuned like one.
     """
@@ -26,6 +28,7 @@ class Parameter:
     is_size: bool = False
     growth: int = 0
     may_be_zero: bool = False
+    may_be_negative: bool = False
     may_be_infinite: bool = False
     minimum: int | None = None
     is_optional: bool = False
@@ -39,6 +42,8 @@ class Parameter:
         """The condition that `value` lies in the parameter's domain."""
         if value is sp.oo:
             return sp.S(self.may_be_infinite)
+        if self.may_be_negative and value.is_negative:
+            return sp.true
         if self.minimum is not None:
             return value >= self.minimum
         return value >= 0 if self.may_be_zero else value > 0
@@ -93,6 +98,13 @@ class Model:
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:
         return tuple(parameter.symbol for parameter in self.parameters)
+
+    def within_edges(self, values: Mapping[sp.Symbol, sp.Expr]) -> tuple[sp.Basic, ...]:
+        """What a negative ridge among the parameters' values needs. `admits` cannot tell."""
+        if not any(value.is_negative for value in values.values()):
+            return ()
+        roots = sp.Tuple(*self.quantities.values()).xreplace(dict(values)).atoms(EffectiveRidge)
+        return tuple(r.within_edge() for r in sp.ordered(roots) if r.args[0].is_negative)
 
     def quantity(self, name: str) -> "Quantity":
         """The named quantity at the model's own parameters."""

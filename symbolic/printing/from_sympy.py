@@ -57,7 +57,7 @@ from symbolic.matrices.nodes import (
     OperatorNorm,
     transpose,
 )
-from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, TargetForm
+from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, SpectrumEdge, TargetForm
 from symbolic.modelling.model import Measured, Model, Quantity
 from symbolic.printing.rewriting import in_known_functions
 from symbolic.printing.text import to_text
@@ -364,6 +364,8 @@ class _Writer:
                 return call("equivalent", self._filtered(part))
             case Repeated():
                 return Power(*map(self.tree, part.args))
+            case SpectrumEdge():
+                return Name("edge")
             case EffectiveRidge():
                 return self._fixed_point(*part.args)
             case Quantity():

@@ -66,6 +66,8 @@ def _obligations_of_formulas(problem: Problem, model: Model) -> Iterator[Obligat
     in_cases = sp.Tuple(*sides.atoms(sp.Piecewise)).atoms(Quantity)
     for quantity in sides.atoms(Quantity) - in_cases:
         formula = model.expand(quantity)
+        if any(root.args[0].is_negative for root in formula.atoms(EffectiveRidge)):
+            continue  # within the edge, which is asked for, no divisor vanishes
         for o in obligations_of(without_removable_poles(formula, formula.atoms(EffectiveRidge))):
             if o.condition.free_symbols - set(o.bound) <= still:
                 yield o

@@ -18,9 +18,11 @@ from numeric.simulation.matrices import operations
 from numeric.simulation.matrices.atoms import fixed_value, scale_of, shape_of, upright
 from numeric.simulation.settings import Theory
 from numeric.spectra.spectrum import Array
+from symbolic.matrices.declared import PseudoInverse
 from symbolic.matrices.nodes import (
     MatrixAtom,
     Role,
+    transpose,
 )
 
 _LAPACK_ERROR = 1e-13
@@ -37,6 +39,8 @@ class _Draw(MatrixEncloser):
         self._theory, self._entries = theory, entries
 
     def atom(self, node: sp.Expr, of: Encloser) -> arb_mat:
+        if isinstance(node, PseudoInverse):
+            return self._of_full_rank(node.args[0], of)
         if not isinstance(node, MatrixAtom):
             raise Unmeasurable(f"A simulation cannot take the {type(node).__name__} of a matrix.")
         if node.transposed:
@@ -51,6 +55,20 @@ class _Draw(MatrixEncloser):
         return (
             arb_mat(len(values), 1, values) if node.role is Role.TARGET else self.diagonal(values)
         )
+
+    def _of_full_rank(self, node: sp.Expr, of: Encloser) -> arb_mat:
+        """A pseudo-inverse. Balls can show that a rank is full, but never that it is not."""
+        if node.is_Mul and len(node.args) == 2 and node.args[0] == transpose(node.args[1]):
+            half = self._of_full_rank(node.args[1], of)
+            return half * half.transpose()
+        matrix = self(node, of)
+        turned = matrix.transpose()
+        try:
+            if matrix.nrows() < matrix.ncols():
+                return turned * (matrix * turned).inv()
+            return (turned * matrix).inv() * turned
+        except ZeroDivisionError:
+            raise Unmeasurable("The rank of a matrix under pinv cannot be certified.") from None
 
     def _sequence(self, atom: MatrixAtom, of: Encloser) -> list[arb]:
         size, spectrum = shape_of(atom, self._theory)[0], self._theory.setting.spectrum

@@ -63,6 +63,10 @@ def invert(matrix: Array, *, symmetric: bool) -> Array:
     return np.asarray(inverse)
 
 
+def pseudo_invert(matrix: Array) -> Array:
+    return np.linalg.pinv(matrix, rcond=1 / _WORST_CONDITION)
+
+
 def _by_cholesky(matrix: Array) -> Array | None:
     factor, failed = dpotrf(matrix.T)
     if failed:

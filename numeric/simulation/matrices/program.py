@@ -33,6 +33,7 @@ from numeric.simulation.streams import Stream
 from numeric.simulation.trials import Trial
 from numeric.spectra.spectrum import Array
 from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.declared import PseudoInverse
 from symbolic.matrices.nodes import (
     MatrixAtom,
     MatrixFunction,
@@ -168,6 +169,10 @@ class DrawProgram:
             flops = _factorisation_flops(matrix, 1.2 if symmetric else 3, 400)
             invert = partial(operations.invert, symmetric=symmetric)
             return self._emit(invert, (matrix,), _shape(matrix), flops)
+        if isinstance(node, PseudoInverse):
+            matrix = self._compile(node.args[0])
+            shape, flops = (2, matrix.columns, matrix.rows), _factorisation_flops(matrix, 12, 3000)
+            return self._emit(operations.pseudo_invert, (matrix,), shape, flops)
         if isinstance(node, MatrixFunction):
             return self._function(*node.args)
         raise Unmeasurable(f"A simulation cannot take the {type(node).__name__} of a matrix.")

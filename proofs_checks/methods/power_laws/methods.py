@@ -68,7 +68,7 @@ def handles(question: Question, spectrum: Spectrum | None) -> bool:
 def _degenerates(expression: sp.Basic, variable: sp.Symbol, point: sp.Expr) -> bool:
     roots, sums = expression.atoms(EffectiveRidge), expression.atoms(SpectralSum)
     dimensions = {root.args[3] for root in roots} | {total.dimension for total in sums}
-    if dimensions != {sp.oo}:
+    if dimensions != {sp.oo} or any(root.args[0].is_negative for root in roots):
         return False
     if not roots:
         return any(total.has(variable) for total in sums)

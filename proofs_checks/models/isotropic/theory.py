@@ -13,7 +13,17 @@ from proofs_checks.models.ridge.theory import (
 )
 from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.modelling.model import DerivationStep, Model
-from symbolic.modelling.parameters import DIMENSION, NOISE, RIDGE, SAMPLES, SIGNAL, b, d, lam, n
+from symbolic.modelling.parameters import (
+    DIMENSION,
+    NOISE,
+    SAMPLES,
+    SIGNAL,
+    SIGNED_RIDGE,
+    b,
+    d,
+    lam,
+    n,
+)
 from symbolic.spectral.lowering import on_flat_spectrum
 
 
@@ -42,7 +52,7 @@ def isotropic() -> Model:
     return Model(
         name="isotropic",
         summary="ridge regression with Sigma = I",
-        parameters=(SAMPLES, DIMENSION, RIDGE, SIGNAL, NOISE),
+        parameters=(SAMPLES, DIMENSION, SIGNED_RIDGE, SIGNAL, NOISE),
         quantities={key: _at_identity(formulas[key]).xreplace(root) for key in ridge().quantities},
         observables=OBSERVABLES,
         matrices=regression_matrices(sp.S.One),

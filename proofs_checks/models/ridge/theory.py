@@ -14,7 +14,16 @@ from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.nodes import MatrixAtom, Role
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, SpectralTrace, TargetForm
 from symbolic.modelling.model import DerivationStep, Model
-from symbolic.modelling.parameters import NOISE, RIDGE, SAMPLES, SPECTRUM_LENGTH, d, lam, n, s2
+from symbolic.modelling.parameters import (
+    NOISE,
+    SAMPLES,
+    SIGNED_RIDGE,
+    SPECTRUM_LENGTH,
+    d,
+    lam,
+    n,
+    s2,
+)
 from symbolic.spectral.basis import in_common_basis
 
 OBSERVABLES = ("R", "N", "B_R", "V_R", "B_N", "V_N")
@@ -145,7 +154,7 @@ def ridge() -> Model:
     return Model(
         name="ridge",
         summary="ridge regression with any covariance and target",
-        parameters=(SAMPLES, SPECTRUM_LENGTH, RIDGE, NOISE),
+        parameters=(SAMPLES, SPECTRUM_LENGTH, SIGNED_RIDGE, NOISE),
         quantities={n: formulas[n].xreplace(root) for n in (*OBSERVABLES, "kappa", "df1", "df2")},
         observables=OBSERVABLES,
         matrices=regression_matrices(covariance),

@@ -11,6 +11,7 @@ from symbolic.core.nodes import Sign
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import TRENDS_OF, Comparison, Obligation, Problem, Rate
 from symbolic.matrices.filters import Filtered
+from symbolic.matrices.spectral import EffectiveRidge
 from symbolic.spectral.limits.argument import Argument
 from symbolic.spectral.limits.continuity import by_continuity
 from symbolic.spectral.limits.leading import SmallTerm, leading_term
@@ -33,7 +34,8 @@ def without_limits(problem: Problem, *, has_zeros: bool = False) -> LimitFree:
     statement = problem.statement
     if not (isinstance(statement, Rate) or statement.has(sp.Limit)):
         return LimitFree(problem)
-    if statement.has(Filtered):
+    roots = sp.Tuple(statement.left, statement.right).atoms(EffectiveRidge)
+    if statement.has(Filtered) or any(root.args[0].is_negative for root in roots):
         raise OutOfReach
     plain = (a for a in problem.assumptions if not a.has(EigenvalueBinder))
     argument = Argument(domain=Domain.of(plain), has_zeros=has_zeros)

@@ -1,0 +1,92 @@
+"""At and below the ridge 0: a negative ridge, and the pseudo-inverse."""
+
+import json
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import phicurve
+from numeric.fast import evaluation
+from tests.deciding import decided
+
+LINES = (Path(__file__).parents[2] / "cases" / "filters.jsonl").read_text().splitlines()
+(ROW,) = [row for row in map(json.loads, LINES) if row["model"] == "ridge"]
+SETUP = {"model": "ridge", "spectrum": "1/k", "target": "1/k"}
+
+
+def test_both_routes_give_the_known_digits():
+    found = phicurve.evaluate(*ROW["values"], let=ROW["let"], **SETUP)
+    assert {name: Decimal(text) for name, text in found.values.items()} == {
+        name: Decimal(text) for name, text in ROW["values"].items()
+    }
+    assert set(found.routes.values()) == {("mpmath", "arb")}
+
+
+@pytest.mark.parametrize(("n", "d"), [(3, 30), (30, 3)])
+def test_floats_alone_sweep_below_zero(n, d, monkeypatch):
+    monkeypatch.delattr(evaluation, "certified_float")
+    values = {"n": n, "d": d, "s2": 1}
+    swept = phicurve.curve("R", sweep="lam=-1:-0.5:2", let=values, **SETUP).columns["R"]
+    exact = phicurve.evaluate("R", let={**values, "lam": -1}, **SETUP).values["R"]
+    assert swept[0] == pytest.approx(float(exact), rel=1e-11)
+
+
+@pytest.mark.parametrize(("n", "d"), [(4, 25), (25, 4)])
+@pytest.mark.parametrize("setup", [{"model": "isotropic"}, {"model": "ridge", "spectrum": "1"}])
+def test_the_edge_is_that_of_marchenko_and_pastur(n, d, setup):
+    assert phicurve.evaluate("kappa", let={"n": n, "d": d, "lam": "-8.999"}, **setup).values
+    with pytest.raises(phicurve.InputError, match=r"beyond the edge .* -9\.0000"):
+        phicurve.evaluate("kappa", let={"n": n, "d": d, "lam": "-9.001"}, **setup)
+    with pytest.raises(phicurve.InputError, match="beyond the edge"):
+        phicurve.curve("kappa", sweep="lam=-10:0:3", let={"n": n, "d": d}, **setup)
+
+
+def test_a_simulation_meets_the_theory_below_zero():
+    values = {"n": 40, "d": 400, "s2": 1, "b": 1}
+    found = phicurve.curve(
+        "N", sweep="lam=-50:-40:2", simulate=True, trials=40, model="isotropic", let=values
+    ).columns
+    assert (np.abs(found["N_sim"] - found["N"]) < 4 * found["N_stderr"] + found["N"] / 40).all()
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "verdict"),
+    [
+        ("n - lam/kappa == df1", [], "proved"),
+        ("kappa > 0", ["d > n"], "proved"),
+        ("abs(kappa) == kappa", [], "refuted"),
+    ],
+)
+def test_kappa_has_no_sign_below_zero(claim, assume, verdict):
+    setup = {"model": "isotropic", "let": {"lam": "-c"}, "assume": ["c > 0", *assume]}
+    assert decided(claim, **setup).verdict == verdict
+
+
+def test_a_sweep_below_zero_does_not_take_the_ridge_for_positive():
+    with pytest.raises(phicurve.InputError, match="taken to be positive"):
+        phicurve.curve("abs(lam)*V_R", sweep="lam=-1:0:2", let={"n": 3, "d": 30, "s2": 1}, **SETUP)
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup", "verdict"),
+    [
+        ("X*pinv(X)*X == X", {}, "proved"),
+        ("pinv(X)*X == I", {}, "refuted"),
+        ("tr(pinv(X.T*X)) ~ n/(d - n)", {"assume": ["d > n"]}, "supported"),
+        ("tr(pinv(X.T*X)) ~ d/(d - n)", {"assume": ["d > n"]}, "refuted"),
+        ("V_R == s2*n/(d - n)", {"estimator": "pinv(X)*y", "assume": ["d > n"]}, "proved"),
+        ("V_R == s2*d/(d - n)", {"estimator": "pinv(X)*y", "assume": ["d > n"]}, "refuted"),
+    ],
+)
+def test_claims_with_a_pseudo_inverse(claim, setup, verdict):
+    assert decided(claim, model="isotropic", **setup).verdict == verdict
+
+
+def test_the_flow_written_as_an_estimator_is_the_model_flow():
+    values = {"n": 6, "d": 9, "t": 2, "s2": 1}
+    written = "(I - exp(-t*X.T*X/n))*pinv(X)*y"
+    own = phicurve.evaluate("V_R", "N", digits=12, estimator=written, let=values, **SETUP)
+    built_in = phicurve.evaluate("V_R", "N", digits=12, let=values, **{**SETUP, "model": "flow"})
+    assert own.values == built_in.values
