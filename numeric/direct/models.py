@@ -62,6 +62,8 @@ def _require_admitted(frame: Frame, parameter: Parameter) -> None:
     value = _number(frame.named(parameter.name))
     if value == math.inf:
         is_admitted = parameter.may_be_infinite
+    elif parameter.minimum is -sp.oo:
+        is_admitted = True
     else:
         if (order := sign_of(frame.arithmetic.add(value, -ONE * (parameter.minimum or 0)))) is None:
             raise OutOfReach(f"{parameter.name} at the edge of the model")

@@ -25,8 +25,14 @@ def _is_expiry(error: BaseException | None) -> bool:
 
 
 def _can_unwind(frame: FrameType | None) -> bool:
-    """Not in a destructor or in this module's own bookkeeping: the alarm rings again after it."""
-    return frame is None or not (frame.f_code.co_name == "__del__" or frame.f_globals is globals())
+    """Not in a destructor, in Z3's bindings or in this module: the alarm rings again after them.
+
+    Z3 has its own limit, and a binding that is cut short can leave a freed object in use.
+    """
+    if frame is None:
+        return True
+    is_in_z3 = str(frame.f_globals.get("__name__")).partition(".")[0] == "z3"
+    return not (is_in_z3 or frame.f_code.co_name == "__del__" or frame.f_globals is globals())
 
 
 def attempt(work: Callable[[], T], seconds: float) -> T | None:

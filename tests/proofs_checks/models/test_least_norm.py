@@ -81,7 +81,7 @@ def test_a_sweep_below_zero_does_not_take_the_ridge_for_positive():
     ],
 )
 def test_claims_with_a_pseudo_inverse(claim, setup, verdict):
-    assert decided(claim, model="isotropic", **setup).verdict == verdict
+    assert phicurve.check(claim, model="isotropic", **setup).verdict == verdict
 
 
 def test_the_flow_written_as_an_estimator_is_the_model_flow():
