@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import sympy as sp
 
 from numeric.direct.arithmetic import ONE, ZERO, Valueless
-from numeric.direct.frame import Composite, Frame, Given, Value
+from numeric.direct.frame import DRAWN, Composite, Frame, Given, Value
+from numeric.direct.laws import averaged
 from numeric.direct.matrices import Entries, matrix_value
 from numeric.direct.rounded import Finite, finite
 from numeric.instances.values import TERM_INDEX, Concrete, Draws, Random, Separable, Table, Terms
@@ -21,7 +22,6 @@ from symbolic.printing.from_sympy import to_tree
 
 T = TypeVar("T")
 
-_CHOSEN = "outcome of "  # with a source, a name that no user can write
 _INDICES_BEYOND = 2
 _PROBES = (*map(Fraction, (0, 1, -1, 3)), Fraction(-1, 2))
 
@@ -37,7 +37,7 @@ def _fraction(number: Any) -> Fraction:
 
 def _read(frame: Frame, value: Any) -> Value:
     if isinstance(value, Random):
-        if (chosen := frame.bound.get(_CHOSEN + value.source)) is None:
+        if (chosen := frame.bound.get(DRAWN + value.source)) is None:
             raise _Unchosen(value)
         value = value.values[_whole(frame, chosen)]
     if hasattr(value, "tolist"):
@@ -62,7 +62,7 @@ def _tree(formula: sp.Expr, *variables: sp.Symbol) -> Node:
 
 def _at(frame: Frame, tree: Node, values: Sequence[Value]) -> Value:
     """A formula sees the outcome, but not the names that are bound where it is used."""
-    chosen = {name: k for name, k in frame.bound.items() if name.startswith(_CHOSEN)}
+    chosen = {name: k for name, k in frame.bound.items() if name.startswith(DRAWN)}
     return Frame(frame.world, chosen | {f"_{k}": x for k, x in enumerate(values)}).value(tree)
 
 
@@ -90,7 +90,7 @@ class Named(Given, Composite):
         if not isinstance(term := sequence.term(index), sp.Expr):
             return _read(frame, term)
         assert isinstance(sequence, Terms)
-        chosen = frozenset(item for item in frame.bound.items() if item[0].startswith(_CHOSEN))
+        chosen = frozenset(item for item in frame.bound.items() if item[0].startswith(DRAWN))
         known = frame.world.memory.setdefault((id(self), chosen), {})
         for k in range(min(index, sequence.last + 1), index + 1):
             frame.arithmetic.spend(0.1)
@@ -126,7 +126,7 @@ def _value_and_gradient(
 
 
 def _outcomes(frame: Frame, compute: Callable[[Frame], T]) -> Iterator[tuple[Fraction, Frame, T]]:
-    free = {name: value for name, value in frame.bound.items() if not name.startswith(_CHOSEN)}
+    free = {name: value for name, value in frame.bound.items() if not name.startswith(DRAWN)}
 
     def below(mass: Fraction, at: Frame) -> Iterator[tuple[Fraction, Frame, T]]:
         at.arithmetic.spend()
@@ -138,7 +138,7 @@ def _outcomes(frame: Frame, compute: Callable[[Frame], T]) -> Iterator[tuple[Fra
             yield mass, at, result
             return
         for k, share in enumerate(law.probabilities):
-            yield from below(mass * _fraction(share), at.binding(_CHOSEN + law.source, Fraction(k)))
+            yield from below(mass * _fraction(share), at.binding(DRAWN + law.source, Fraction(k)))
 
     return below(ONE, Frame(frame.world, free))
 
@@ -149,8 +149,9 @@ def almost_surely(frame: Frame, condition: Node) -> bool | None:
 
 
 def _mean(frame: Frame, compute: Callable[[Frame], Value]) -> Value:
-    terms = (frame.operate("*", mass, value) for mass, _, value in _outcomes(frame, compute))
-    return reduce(partial(frame.operate, "+"), terms)
+    with frame.arithmetic.unwatched():
+        found = list(_outcomes(frame, partial(averaged, compute=compute)))
+    return reduce(partial(frame.operate, "+"), (frame.operate("*", p, x) for p, _, x in found))
 
 
 def _covariance(frame: Frame, first: Node, second: Node) -> Value:
@@ -224,7 +225,7 @@ def _probes(frame: Frame, name: str) -> Iterator[Value]:
 def _independent(frame: Frame, *parts: Node) -> bool | None:
     def sources(part: Node) -> set[str]:
         found = _outcomes(frame, lambda at: at.value(part))
-        return {name for _, at, _ in found for name in at.bound if name.startswith(_CHOSEN)}
+        return {name for _, at, _ in found for name in at.bound if name.startswith(DRAWN)}
 
     return not any(a & b for a, b in combinations(map(sources, parts), 2)) or None
 
@@ -249,7 +250,7 @@ def interpret(frame: Frame, node: Call) -> Any:
         raise OutOfReach("a value, where a statement is needed")
     if node.function not in _OF_ALL_OUTCOMES:
         return _FORMS[node.function](frame, *node.arguments)
-    bound = (item for item in frame.bound.items() if not item[0].startswith(_CHOSEN))
+    bound = (item for item in frame.bound.items() if not item[0].startswith(DRAWN))
     key = node, *((name, x if isinstance(x, Fraction) else object()) for name, x in bound)
     if key not in frame.world.memory:
         frame.world.memory[key] = _FORMS[node.function](frame, *node.arguments)

@@ -36,6 +36,7 @@ from symbolic.language.tree import (
 from symbolic.meaning.scope import Scope
 
 SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+DRAWN = "outcome of "  # before a random name, it makes one that no user can write
 _ALWAYS_DEFINED = [
     "exp",
     "abs",
@@ -53,6 +54,12 @@ _ALWAYS_DEFINED = [
     "min",
     "max",
 ]
+
+
+class NoValueGiven(OutOfReach):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name}, which has no value")
+        self.name = name
 
 
 class Composite(ABC):
@@ -197,7 +204,9 @@ class Frame:
         if scope.model and (name in scope.model.quantities or name in scope.model.matrices):
             return world.theory(self, name)
         if name not in world.values:
-            raise OutOfReach(f"{name}, which has no value")
+            if DRAWN + name in self.bound:
+                return self.bound[DRAWN + name]
+            raise NoValueGiven(name)
         given = world.values[name]
         return given if isinstance(given, Fraction) else Frame(world).value(given)
 

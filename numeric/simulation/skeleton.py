@@ -121,13 +121,13 @@ def with_observables_measured(expression: sp.Expr, model: Model) -> sp.Expr:
     return expression.xreplace({n: Measured(*n.args) if n in observed else n for n in nodes})
 
 
-def unrolled(expression: sp.Expr) -> sp.Expr:
+def unrolled(expression: sp.Expr, is_drawn: Callable[[sp.Basic], bool] = needs_draws) -> sp.Expr:
     """The expression with short sums and products of drawn values written out."""
 
     def write_out(node: sp.Expr) -> sp.Expr:
         (index, low, high), *others = node.limits
         count = high - low + 1
-        if others or not (needs_draws(node) and count.is_Integer and count <= _MOST_TERMS):
+        if others or not (is_drawn(node) and count.is_Integer and count <= _MOST_TERMS):
             return node
         terms = [node.function.xreplace({index: low + step}) for step in range(count)]
         return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)

@@ -79,9 +79,10 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     for index, link in enumerate(links):
         fair_share = total.remaining / min(2, len(links) - index)
         checks: tuple[Check, ...] = ()
+        is_limit_law = _is_limit_law(link, study)
         for check in checks_of(link, study, total.at_most(min(_SECONDS[run.effort], fair_share))):
             checks = including(checks, check)
-            steps[index] = finding_of(to_text(link.tree), checks, is_limit_law=_is_limit_law(link))
+            steps[index] = finding_of(to_text(link.tree), checks, is_limit_law=is_limit_law)
             yield so_far()
         if not checks:
             steps[index] = finding_of(to_text(link.tree), ())
@@ -130,8 +131,10 @@ def _continuing(before: Node, step: Node, number: int) -> Node:
     return replace(step, operands=(last, *step.operands[1:]))
 
 
-def _is_limit_law(link: Link) -> bool:
+def _is_limit_law(link: Link, study: Study) -> bool:
     statement = link.problem.statement
+    if isinstance(statement, Comparison):
+        statement = statement.map(study.with_exact_means)
     is_exact = isinstance(statement, Comparison) and not statement.has(Mean)
     return not is_exact and is_random(sp.Tuple(statement.left, statement.right))
 

@@ -52,6 +52,9 @@ def derive_closed_form(
     """The formula and its steps. If `guarded`, it is undefined where its conditions fail."""
     model, steps, provisos = study.model, list[DerivationStep](), list[sp.Basic]()
     own_binders = expression.has(sp.Limit, sp.Sum, sp.Product, sp.Integral)
+    if (exact := study.with_exact_means(expression)) != expression:
+        expression = exact
+        steps.append(DerivationStep("Isserlis' theorem gives the exact mean of a polynomial."))
     if model is not None and is_random(expression):
         from symbolic.equivalents.equivalent import equivalent
 

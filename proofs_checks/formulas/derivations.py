@@ -21,9 +21,11 @@ from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, suggest
 from symbolic.implicit_curves.curves import curves
 from symbolic.implicit_curves.relations import Relation, is_family, relation_of, special_members
-from symbolic.language.tree import Name
+from symbolic.language.tree import Name, Node
+from symbolic.matrices.declared import Declared, has_sorts
 from symbolic.matrices.nodes import MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
+from symbolic.meaning.reader import Reader
 from symbolic.modelling.model import DerivationStep
 from symbolic.modelling.parameters import d, lam
 from symbolic.printing.from_sympy import to_tree
@@ -79,7 +81,7 @@ def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Itera
     steps: list[DerivationStep] = []
     for number, tree in enumerate(study.trees, start=1):
         name = tree.name if isinstance(tree, Name) else "f" if len(texts) == 1 else f"f{number}"
-        formulas[name], own = derive_closed_form(study.context.expression(tree)[0], study)
+        formulas[name], own = _derived(tree, study)
         steps += [
             *([] if isinstance(tree, Name) else [DerivationStep(f"{name} is {to_text(tree)}")]),
             *own,
@@ -90,6 +92,23 @@ def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Itera
         for name, formula in zip(formulas, short, strict=True)
     )
     yield _finished(formulas, results, where, writer.lines(steps), target)
+
+
+def _derived(tree: Node, study: Study) -> tuple[sp.Expr, list[DerivationStep]]:
+    reader = Reader(study.context.scope)
+    expression = reader.value(tree).expression
+    if not any(name.is_chance for name in expression.atoms(Declared)):
+        return derive_closed_form(study.context.expression(tree)[0], study)
+    from proofs_checks.formulas.laws import without_means
+    from proofs_checks.sorts.laws.reduction import NO_MEAN
+
+    formula, needed = without_means(expression, study.context.conditions(), reader.obligations)
+    steps = [DerivationStep("Each mean is taken under the declared laws.")]
+    if not has_sorts(formula):
+        formula, more = derive_closed_form(formula, study)
+        steps += more
+    provisos = dict.fromkeys(o.outright for o in needed if o.reason == NO_MEAN)
+    return formula, [*steps, *(DerivationStep("The means exist where", each) for each in provisos)]
 
 
 def _finished(

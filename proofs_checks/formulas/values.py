@@ -44,6 +44,7 @@ def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
     """The expression with formulas for named quantities, and equivalents for random ones."""
     if study.model is None:
         return expression
+    expression = study.with_exact_means(expression)
     expression = rewrite_nodes(expression, Measured, lambda node: Quantity(*node.args))
     expression = study.model.expand(expression)
     if not is_random(expression):
@@ -70,6 +71,11 @@ class Formula:
     def read(tree: Node, study: Study) -> "Formula":
         expression, obligations = study.context.expression(tree)
         expression = in_theory(expression, study)
+        if any(name.is_chance for name in expression.atoms(Declared)):
+            from proofs_checks.formulas.laws import without_means
+
+            conditions_of_laws = study.context.conditions()
+            expression, obligations = without_means(expression, conditions_of_laws, obligations)
         own_rules: Rules = {}
         if expression.has(Extremum):
             from proofs_checks.formulas.extrema import ready_to_enclose

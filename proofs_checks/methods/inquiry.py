@@ -12,7 +12,10 @@ from symbolic.core.statements import Problem
 T = TypeVar("T")
 
 
-Solve = Callable[[Problem, Budget], Iterator[Evidence]]
+class Solve(Protocol):
+    def __call__(
+        self, problem: Problem, budget: Budget, theory: "Theory | None" = None, /
+    ) -> Iterator[Evidence]: ...
 
 
 class Theory(Protocol):

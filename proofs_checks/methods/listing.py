@@ -10,9 +10,9 @@ from proofs_checks.studies.study import Study
 from symbolic.core.statements import Comparison, Problem, Rate
 from symbolic.extrema.nodes import Extremum, HasConstant
 from symbolic.functionals.naming import has_functionals
-from symbolic.language.declarations import FUNCTION_CLASSES
+from symbolic.language.declarations import FUNCTION_CLASSES, LAWS
 from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
-from symbolic.matrices.nodes import MatrixAtom
+from symbolic.matrices.nodes import MatrixAtom, Mean
 from symbolic.matrices.traits import has_matrices, measures_in
 from symbolic.modelling.model import is_random
 
@@ -38,6 +38,14 @@ _SYMBOLIC, _PRECISION, _SIMULATION = Layer
 
 def _has_sorts(inquiry: Inquiry) -> bool:
     return has_sorts(inquiry.problem.parts)
+
+
+def _has_laws(inquiry: Inquiry) -> bool:
+    return any(name.is_any(*LAWS) for name in inquiry.problem.parts.atoms(Declared))
+
+
+def _can_draw_laws(inquiry: Inquiry) -> bool:
+    return not inquiry.problem.is_lemma and _has_laws(inquiry)
 
 
 def _has_functions(inquiry: Inquiry) -> bool:
@@ -137,6 +145,11 @@ def _is_about_draws(inquiry: Inquiry) -> bool:
     return _has_model(inquiry) and is_random(inquiry.problem.parts)
 
 
+def _compares_means(inquiry: Inquiry) -> bool:
+    statement = inquiry.problem.statement
+    return _is_about_draws(inquiry) and isinstance(statement, Comparison) and statement.has(Mean)
+
+
 def _is_about_formulas(inquiry: Inquiry) -> bool:
     return _has_model(inquiry) and not _is_about_draws(inquiry)
 
@@ -146,6 +159,7 @@ def _has_spectrum_left(inquiry: Inquiry) -> bool:
     return _is_about_formulas(inquiry) and all(e.method != _EXPONENTS for e in inquiry.found)
 
 
+_DENSITIES = "means under named laws"
 _EXPONENTS = "power-law exponents"
 _SEARCH = "counterexample search"
 _PROVER = "algebra, Z3, calculus and enclosures"
@@ -165,6 +179,10 @@ METHODS = (
            "sorts.extrema.methods:by_values", last_word=True),
 
     # Random variables with laws.
+    Method("Chernoff's bound", _SYMBOLIC, Cost(0.3, 3), _has_laws,
+           "sorts.laws.chernoff:by_chernoff"),
+    Method(_DENSITIES, _SYMBOLIC, Cost(0.8), _has_laws,
+           "sorts.laws.methods:in_closed_form"),
 
     # Sums, means and recursions.
     Method("sums and means", _SYMBOLIC, Cost(0.6, 8), _has_functionals,
@@ -191,6 +209,12 @@ METHODS = (
     # Declared sorts: a longer search.
     Method(_SEARCH, _PRECISION, Cost(0.8, 2.5), _has_instances,
            "sorts.witnesses.methods:further_instances", searches=True),
+
+    # Random variables with laws: what has no closed form.
+    Method(_DENSITIES, _SYMBOLIC, Cost(0.6, 4), _has_laws,
+           "sorts.laws.methods:as_totals"),
+    Method("sampling", _SIMULATION, Cost(0.5, 6), _can_draw_laws,
+           "sorts.laws.sampling:by_sampling", searches=True, cross_check=True),
 
     # Real numbers.
     Method("convergence test", _SYMBOLIC, Cost(0.9), _assumes_totals,
@@ -244,6 +268,8 @@ METHODS = (
     # A model's random matrices.
     Method("definedness", _SYMBOLIC, Cost(0.25), _is_about_draws,
            "methods.spectra.methods:undefined_points"),
+    Method("Isserlis' theorem", _SYMBOLIC, Cost(0.5), _compares_means,
+           "sorts.laws.designs:by_isserlis"),
     Method("calculus of equivalents", _SYMBOLIC, Cost(0.5), _is_about_draws,
            "methods.equivalents.methods:by_calculus"),
     Method("simulation", _SIMULATION, Cost(1), _has_model,

@@ -11,7 +11,7 @@ from proofs_checks.claims.setup import Setup
 from symbolic.core.errors import InputError
 from symbolic.language.heads import as_stated
 from symbolic.language.tree import Chain, Name, Node, call, whole
-from symbolic.matrices.nodes import MatrixAtom, Role
+from symbolic.matrices.nodes import MatrixAtom, Mean, Role
 from symbolic.meaning.reading import Context
 from symbolic.modelling.model import Model
 from symbolic.printing.latex import to_latex
@@ -63,6 +63,14 @@ class Study:
         from numeric.series.values import SERIES_RULES
 
         return {**SERIES_RULES, **equivalent_rules(setting)}
+
+    def with_exact_means(self, part: sp.Basic) -> sp.Basic:
+        """With a formula for each mean of a polynomial in a Gaussian design of finite size."""
+        if self.model is None or not part.has(Mean) or self.setup.design != "gaussian":
+            return part
+        from symbolic.laws.designs import with_exact_means
+
+        return part if sp.oo in self.context.fixed.values() else with_exact_means(part, self.model)
 
     @property
     def matrix_names(self) -> dict[str, Any]:

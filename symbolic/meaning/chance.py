@@ -12,7 +12,9 @@ from symbolic.matrices.declared import (
     Expectation,
     MatrixExpectation,
 )
+from symbolic.matrices.nodes import Mean
 from symbolic.meaning.values import Value, add, multiply, transposed
+from symbolic.modelling.model import is_random
 
 if TYPE_CHECKING:
     from symbolic.meaning.reader import Reader
@@ -40,4 +42,6 @@ def covariance(reader: "Reader", first: Value, second: Value) -> Value:
 
 
 def probability(reader: "Reader", event: Node) -> Value:
-    return expectation(Value(Cases((1, reader.condition(event)), (0, True))))
+    indicator = Cases((1, reader.condition(event)), (0, True))
+    is_drawn = is_random(indicator) and not depends_on_chance(indicator)
+    return Value(Mean(indicator)) if is_drawn else expectation(Value(indicator))

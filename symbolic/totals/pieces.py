@@ -29,7 +29,8 @@ def smooth_pieces(total: Total, case: Case) -> Iterator[Total]:
     for root in sorted(roots, key=sp.default_sort_key):
         if not (root.free_symbols <= total.node.free_symbols and case.is_defined(root)):
             continue
-        inside = case.sign(root - total.low) > 0 and case.sign(total.high - root) > 0
+        ends = ((total.low, 1), (total.high, -1))
+        inside = all(end.is_infinite or case.sign(root - end) == side for end, side in ends)
         if inside and not any(case.is_zero(root - cut) for cut in cuts):
             cuts.append(root)
 
@@ -39,7 +40,10 @@ def smooth_pieces(total: Total, case: Case) -> Iterator[Total]:
     cuts.sort(key=cmp_to_key(order))
     for low, high in pairwise([total.low, *cuts, total.high]):
         piece = replace(total, low=low, high=high)
-        yield replace(piece, body=one_branch(total.body, piece.inside(case)))
+        piece = replace(piece, body=one_branch(total.body, piece.inside(case)))
+        # A switch such as |x| - t shows its root only once the one inside it is resolved.
+        is_simpler = 0 < len(set(switches(piece.body))) < len(set(switches(total.body)))
+        yield from smooth_pieces(piece, case) if is_simpler else [piece]
 
 
 def one_branch(expression: sp.Expr, case: Case) -> sp.Expr:

@@ -140,6 +140,12 @@ def binomial_sum(total: Total, case: Case) -> sp.Expr | None:
         return None
     if not case.holds(n >= 0):
         return sp.S.Zero
+    if 1 / (k + 1) in factors and total.low == 0:
+        # C(n, k)/(k + 1) is C(n + 1, k + 1)/(n + 1).
+        rest = (total.body * (k + 1) / weight).xreplace({k: k - 1})
+        longer = Total(rest * Binomial(n + 1, k), k, sp.S.One, n + 1, discrete=True)
+        value = binomial_sum(longer, case) if longer.inside(case).is_defined(rest) else None
+        return None if value is None or not case.is_defined(value) else value / (n + 1)
     scale, up, down, polynomial = sp.S.One, sp.S.One, sp.S.One, sp.S.One
     for factor in (factor for factor in factors if factor != weight):
         base, exponent = factor.as_base_exp()

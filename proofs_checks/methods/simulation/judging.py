@@ -22,6 +22,7 @@ from proofs_checks.methods.simulation.conclusions import Yardstick, conclude
 from proofs_checks.methods.simulation.equivalence import EquivalenceProbe
 from proofs_checks.methods.simulation.every_draw import judge_every_draw
 from proofs_checks.methods.simulation.paths import parameter_path
+from proofs_checks.methods.simulation.probabilities import with_reach
 from proofs_checks.methods.simulation.rates import RateProbe
 from proofs_checks.methods.simulation.relations import (
     means_probe,
@@ -32,6 +33,7 @@ from proofs_checks.methods.simulation.stages import Campaign, HeavyTails, Probe,
 from proofs_checks.methods.simulation.subject import Simulated
 from symbolic.core.budget import Budget
 from symbolic.core.statements import SIZE, Comparison, Rate, Statement
+from symbolic.laws.variables import is_probability
 from symbolic.matrices.nodes import MatrixAtom, Mean
 from symbolic.modelling.model import Measured, Model
 from symbolic.modelling.parameters import d
@@ -39,6 +41,7 @@ from symbolic.modelling.question import Question
 
 _LADDER = Yardstick(name="size ladder", targets=(0.05,), weakest=0.25)
 _MEANS = Yardstick(name="means at the given size", targets=(0.02,), weakest=0.25)
+_EVENTS = Yardstick(name="counts of events", targets=(0.05,), weakest=0.25)
 _SLOPE = Yardstick(name="slope along a ladder", targets=(0.5,), weakest=1.0, in_exponents=True)
 _DIMENSION_PER_SIZE = 3
 _LONGEST_PER_SIZE = 20
@@ -118,14 +121,22 @@ def _judge_draws(
             "Put the whole side into mean(...), or state a rate."
         )
     method = _LADDER if both.has(MatrixAtom) else _aiming(_LADDER, subjects[0].experiment)
-    if isinstance(statement, Comparison):
-        method = _MEANS
-    elif isinstance(statement, Rate) and statement.kind != "~":
+    if isinstance(statement, Rate) and statement.kind != "~":
         method = _SLOPE
     campaigns = [Campaign(subject=s, probe=_probe(question, statement, s)) for s in subjects]
+    if isinstance(statement, Comparison):
+        return judge_means(statement, campaigns, budget)
     return conclude(
         campaigns, investigate(campaigns, method.targets, method.weakest, budget), method
     )
+
+
+def judge_means(statement: Comparison, campaigns: Sequence[Campaign], budget: Budget) -> Evidence:
+    has_events = any(map(is_probability, sp.Tuple(statement.left, statement.right).atoms(Mean)))
+    method = _EVENTS if has_events else _MEANS
+    refuting = investigate(campaigns, method.targets, method.weakest, budget)
+    found = conclude(campaigns, refuting, method)
+    return with_reach(found) if has_events else found
 
 
 def _probe(question: Question, statement: Statement, subject: Simulated) -> Probe:

@@ -1,7 +1,7 @@
 """Comparisons of named quantities at infinite size, and of means at the given size."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,10 +15,12 @@ from numeric.spectra.spectrum import Array
 from proofs_checks.kernel.checks import Measurement, Rung
 from proofs_checks.methods.simulation.gaps import Gap, limit_of, linearised, measure_gap, stderr_of
 from proofs_checks.methods.simulation.ladder import Sample, SizeLadder
-from proofs_checks.methods.simulation.stages import Look, Probe, Stage
-from proofs_checks.methods.simulation.subject import Simulated
+from proofs_checks.methods.simulation.probabilities import Draws, probabilities_probe
+from proofs_checks.methods.simulation.stages import Agreement, Look, Probe, Stage
+from proofs_checks.methods.simulation.subject import Simulated, Subject
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Comparison, Operator
+from symbolic.laws.variables import is_probability
 from symbolic.matrices.nodes import Mean
 from symbolic.modelling.model import Measured, Quantity
 
@@ -28,6 +30,7 @@ SPAN = 9
 # The rounding error of putting measured values into a claim, and a value that may be nothing else.
 _ARITHMETIC = 1e-12
 _NEGLIGIBLE = 1e-9
+_NOT_EXACT = "It seems false, but no exact bound covers a probability beside other means."
 
 
 def with_limits_taken(expression: sp.Expr) -> sp.Expr:
@@ -86,21 +89,36 @@ def quantities_probe(statement: Comparison, subject: Simulated) -> Probe:
 
 
 def means_probe(statement: Comparison, subject: Simulated) -> Probe:
-    """Expectations at the given size, where no finite-size gap is excused."""
-    skeleton = Skeleton([as_means(statement.left), as_means(statement.right)], (Mean,))
     theory = subject.grown(1)
-    bodies = [leaf.args[0] for leaf in skeleton.leaves]
-    ladder = SizeLadder(
-        lambda _: Sampler(subject.experiment, theory, bodies), subject.stream, opaque=subject.opaque
-    )
+
+    def draws(bodies: Sequence[sp.Expr]) -> Callable[[Stage], Sample]:
+        def build(_: int) -> Sampler:
+            return Sampler(subject.experiment, theory, bodies)
+
+        return SizeLadder(build, subject.stream, opaque=subject.opaque).at_base
+
+    return at_given_size(statement.map(as_means), subject, theory, draws)
+
+
+def at_given_size(
+    statement: Comparison, subject: Subject, value: Callable[[sp.Expr], float], draws: Draws
+) -> Probe:
+    """Plain averages, where no finite-size gap is excused. `value` gives all that is not drawn."""
+    skeleton = Skeleton([statement.left, statement.right], (Mean,))
+    chances = sum(map(is_probability, skeleton.leaves))
+    if chances and chances == len(skeleton.leaves):
+        return probabilities_probe(statement, skeleton, subject, value, draws)
+    draw = draws([leaf.args[0] for leaf in skeleton.leaves])
 
     def probe(stage: Stage) -> Look:
-        constants = [theory(constant) for constant in skeleton.constants]
-        sample = ladder.at_base(stage)
+        constants, sample = list(map(value, skeleton.constants)), draw(stage)
         sizes = np.sqrt((sample.values**2).mean(axis=0))
         relation = _Relation(skeleton, constants, statement)
         gap = relation.gap([sample], sizes, subject, stage)
-        return relation.finding(gap, [sample], sizes, subject, stage)
+        look = relation.finding(gap, [sample], sizes, subject, stage)
+        if chances and look.outcome > Agreement.UNCLEAR:
+            return replace(look, outcome=Agreement.UNCLEAR, remark=_NOT_EXACT, lasting=True)
+        return look
 
     return probe
 
@@ -146,7 +164,7 @@ class _Relation:
         left, right = self.sides(means)
         return np.asarray(left - right)
 
-    def gap(self, samples: list[Sample], sizes: Array, subject: Simulated, stage: Stage) -> Gap:
+    def gap(self, samples: list[Sample], sizes: Array, subject: Subject, stage: Stage) -> Gap:
         if not self.skeleton.leaves:
             raise Unmeasurable("Nothing random is left to measure.")
         gap = measure_gap(self.difference, samples, sizes, stage.risk, rough=subject.opaque)
@@ -154,7 +172,7 @@ class _Relation:
         return replace(gap, bias=gap.bias + _ARITHMETIC * float(np.abs(terms).max()))
 
     def finding(
-        self, gap: Gap, samples: list[Sample], sizes: Array, subject: Simulated, stage: Stage
+        self, gap: Gap, samples: list[Sample], sizes: Array, subject: Subject, stage: Stage
     ) -> Look:
         centre = limit_of(samples)
         left, right = map(float, self.sides(centre))
@@ -193,7 +211,7 @@ def finding_of(
     rungs: tuple[Rung, ...],
     sides: tuple[float, float],
     samples: Sequence[Sample],
-    subject: Simulated,
+    subject: Subject,
     stage: Stage,
 ) -> Look:
     """The finding of a gap, in units of `scale`."""

@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from numeric.simulation.experiment import Unmeasurable
 from proofs_checks.kernel.checks import Measurement
-from proofs_checks.methods.simulation.subject import Simulated
+from proofs_checks.methods.simulation.subject import Subject
 from symbolic.core.budget import Budget, Effort
 
 # The chance of refuting any true claim of a run, if the error bars were exact.
@@ -99,7 +99,7 @@ Probe = Callable[[Stage], Look]
 class Campaign:
     """The looks at one setting so far."""
 
-    subject: Simulated
+    subject: Subject
     probe: Probe
     seconds: float = 0
     looks: int = 0

@@ -1,6 +1,7 @@
 """One setting of one model, as the judge sees it."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from numeric.simulation.experiment import Experiment
 from numeric.simulation.settings import Theory
@@ -8,6 +9,23 @@ from numeric.simulation.streams import Stream
 from numeric.spectra.spectrum import Setting
 from symbolic.modelling.model import Model
 from symbolic.modelling.parameters import d
+
+
+class Subject(Protocol):
+    """Whatever is drawn: a model in a setting, or variables with named laws."""
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def opaque(self) -> bool:
+        """Whether a user's code makes the draws."""
+
+    @property
+    def witness(self) -> dict[str, str]: ...
+
+    @property
+    def label(self) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

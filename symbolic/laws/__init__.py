@@ -1,0 +1,1 @@
+"""Means under named laws, as integrals, sums and traces."""
