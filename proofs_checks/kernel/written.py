@@ -17,11 +17,13 @@ from symbolic.core.budget import Budget
 from symbolic.core.errors import InputError
 from symbolic.core.statements import Problem, Statement
 from symbolic.language.tree import Chain, Node
+from symbolic.matrices.declared import Expectation
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Context
 from symbolic.printing.from_sympy import to_tree
 
 _SECONDS_FOR_ARB, _SECONDS_FOR_MPMATH, _SECONDS_FOR_SIDES = 4.0, 0.2, 1.0
+_SECONDS_FOR_A_MEAN = 1.0
 _SIDE_DIGITS = (15, 40, 120, 400)
 _SHORT_FRACTION_BITS = 100
 
@@ -50,7 +52,10 @@ class Written:
 
         return attempt(evaluate, _SECONDS_FOR_ARB) or Truth.UNKNOWN
 
-    def by_mpmath(self, sample: Sample, seconds: float = _SECONDS_FOR_MPMATH) -> Truth:
+    def by_mpmath(self, sample: Sample, seconds: float | None = None) -> Truth:
+        if seconds is None:
+            is_mean = self.problem.statement.has(Expectation)
+            seconds = _SECONDS_FOR_A_MEAN if is_mean else _SECONDS_FOR_MPMATH
         values = {
             x.name: Fraction(value.p, value.q) if value.is_Rational else to_tree(value)
             for x, value in sample.point.items()

@@ -183,6 +183,8 @@ METHODS = (
            "sorts.laws.chernoff:by_chernoff"),
     Method(_DENSITIES, _SYMBOLIC, Cost(0.8), _has_laws,
            "sorts.laws.methods:in_closed_form"),
+    Method("two moments", _SYMBOLIC, Cost(0.2, 1), _has_laws,
+           "sorts.laws.methods:by_two_moments"),
 
     # Sums, means and recursions.
     Method("sums and means", _SYMBOLIC, Cost(0.6, 8), _has_functionals,

@@ -138,21 +138,21 @@ class Means:
             new = {s: new_variable("normal", means[0], covariance(0, 0)) for s in symbols}
             return self(own(plain.xreplace(new)))
         variances = [covariance(0, 0), covariance(1, 1)]
-        if not (is_tame(body) and all(self.holds(relation(v, ">", 0)) for v in variances)):
+        spread = [k for k in (0, 1) if is_tame(body) and self.holds(relation(variances[k], ">", 0))]
+        if len(spread) == 2 and means == [0, 0]:
+            first, second = (own(sp.sqrt(variance)) for variance in variances)
+            correlation = covariance(0, 1) / (first * second)
+            if (value := by_quadrants(plain, symbols, [first, second], correlation)) is not None:
+                self.used.add("Stein's identity")
+                return self(value)
+        if not spread or (len(normals) == 2 and all(v.is_commutative for v in normals)):
             return None
-        first, second = (own(sp.sqrt(variance)) for variance in variances)
-        r = covariance(0, 1) / (first * second)
-        if (
-            means == [0, 0]
-            and (value := by_quadrants(plain, symbols, [first, second], r)) is not None
-        ):
-            self.used.add("Stein's identity")
-            return self(value)
-        if all(variable.is_commutative for variable in normals) and len(normals) == 2:
-            return None
-        z, w = (new_variable("normal", sp.S.Zero, sp.S.One) for _ in range(2))
-        values = means[0] + first * z, means[1] + second * (r * z + sp.sqrt(1 - r**2) * w)
-        return self(own(plain.xreplace(dict(zip(symbols, values, strict=True)))))
+        # One form is a multiple of the other, and something that is independent of that.
+        i, j = spread[0], 1 - spread[0]
+        slope = covariance(0, 1) / variances[i]
+        z = new_variable("normal", sp.S.Zero, variances[i])
+        rest = new_variable("normal", means[j], variances[j] - slope * covariance(0, 1))
+        return self(own(plain.xreplace({symbols[i]: means[i] + z, symbols[j]: slope * z + rest})))
 
     def _iterated(self, body: sp.Expr, named: list[sp.Expr]) -> sp.Expr:
         tame = is_tame(body)

@@ -1,11 +1,14 @@
 """Means, variances and probabilities of declared random variables."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
+from symbolic.core import divergence
 from symbolic.core.nodes import Cases
 from symbolic.language.tree import Node
+from symbolic.laws.variables import has_named_laws, is_tame
 from symbolic.matrices.declared import (
     DeclaredMatrix,
     DeclaredNumber,
@@ -34,6 +37,15 @@ def expectation(value: Value) -> Value:
         return value
     node = Expectation if value.shape is None else MatrixExpectation
     return Value(node(value.expression), value.shape)
+
+
+def keeping_cancelled(result: sp.Expr, operands: Sequence[sp.Expr]) -> sp.Expr:
+    """With mean(f) + mean(-f) for each mean that is gone from `result` and may not exist."""
+    means = (mean for operand in operands for mean in operand.atoms(Expectation))
+    lost = {mean.args[0] for mean in means if not result.has(mean)}
+    doubtful = (body for body in lost if has_named_laws(body) and not is_tame(body))
+    result = sp.Add(result, *(Expectation(body) + Expectation(-body) for body in doubtful))
+    return divergence.keeping_cancelled(result, operands)
 
 
 def covariance(reader: "Reader", first: Value, second: Value) -> Value:

@@ -7,7 +7,6 @@ from functools import reduce
 import sympy as sp
 
 from symbolic.core import definedness
-from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.core.errors import InputError
 from symbolic.core.evident import misjudged
@@ -39,7 +38,7 @@ from symbolic.matrices.reduction import as_spectral_function, trace
 from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
 from symbolic.meaning import extrema, sorts
 from symbolic.meaning.binders import read_binder
-from symbolic.meaning.chance import probability
+from symbolic.meaning.chance import keeping_cancelled, probability
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
 from symbolic.meaning.scope import CONSTANTS, Scope

@@ -13,7 +13,7 @@ import sympy as sp
 from proofs_checks.kernel.evidence import Evidence, Proof
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.laws.reduction import Reduction
-from proofs_checks.sorts.lemmas import completed, lemma
+from proofs_checks.sorts.lemmas import lemma
 from symbolic.algebra.constraints import brief
 from symbolic.asymptotics.cases import tidy
 from symbolic.core.alarm import attempt
@@ -21,7 +21,7 @@ from symbolic.core.budget import Budget
 from symbolic.core.definedness import obligations_of
 from symbolic.core.errors import OutOfReach
 from symbolic.core.evident import evident_signs
-from symbolic.core.nodes import for_sympy, own
+from symbolic.core.nodes import Abs, for_sympy, own
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.laws.variables import has_named_laws, is_probability, variables
@@ -41,7 +41,7 @@ def by_chernoff(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
         return
     with suppress(OutOfReach):
         proof = attempt(lambda: _proof(inquiry, room, chances[0], budget), budget.remaining)
-        if proof and isinstance(found := completed(inquiry, proof), Proof):
+        if proof and isinstance(found := Reduction(inquiry, budget).completed(proof), Proof):
             yield found
 
 
@@ -117,6 +117,10 @@ def _excesses(event: sp.Basic) -> list[sp.Expr]:
     if not event.is_Relational or event.rel_op in ("==", "!="):
         raise OutOfReach
     excess = event.gts - event.lts
+    scale, root = sp.Add(*filter(variables, sp.Add.make_args(excess))).as_coeff_Mul()
+    if root.is_Pow and root.exp is sp.S.Half:  # x |x| rises with x
+        level = root - excess / scale
+        return [scale * (root.base - level * Abs(level))]
     sizes = [node for node in excess.atoms(sp.Abs) if variables(node)]
     if len(sizes) != 1:
         return [excess]

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 import sympy as sp
 
 from numeric.sampling.points import feasible_points
-from proofs_checks.kernel.evidence import Evidence, Sample, Stuck, hole_at
+from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, hole_at
 from proofs_checks.methods.inquiry import Inquiry, Restated
-from proofs_checks.sorts.laws.reduction import NO_MEAN, Reduction
+from proofs_checks.sorts.laws.reduction import NO_MEAN, Reduction, silent
+from proofs_checks.sorts.lemmas import lemma
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
-from symbolic.core.statements import Problem
-from symbolic.matrices.declared import has_sorts
+from symbolic.core.proofs import Rule, Step
+from symbolic.core.relations import relation
+from symbolic.core.statements import Comparison, Problem
+from symbolic.laws.variables import has_named_laws, is_probability, new_variable, signs, variables
+from symbolic.matrices.declared import Expectation, has_sorts
 
 
 def _reduced(inquiry: Inquiry) -> tuple[Reduction, Problem | str]:
@@ -34,6 +38,31 @@ def in_closed_form(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Rest
         yield hole_at(Sample(point), NO_MEAN)
     elif isinstance(problem, Problem) and reduction.is_closed:
         yield Restated(problem, reduction.back)
+
+
+def by_two_moments(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
+    """What holds for any law with the same first two moments, as by Chebyshev's inequality."""
+    reduction, problem = inquiry.shared(_reduced)
+    statement = reduction.stated.statement
+    if reduction.needed or not (isinstance(problem, Problem) and isinstance(statement, Comparison)):
+        return
+    claim = relation(statement.left, statement.operator, statement.right)
+    means = claim.atoms(Expectation)
+    named = variables(sp.Tuple(*(mean.args[0] for mean in means)))
+    if len(named) != 1 or not any(map(is_probability, means)) or variables(claim):
+        return
+    (variable,) = named
+    if not (variable.is_commutative and has_named_laws(variable)) or variable.arguments:
+        return
+    anything = new_variable("random")
+    given = [relation(Expectation(anything**k), "==", reduction.means(variable**k)) for k in (1, 2)]
+    given += [] if -1 in signs(variable) else [relation(anything, ">=", 0)]
+    general = claim.xreplace({variable: anything})
+    if proof := lemma(inquiry, general, (*problem.assumptions, *given), budget):
+        how = f"It holds for any law with the mean and the variance of {variable.name}"
+        step = Step(Rule.SUBSTITUTE, None, how, (silent(reduction.step), silent(proof)))
+        if isinstance(found := reduction.completed(step), Proof):
+            yield found
 
 
 def as_totals(inquiry: Inquiry, budget: Budget) -> Iterator[Evidence | Restated]:

@@ -8,7 +8,7 @@ import sympy as sp
 from proofs_checks.kernel.evidence import Evidence, Witness, restated
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.laws.totals import evaluated
-from proofs_checks.sorts.lemmas import lemma
+from proofs_checks.sorts.lemmas import completed, lemma
 from symbolic.algebra.constraints import brief
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
@@ -48,7 +48,7 @@ class Reduction:
             for node, value in self._values.items()
             if isinstance(node, MEANS)
         )
-        return Step(Rule.SUBSTITUTE, None, "", (*facts, *rules, *map(_silent, self._steps)))
+        return Step(Rule.SUBSTITUTE, None, "", (*facts, *rules, *map(silent, self._steps)))
 
     def _holds(self, condition: sp.Basic) -> bool:
         if condition in (sp.true, sp.false):
@@ -125,6 +125,16 @@ class Reduction:
         )
         return changed.map(lambda part: part)
 
+    def completed(self, step: Step) -> Evidence:
+        """As for any sort, with a point of the domain and its obligations in plain terms."""
+        stated = self.stated
+        problem = replace(
+            stated,
+            assumptions=tuple(map(self._almost_surely, stated.assumptions)),
+            obligations=tuple(map(self._obligation, stated.obligations)),
+        )
+        return completed(replace(self.inquiry, problem=problem.map(lambda part: part)), step)
+
     def back(self, evidence: Evidence) -> Evidence:
         if isinstance(evidence, Witness):
             sample = evidence.sample
@@ -154,6 +164,6 @@ def _share_no_name(quantities: tuple[sp.Expr, ...]) -> bool:
     return len(names) == len(set(names))
 
 
-def _silent(step: Step) -> Step:
+def silent(step: Step) -> Step:
     """A step without its sentences, which speak of symbols that the user never saw."""
-    return replace(step, data="", premises=tuple(map(_silent, step.premises)))
+    return replace(step, data="", premises=tuple(map(silent, step.premises)))

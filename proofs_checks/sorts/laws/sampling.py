@@ -87,7 +87,9 @@ class Drawn:
     def value(self, part: sp.Expr) -> Any:
         if not part.is_commutative:
             height, width = (range(1, int(size) + 1) for size in shape_of(part))
-            return np.array([[self.value(Entry(part, i, j)) for j in width] for i in height])
+            return np.array(
+                [[self.value(Entry(part, *map(sp.S, (i, j)))) for j in width] for i in height]
+            )
         with suppress(Undefined, Unsupported):
             ball = enclose(part, self.sample.point, bits=128, rules=self.sample.rules)
             if ball.rad() <= _ROUNDING**2 * abs(ball.mid()) + 1e-30:
@@ -227,9 +229,9 @@ def _instances(problem: Problem, budget: Budget) -> Iterator[Sample]:
         if stage and (scores := search.screen(stage)) is not None and scores.is_inside.any():
             rows = scores.coordinates[scores.is_inside]
             row = rows[length_of(rows).argsort()[len(rows) // 2]]
-            yield from (
-                s for found, s in islice(search.samples(stage, row), 1) if found is Truth.HOLDS
-            )
+            found, sample = search.exact_at(stage, row) or (Truth.UNKNOWN, None)
+            if sample is not None and found is Truth.HOLDS:
+                yield sample
 
 
 def _fixed_parts(part: sp.Basic) -> set[sp.Expr]:

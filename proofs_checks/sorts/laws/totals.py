@@ -104,7 +104,7 @@ def _by_cases(totals: sp.Expr, root: Case) -> Evaluated | None:
             if any(record_agrees(record, point, case) is False for point in points):
                 return None
             steps += record.steps
-            _add(values, _tidied(value), region, case)
+            _add(values, _tidied(value, case), region, case)
     value = Cases(*values[:-1], (values[-1][0], True)) if values else sp.S.Zero
     step = Step(Rule.SPLIT, None, "", tuple(steps))
     return Evaluated(value, ~reduce(_union, divergent, sp.false), (step,))
@@ -137,9 +137,14 @@ def _add(
     values.append((value, region))
 
 
-def _tidied(value: sp.Expr) -> sp.Expr:
+def _tidied(value: sp.Expr, case: Case) -> sp.Expr:
     if value.has(*BINDERS):
         return value
+    value = value.replace(lambda part: part.is_Pow and not part.exp.is_number, _in_prime_powers)
+    for node in value.atoms(sp.gamma):
+        if (k := node.args[0] - sp.S.Half).is_integer and case.knows(relation(k, ">=", 0)):
+            doubled = sp.sqrt(sp.pi) * sp.factorial(2 * k) / (4**k * sp.factorial(k))
+            value = value.xreplace({node: doubled})
     # gamma(a + 2) is a (a + 1) gamma(a), provided that gamma(a) is known to have a value.
     lowered = value.replace(
         lambda part: (
@@ -150,3 +155,10 @@ def _tidied(value: sp.Expr) -> sp.Expr:
         sp.expand_func,
     )
     return min(value, tidy(value), tidy(lowered), key=sp.count_ops)
+
+
+def _in_prime_powers(power: sp.Expr) -> sp.Expr:
+    """So that 4^n cancels against 2^(2 n)."""
+    content, rest = power.base.as_content_primitive()
+    primes = (sp.S(p) ** (count * power.exp) for p, count in sp.factorrat(content).items())
+    return sp.Mul(*primes, rest**power.exp)
