@@ -18,11 +18,14 @@ from scipy.stats import binom
 
 from numeric.simulation.designs import DESIGNS
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
+from proofs_checks.engine.driver import solve
 from proofs_checks.kernel.evidence import Evidence, Exclusion, Support
+from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.methods.simulation.judging import judge
 from proofs_checks.models.registry import model_kit
+from proofs_checks.sorts.laws.sampling import by_sampling
 from symbolic.core.budget import Budget, Effort
-from symbolic.meaning.reading import read_question
+from symbolic.meaning.reading import read_problem, read_question
 
 ABBREVIATIONS = {"S": "X.T*X", "G": "(X.T*X + lam)^-1", "g": "(Sigma + kappa)^-1"}
 PARTS = ("R", "N", "B_R", "V_R", "B_N", "V_N")
@@ -77,6 +80,39 @@ OTHERS = [
     Family("isotropic", "measured(R) - R == O({}/sqrt(n)) as size -> oo"),
     Family("isotropic", "mean(measured(V_R)) - V_R == O({}/n) as size -> oo"),
 ]
+
+
+@dataclass(frozen=True)
+class LawFamily:
+    """A true claim about named laws, with no room to spare. Only sampling judges it here."""
+
+    declare: list[str]
+    claim: str
+    assume: list[str] = field(default_factory=list)
+    model: str = "named laws"
+
+
+LAWS = [
+    LawFamily(["Z: normal(m, v)"], "mean((Z - m)^4) == {}*3*v^2"),
+    LawFamily(["Z: normal(0, 1)"], "prob(abs(Z) >= t) <= {}*2*Phi(-t)", ["t >= 0"]),
+    LawFamily(["X: poisson(l)"], "prob(X < 1/2) == {}*exp(-l)"),
+    LawFamily(["X: binomial(n, p)"], "var(X) == {}*n*p*(1 - p)"),
+    LawFamily(["X: chi2(k)", "U: uniform(0, a)"], "mean(X*U) == {}*k*a/2"),
+    LawFamily(["X: exponential(r)", "L: laplace(0, 1)"], "prob(X > abs(L)) == {}/(1 + r)"),
+    LawFamily(["A: matrix", "e: vector, rademacher"], "mean(norm(A*e)^2) == {}*norm(A)^2"),
+]
+EVENTS = [
+    Family("isotropic", "prob(dot(beta, X.T*X*beta) <= 2*b) == {}*(1 - exp(-1))", {"n": "2"}, False)
+]
+
+
+def sample_laws(
+    family: LawFamily, seed: int, *, error: float = 0, effort: Effort = Effort.NORMAL
+) -> Evidence | None:
+    claim = family.claim.format(f"({1 + error:.12f})")
+    problem = read_problem(claim, declare=family.declare, assume=family.assume)
+    budget = Budget.of(300, seed=seed, effort=effort)
+    return next(by_sampling(Inquiry(problem=problem, budget=budget, solve=solve), budget), None)
 
 
 def random_spectrum(rng: np.random.Generator, dimension: int, *, hard: bool) -> Spectrum:
@@ -144,7 +180,7 @@ class Trial:
     """`planted` is the error of a false claim; None stands for the stated resolution."""
 
     title: str
-    families: list[Family]
+    families: list[Family] | list[LawFamily]
     share: float
     planted: float | None = 0
     effort: Effort = Effort.NORMAL
@@ -153,7 +189,9 @@ class Trial:
     def __call__(self, seed: int) -> tuple[str, str, float]:
         family, started = self.families[seed % len(self.families)], time.process_time()
         sign = (-1) ** (seed // len(self.families))
-        if self.planted is None:
+        if isinstance(family, LawFamily):
+            check = sample_laws(family, seed, error=-(self.planted or 0), effort=self.effort)
+        elif self.planted is None:
             check = at_stated_resolution(family, seed, sign)
         else:
             check = run(family, seed, error=sign * self.planted, effort=self.effort, hard=self.hard)
@@ -170,12 +208,16 @@ EVERY_FAMILY = [*ISOTROPIC, *GENERAL, *OTHERS]
 TRUE_CLAIMS = [
     Trial("true, ordinary settings", EVERY_FAMILY, 0.85),
     Trial("true, hard settings", EVERY_FAMILY, 0.15, hard=True),
+    Trial("true, named laws", LAWS, 0.05),
+    Trial("true, probabilities in a model", EVENTS, 0.01),
 ]
 FALSE_CLAIMS = [
     Trial("0.1% off, isotropic", ISOTROPIC, 0.2, 0.001),
     Trial("5% off, general", GENERAL, 0.2, 0.05),
     Trial("1% off, general, thorough", GENERAL, 0.1, 0.01, Effort.THOROUGH),
     Trial("off by the stated resolution", [*ISOTROPIC, *GENERAL], 0.1, None),
+    Trial("5% off, named laws", LAWS, 0.02, 0.05),
+    Trial("20% off, probabilities in a model", EVENTS, 0.01, 0.2),
 ]
 
 

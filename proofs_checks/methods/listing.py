@@ -183,7 +183,7 @@ METHODS = (
            "sorts.laws.chernoff:by_chernoff"),
     Method(_DENSITIES, _SYMBOLIC, Cost(0.8), _has_laws,
            "sorts.laws.methods:in_closed_form"),
-    Method("two moments", _SYMBOLIC, Cost(0.2, 1), _has_laws,
+    Method("two moments", _SYMBOLIC, Cost(0.2, 2.5), _has_laws,
            "sorts.laws.methods:by_two_moments"),
 
     # Sums, means and recursions.

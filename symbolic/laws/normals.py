@@ -73,7 +73,7 @@ def by_quadrants(
     >>> u, v, r = sp.symbols("u v r", real=True)
     >>> from symbolic.core.nodes import Sign
     >>> by_quadrants(Sign(u) * Sign(v), [u, v], [sp.S.One, sp.S.One], r)
-    1 - 2*acos(r)/pi
+    -2*acos(r)/pi + 1
     """
     a, b = sizes = sp.Dummy(positive=True), sp.Dummy(positive=True)
     parts = []
