@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 import sympy as sp
 
@@ -227,7 +228,11 @@ def from_trends(problem: Problem, case: Case, obstacle: OutOfReach) -> CaseResul
         return CaseResult(case=case, standing=Standing.OPEN, reason=reason)
     undefined = isinstance(obstacle, NoValue)
     points = points_in(case, 1 if undefined else _TREND_POINTS, problem.sizes, wild=not undefined)
-    answers = [seems_to_hold(statement, point, case.budget) for point in points]
+    # Quadrature does not poll the budget.
+    answers = [
+        attempt(partial(seems_to_hold, statement, point, case.budget), case.budget.remaining)
+        for point in points
+    ]
     if undefined and answers == [None]:
         gap = OpenObligation(Obligation(condition=sp.false, reason=str(obstacle)), points[0])
         return CaseResult(case=case, standing=Standing.OPEN, reason=reason, gap=gap)
