@@ -20,7 +20,7 @@ RECORD = Path(__file__).parents[1] / "cases" / "released.json"
 
 def _parameters(function):
     for place, p in enumerate(inspect.signature(function).parameters.values()):
-        position = f" at {place}" * (p.kind is not p.KEYWORD_ONLY)
+        position = f" at {place}" * (p.kind is p.POSITIONAL_OR_KEYWORD)
         has_value = p.default is not p.empty and not callable(p.default)
         yield f"{p.name}{position}" + f" = {p.default!r}" * has_value
 
