@@ -25,6 +25,7 @@ def conditions(claim) -> list[str]:
     stated = {"spectrum": setup.spectrum, "target": setup.target, "estimator": setup.estimator}
     return [
         *([f"model {setup.model}"] if setup.model else []),
+        *([setup.convention] if setup.convention != "total" else []),
         *(code(f"{name} = {value}") for name, value in setup.let.items() if is_used(name, claim)),
         *map(code, setup.declare),
         *map(code, setup.assume),

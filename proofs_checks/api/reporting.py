@@ -10,6 +10,7 @@ from numeric.progress import Progress
 from proofs_checks.api.derivation import derive
 from proofs_checks.claims.claim import Run
 from proofs_checks.claims.results import Result, Results
+from proofs_checks.claims.setup import TOTAL
 from proofs_checks.formulas.derivation import Derivation
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.reports.contents import whole_report
@@ -53,9 +54,15 @@ def report(
 
 def _derivations(results: Results) -> dict[str, Derivation]:
     """For each built-in model, the derivation of the quantities that the claims name."""
-    used: dict[str, dict[str, None]] = {}
+    used: dict[tuple[str, str], dict[str, None]] = {}
     for result in results:
         setup = result.claim.setup
         if isinstance(setup.model, str) and setup.estimator is None and result.quantities:
-            used.setdefault(setup.model, {}).update(dict.fromkeys(result.quantities))
-    return {model: derive(*quantities, model=model) for model, quantities in used.items()}
+            named = used.setdefault((setup.model, setup.convention), {})
+            named.update(dict.fromkeys(result.quantities))
+    return {
+        model + f", {convention}" * (convention != TOTAL): derive(
+            *quantities, model=model, convention=convention
+        )
+        for (model, convention), quantities in used.items()
+    }

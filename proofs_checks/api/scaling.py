@@ -62,7 +62,7 @@ def scaling(
     options = Setup.of(setup)
     options = replace(options, let={"d": "oo", **options.let})
     asked = texts(expressions, "expression") or open_study((), options).require_model().observables
-    study = open_study(asked, options, place="expression")
+    study = open_study(asked, options, place="expression", swept=["n"])
     formulas = {
         text: in_theory(study.context.expression(tree)[0], study).xreplace(study.context.fixed)
         for text, tree in zip(asked, study.trees, strict=True)

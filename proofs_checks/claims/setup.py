@@ -14,12 +14,14 @@ from proofs_checks.claims.text_files import macros_file, read_text
 from symbolic.core.errors import InputError, located, suggest
 
 DESIGNS = ("gaussian", "rademacher", "uniform")
+CONVENTIONS = TOTAL, PER_SAMPLE = ("total", "per-sample")
 
 
 class SetupOptions(TypedDict, total=False):
     """The keyword arguments that the public functions share. See `Setup`."""
 
     model: Any
+    convention: str
     let: Mapping[str, Any]
     assume: str | Sequence[Any]
     integers: str | Sequence[str]
@@ -44,10 +46,12 @@ class Setup:
 
     `model` is a built-in model's name or a user's model. `spectrum` and `target` are formulas
     in k, paths (relative to `folder`) or arrays. `design` is the law of a design's entries.
+    `convention` says whether lam stands beside X'X or beside X'X/n.
     `read_from` holds the files that were read to make it.
     """
 
     model: Any = None
+    convention: str = TOTAL
     let: Mapping[str, str] = field(default_factory=dict)
     assume: tuple[str, ...] = ()
     integers: tuple[str, ...] = ()
@@ -87,14 +91,15 @@ class Setup:
                 # An old preamble may have comments in another encoding.
                 given["macros"] = read_text(path, errors="replace")
             given["read_from"] = (*given.get("read_from", ()), path.absolute())
-        for key in given.keys() & {"design", "macros", "estimator", "target_column"}:
+        for key in given.keys() & {"convention", "design", "macros", "estimator", "target_column"}:
             if not isinstance(given[key], str):
                 raise InputError("This must be text.", "Put it in quotes.", key)
         for key in given.keys() & {"spectrum", "target"}:
             if isinstance(given[key], Number) or _is_sympy(given[key]):
                 given[key] = as_text(given[key], key)
-        if (design := given.get("design", DESIGNS[0])) not in DESIGNS:
-            raise InputError(f"There is no design '{design}'.", suggest(design, DESIGNS), "design")
+        for key, choices in {"design": DESIGNS, "convention": CONVENTIONS}.items():
+            if (choice := given.get(key, choices[0])) not in choices:
+                raise InputError(f"There is no {key} '{choice}'.", suggest(choice, choices), key)
         return Setup(**given)
 
     @property

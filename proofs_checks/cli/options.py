@@ -31,6 +31,9 @@ SETUP = {
     "model": _option(
         _TEXT, None, "--model", "isotropic, ridge, features, entropy or FILE.py:NAME.", _MODEL, "M"
     ),
+    "convention": _option(
+        _TEXT, None, "--convention", "total, or per-sample: lam beside X'X/n.", _MODEL, "NAME"
+    ),
     "let": _option(
         _TEXTS, None, "--let", "Fix a parameter or define a name. Repeats.", _MODEL, "NAME=VALUE"
     ),

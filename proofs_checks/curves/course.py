@@ -136,7 +136,7 @@ def open_course(
         raise InputError("Data fixes s2, as what no feature explains.", "Sweep another parameter.")
     overridden = {symbol.name for symbol in moving} | {given.name for given in ranges.values()}
     setup = replace(setup, let={k: v for k, v in setup.let.items() if k not in overridden})
-    texts, study = open_expressions(texts, setup, seed=seed)
+    texts, study = open_expressions(texts, setup, swept=[s.name for s in moving], seed=seed)
     read = [study.context.expression(tree)[0] for tree in study.trees]
     formulas = {text: in_theory(e, study) for text, e in zip(texts, read, strict=True)}
     moving = [study.context.scope.symbol(symbol.name) for symbol in moving]
@@ -165,7 +165,8 @@ def open_course(
 
 
 def _symbol(name: str, setup: Setup, where: str) -> sp.Symbol:
-    study = open_study([name], Setup(model=setup.model, macros=setup.macros), place=where)
+    bare = Setup(model=setup.model, convention=setup.convention, macros=setup.macros)
+    study = open_study([name], bare, place=where, swept=[name])
     symbol = study.context.expression(study.trees[0])[0]
     if not symbol.is_Symbol or not symbol.is_commutative:
         raise InputError(f"'{name}' is not a parameter.", "Name one, such as lam or n.", where)

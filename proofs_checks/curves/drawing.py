@@ -48,7 +48,8 @@ def chosen_figures(course: Course, asked: Sequence[str], *, by_default: bool) ->
         )
     if "cubics" in kinds and not _traces_cubics(course):
         raise InputError(
-            "The cubics are the isotropic model's, as n moves at fixed d, b and s2.",
+            "The cubics are the isotropic model's in the total convention, as n moves at fixed"
+            " d, b and s2.",
             "Use --model isotropic --sweep 'n=1:1e5:500:log' --each 'lam=1,10,100'.",
             "figure",
         )
@@ -66,7 +67,8 @@ def require_one_panel(course: Course, kinds: Sequence[str]) -> None:
 def _traces_cubics(course: Course) -> bool:
     moving = {*course.points, *course.dependent}
     is_isotropic = course.study.require_model().target_norm is not None
-    return is_isotropic and course.swept == n and moving <= {n, lam}
+    is_total = course.study.require_model().ridge_scale == 1
+    return is_isotropic and is_total and course.swept == n and moving <= {n, lam}
 
 
 def plot_of(

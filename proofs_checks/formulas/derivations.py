@@ -139,7 +139,7 @@ def _code(formulas: dict[str, sp.Expr], target: str) -> str:
 def derive_relation(
     texts: Sequence[str], eliminate: str, setup: Setup, target: str
 ) -> Iterator[Derivation]:
-    study = open_study([*texts, eliminate], setup, place="expression")
+    study = open_study([*texts, eliminate], setup, place="expression", swept=[eliminate])
     *trees, moving_tree = study.trees
     coordinates = [at_lets(study.context.expression(tree)[0], study) for tree in trees]
     free = {symbol.name: symbol for symbol in sp.Tuple(*coordinates).free_symbols}

@@ -27,17 +27,17 @@ _BROKEN = "they break"
 
 
 def open_expressions(
-    texts: Sequence[str], setup: Setup, *, seed: int = 0
+    texts: Sequence[str], setup: Setup, *, swept: Sequence[str] = (), seed: int = 0
 ) -> tuple[list[str], Study]:
     """The study of some expressions; without any, of all the model's quantities."""
     if not texts:
-        bare = open_study((), replace(setup, data=None))
+        bare = open_study((), replace(setup, data=None), swept=swept)
         model = bare.require_model()
         unset = {p.symbol for p in model.parameters if p.is_optional} - set(bare.context.fixed)
         texts = [
             name for name, formula in model.quantities.items() if not formula.free_symbols & unset
         ]
-    return list(texts), open_study(texts, setup, place="expression", seed=seed)
+    return list(texts), open_study(texts, setup, place="expression", swept=swept, seed=seed)
 
 
 def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:

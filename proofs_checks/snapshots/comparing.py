@@ -61,7 +61,7 @@ def compare_formula(old: RecordedFormula, new: RecordedFormula, setup: Setup, ru
             return failed(f"changed{place}: was {reference.value}, now {value}", reference.at)
     if (old.meaning, old.setup) == (new.meaning, new.setup):
         return Entry(name=old.name, passed=True, detail="unchanged")
-    declared = ("model", "estimator", "designs", "matrices")
+    declared = ("model", "convention", "estimator", "designs", "matrices")
     if changed := [key for key in declared if old.setup.get(key) != new.setup.get(key)]:
         return failed(f"its {changed[0]} changed, though the recorded values did not")
     if old.setup.get("declare") != new.setup.get("declare"):

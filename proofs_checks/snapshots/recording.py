@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 
 from numeric.sampling.points import feasible_points
-from proofs_checks.claims.setup import Setup
+from proofs_checks.claims.setup import TOTAL, Setup
 from proofs_checks.formulas.values import Formula, certify
 from proofs_checks.kernel.wording import point_text
 from proofs_checks.methods.spectra.theory import ModelTheory
@@ -45,6 +45,7 @@ def record_formula(name: str, text: str, setup: Setup) -> Iterator[RecordedFormu
     sorts = [c.text for c in study.conditions() if c.kind in ("declare", "inferred")]
     stated: dict[str, Any] = {
         "model": setup.model,
+        "convention": setup.convention != TOTAL and setup.convention,
         "let": {symbol.name: written(value) for symbol, value in context.fixed.items()},
         "assume": [*map(to_text, context.assumed)]
         if sorts

@@ -17,6 +17,7 @@ from symbolic.equivalents.growth import Degrees, rates_of
 from symbolic.equivalents.outside import OutsideCalculus
 from symbolic.equivalents.resolvents import resolvents_of
 from symbolic.equivalents.words import Words, inverted
+from symbolic.language.heads import defined_by
 from symbolic.language.notation import is_name
 from symbolic.language.tree import Node, Power, names, walk
 from symbolic.meaning.reader import Reader
@@ -186,16 +187,17 @@ class Extender:
         return Reader(self._scope()).value(parse_in(text, self.model, self._macros))
 
     def _trees(self, texts: Iterable[str]) -> list[Node]:
-        trees = []
+        trees, functions = [], [key for key in self._let if defined_by([key])]
         for text in texts:
             with suppress(InputError):
-                trees.append(parse_in(text, self.model, self._macros))
+                trees.append(parse_in(text, self.model, self._macros, functions))
         return trees
 
     def _scope(self, keep: Iterable[str] = ()) -> Scope:
         """The abbreviations. A let that gives a number or fixes a parameter leaves its symbol."""
         definitions = {}
         parameters = {parameter.name for parameter in self.model.parameters} | {"lambda"}
+        parameters |= self.model.synonyms.keys()
         for name, text in self._let.items():
             for tree in self._trees([text] if name not in parameters else []):
                 if names(tree) - {"pi", "oo"} or name in keep:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from numeric.progress import Progress
-from proofs_checks.claims.setup import Setup
+from proofs_checks.claims.setup import PER_SAMPLE, Setup
+from proofs_checks.studies.conventions import in_convention, require_ratio, with_usual_lets
 from proofs_checks.studies.extensions import declare
 from proofs_checks.studies.fixed_spectrum import refuse_moving_spectrum
 from proofs_checks.studies.study import Study
@@ -25,11 +26,18 @@ def open_study(
     setup: Setup,
     *,
     place: str = "claim",
+    swept: Sequence[str] = (),
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Study:
-    """Read `texts` under a setup. Errors in them are located at `place`."""
+    """Read `texts` under a setup. Errors in them are located at `place`.
+
+    The caller will move the names in `swept`.
+    """
     model, experiment = _model(setup)
+    model, usual = in_convention(model, setup), frozenset[str]()
+    if model is not None and setup.convention == PER_SAMPLE:
+        setup, usual = with_usual_lets(setup, model, texts, swept)
     declared = declare(
         model,
         [*texts, *setup.assume],
@@ -58,6 +66,7 @@ def open_study(
         context=context,
         experiment=experiment,
         fill=declared.fill,
+        usual_lets=usual,
         added=tuple(
             symbol for symbol in (model.symbols if model else ()) if own and symbol not in own
         ),
@@ -77,7 +86,14 @@ def open_study(
         from proofs_checks.studies.negative_ridge import require_within_edge
 
         require_within_edge(study, study.context.fixed)
-    return study
+    return _per_sample(study) if setup.convention == PER_SAMPLE else study
+
+
+def _per_sample(study: Study) -> Study:
+    from numeric.simulation.conventions import per_sample_experiment
+
+    require_ratio(study.context)
+    return replace(study, experiment=study.experiment and per_sample_experiment(study.experiment))
 
 
 def _model(setup: Setup) -> "tuple[Model | None, Experiment | None]":

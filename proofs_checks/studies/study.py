@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from proofs_checks.claims.results import Condition
-from proofs_checks.claims.setup import Setup
+from proofs_checks.claims.setup import TOTAL, Setup
 from symbolic.core.errors import InputError
 from symbolic.language.heads import as_stated
-from symbolic.language.tree import Chain, Name, Node, call, whole
+from symbolic.language.tree import Chain, Name, Node, call, names, whole
 from symbolic.matrices.nodes import MatrixAtom, Mean, Role
 from symbolic.meaning.reading import Context
 from symbolic.modelling.model import Model
@@ -30,6 +30,7 @@ class Study:
     `open_parts` says which of spectrum and target the user left open. `residual` is the part of
     a table's labels that no feature explains; it is already added to s2. `added` are the
     parameters that declarations, or a symbol's place in a resolvent, gave the model.
+    `usual_lets` are the names that the convention defines.
     """
 
     setup: Setup
@@ -41,6 +42,7 @@ class Study:
     spectrum_names: frozenset[str] = frozenset()
     fill: "Callable[[Setting], Setting]" = lambda setting: setting
     added: tuple[sp.Symbol, ...] = ()
+    usual_lets: frozenset[str] = frozenset()
     residual: float | None = None
     notes: tuple[str, ...] = ()
 
@@ -88,7 +90,12 @@ class Study:
     def conditions(self) -> Iterator[Condition]:
         """The lets, assumptions, integers and declarations as they were read."""
         scope, setup = self.context.scope, self.setup
-        for name, tree in scope.definitions.items():
+        if setup.convention != TOTAL:
+            yield Condition("convention", setup.convention)
+        stated = (*self.trees, *self.context.assumed)
+        used = {*self.spectrum_names, *(s.name for s in self.context.fixed)}
+        idle = self.usual_lets - scope.reached_from(used.union(*map(names, stated)))
+        for name, tree in (item for item in scope.definitions.items() if item[0] not in idle):
             sides = as_stated(name, tree)
             latex = self.latex(Chain(sides, ("==",)))
             yield Condition("let", " = ".join(map(to_text, sides)), latex)
@@ -105,12 +112,12 @@ class Study:
                 positive = Chain((Name(symbol.name), whole(0)), (">",))
                 yield Condition("assume", to_text(positive), self.latex(positive))
         yield from (Condition("integer", name) for name in sorted(scope.integers))
-        stated = {
+        parts = {
             "spectrum": self.spectrum and self.spectrum.label,
             "design": setup.design != "gaussian" and setup.design,
             "estimator": setup.estimator,
         }
-        yield from (Condition(kind, text) for kind, text in stated.items() if text)
+        yield from (Condition(kind, text) for kind, text in parts.items() if text)
         for name, given in (*setup.designs.items(), *setup.matrices.items()):
             yield Condition("matrix", f"{name}: {given if isinstance(given, str) else 'an array'}")
 

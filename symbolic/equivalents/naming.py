@@ -15,7 +15,7 @@ from symbolic.matrices.filters import Filtered
 from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import ROOTS, EffectiveRidge, OverTarget, SpectralSum, SpectralTrace
 from symbolic.modelling.model import Model
-from symbolic.modelling.parameters import lam
+from symbolic.modelling.parameters import lam, n
 from symbolic.printing.from_sympy import expression_text
 
 # A formula with more sums than this is printed in parts.
@@ -121,9 +121,10 @@ def roots_of(expression: sp.Expr) -> list[sp.Expr]:
     return sorted(found, key=lambda r: (len(r.atoms(*ROOTS)), sp.default_sort_key(r)))
 
 
-def _is_moved_by_let(root: sp.Expr) -> bool:
+def _is_moved_by_let(root: sp.Expr, model: Model) -> bool:
     is_plain = isinstance(root, EffectiveRidge) and root.args[4] in (EIGENVALUE, 1)
-    return is_plain and bool(root.args[0] == lam or root.args[0].is_number)
+    ridge = root.args[0] / model.ridge_scale.subs(n, root.args[1])
+    return is_plain and bool(ridge == lam or ridge.is_number)
 
 
 class _Namer:
@@ -134,7 +135,7 @@ class _Namer:
         self._taken = {*symbols, *model.quantities, *model.matrices}
         roots = roots_of(expression)
         # A let moves the model's fixed point to other values, where it is still the model's.
-        if len(roots) == 1 and _is_moved_by_let(roots[0]):
+        if len(roots) == 1 and _is_moved_by_let(roots[0], model):
             self._own.setdefault(roots[0], "nu2" if "nu2" in model.quantities else "kappa")
             self._taken -= {"df1", "df2"}
         self._suffixes: dict[sp.Expr, str] = {}

@@ -18,6 +18,7 @@ class Notation:
     each sort, and `with_entries` the vectors and matrices whose subscripts are entries.
     `formulas` leads from eta to the let eta_t, and `last_indices` from the index of a sum that has
     no range to its end. `clues` is given while the sorts are still being inferred.
+    `synonyms` are further names for the model's own, and `is_per_sample` its convention.
     """
 
     model_names: frozenset[str] = frozenset()
@@ -30,6 +31,8 @@ class Notation:
     with_entries: frozenset[str] = frozenset()
     formulas: Mapping[str, str] = field(default_factory=dict, hash=False)
     last_indices: Mapping[str, Node] = field(default_factory=dict, hash=False)
+    synonyms: Mapping[str, str] = field(default_factory=dict, hash=False)
+    is_per_sample: bool = False
     clues: Clues | None = field(default=None, compare=False)
 
 

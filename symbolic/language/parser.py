@@ -31,7 +31,7 @@ from symbolic.language.tree import (
     depth,
     infix,
 )
-from symbolic.language.usual import IDENTITIES, usual_name, usual_power
+from symbolic.language.usual import IDENTITIES, primed, usual_name, usual_power
 
 if TYPE_CHECKING:
     from symbolic.language.latex.formulas import LatexReader
@@ -234,6 +234,9 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
     def call(self, parts: list[Any]) -> Node:
         if parts[0] in self._notation.functions:
             return call(APPLY, Name(str(parts[0])), *map(self._place(parts[0]).value, parts[1:]))
+        if len(parts) == 2 and (slope := primed(parts[0], parts[1], self._notation)):
+            self._place(parts[0]).value(parts[1])
+            return slope
         return self._place(parts[0]).call(str(parts[0]), parts[1:])
 
     def latex(self, parts: list[Token]) -> Node:

@@ -34,7 +34,8 @@ _SIGNS = {
 _PIECE = re.compile(
     f"(?P<latex>{LATEX_SPAN})"
     rf"|(?P<raised>[{''.join(SUPERSCRIPTS)}]+)|(?P<lowered>[{''.join(SUBSCRIPTS)}]+)"
-    rf"|(?P<star>(?<=[{''.join(GREEK_CHARACTERS)}])_\*)|.",
+    rf"|(?P<star>(?<=[{''.join(GREEK_CHARACTERS)}])_\*)"
+    r"|(?P<primes>(?<=[a-z])'+(?=\())|.",
     re.DOTALL,
 )
 
@@ -74,6 +75,8 @@ def _respell_piece(match: re.Match[str]) -> str:
     piece = match[0]
     if match["star"]:
         return "_star "
+    if match["primes"]:
+        return "_prime" * len(piece)
     if match["latex"] or piece.isascii():
         return piece
     if match["raised"]:

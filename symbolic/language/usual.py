@@ -5,6 +5,7 @@ import re
 from symbolic.language.notation import Notation
 from symbolic.language.shapes import Form, form
 from symbolic.language.tree import (
+    APPLY,
     Call,
     Infix,
     Name,
@@ -58,7 +59,8 @@ def usual_name(name: str, notation: Notation) -> Node:
         return call("sqrt", Name("s2"))
     if name in _ESTIMATORS and {"X", "y", "lam"} <= known:
         transposed = Transpose(Name("X"))
-        gram = join("+", join("*", transposed, Name("X")), Name("lam"))
+        penalty = join("*", Name("n"), Name("lam")) if notation.is_per_sample else Name("lam")
+        gram = join("+", join("*", transposed, Name("X")), penalty)
         return join("*", Power(gram, whole(-1)), transposed, Name("y"))
     if name.startswith(("B_cal_", "V_cal_")) and name[0] + name[5:7] in known:
         return usual_name(name[0] + name[5:], notation)
@@ -75,6 +77,19 @@ def is_models_label(label: str, name: str, notation: Notation) -> bool:
     return label in labels and not names(usual_name(name, notation)).isdisjoint(
         notation.model_names.intersection(FUNCTIONS_OF_RIDGE)
     )
+
+
+def primed(name: str, point: Node, notation: Notation) -> Node | None:
+    """f'(x) or f''(x), if the name is that of a function with primes."""
+    function = re.sub(r"(_prime)+$", "", name)
+    order = (len(name) - len(function)) // len("_prime")
+    if not order or function not in notation.functions:
+        return None
+    if order == 1:
+        return call("grad", Name(function), point)
+    variable = Name(f"{function}_argument")
+    slope = call("diff", call(APPLY, Name(function), variable), variable, whole(order))
+    return call("at", slope, variable, point)
 
 
 def at_ridge(quantity: Node, ridge: Node) -> Node:

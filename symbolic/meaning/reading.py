@@ -52,6 +52,8 @@ def notation_of(
         sequences=defined_by(keys, "["),
         vectors=vectors,
         matrices=frozenset(model.matrices if model else ()) - vectors,
+        synonyms={"lambda": "lam", **model.synonyms} if model and "lam" in known else {},
+        is_per_sample=bool(model and model.ridge_scale != 1),
     )
     return with_sorts(notation, read_declarations(declare, notation))
 
@@ -79,12 +81,12 @@ def _parsed(text: str, notation: Notation) -> Node:
     """Inside a model the usual notation applies and `lambda` is `lam`."""
 
     def rename(node: Node) -> Node:
-        if isinstance(node, Asymptotic) and node.variable == "lambda":
-            return replace(node, variable="lam")
-        return Name("lam") if node == Name("lambda") else node
+        if isinstance(node, Asymptotic):
+            return replace(node, variable=synonyms.get(node.variable, node.variable))
+        return Name(synonyms.get(node.name, node.name)) if isinstance(node, Name) else node
 
-    tree = parse(text, notation=notation)
-    return transform(tree, rename) if "lam" in notation.model_names else tree
+    tree, synonyms = parse(text, notation=notation), notation.synonyms
+    return transform(tree, rename) if synonyms else tree
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,7 @@ from symbolic.language.tree import (
     Negate,
     Node,
     Number,
+    call,
     free_names,
     names,
     quantified,
@@ -106,7 +107,11 @@ class Scope:
         argument for each name in that. Parameters get names that nothing else can capture."""
         match node:
             case Call(form, (Name(name), *arguments)) if form in FORMULAS:
-                formula = self.definitions.get(name, node)
+                formula = self.definitions.get(name, Name(name))
+            case Call("grad", (Name() as function, point)) if value := self.applied(
+                call(APPLY, function, point)
+            ):
+                return call("diff", value[0], *map(Name, value[1])), value[1]
             case _:
                 return None
         if not (isinstance(formula, Call) and (parameters := parameters_of(formula))):

@@ -58,6 +58,7 @@ from symbolic.matrices.nodes import (
     transpose,
 )
 from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, SpectrumEdge, TargetForm
+from symbolic.modelling import parameters
 from symbolic.modelling.model import Measured, Model, Quantity
 from symbolic.printing.rewriting import in_known_functions
 from symbolic.printing.text import to_text
@@ -397,7 +398,8 @@ class _Writer:
         if shape not in (EIGENVALUE, 1):
             raise _cannot_say("the effective ridge of a transformed spectrum without a name")
         if p is sp.oo:
-            return self._moved(Name("kappa"), [("lam", lam), ("n", n)])
+            scale = self.model.ridge_scale.subs(parameters.n, n) if self.model else 1
+            return self._moved(Name("kappa"), [("lam", lam / scale), ("n", n)])
         return self._moved(Name("nu2"), [("lam", lam), ("n", n), ("p", p)])
 
     def _quantity(self, quantity: Quantity) -> Node:

@@ -193,14 +193,26 @@ def _cauchy_schwarz(letters: dict[SpectralSum, sp.Symbol]) -> Iterator[sp.Basic]
                 yield letter**2 <= family[power - 1] * family[power + 1]
 
 
+def _solved(left: sp.Expr, right: sp.Expr) -> dict[sp.Basic, sp.Expr]:
+    """The equation solved for its left side, or for one of the positive factors of that."""
+    factors = sp.Mul.make_args(left)
+    for factor in factors if all(f.is_positive for f in factors) else (left,):
+        symbol, power = factor.as_base_exp()
+        value = right / sp.Mul(*(f for f in factors if f != factor and factor != left))
+        is_plain = power == 1 or (power == -1 and symbol.is_positive)
+        if symbol.is_Symbol and is_plain and not symbol.is_integer and not value.has(symbol):
+            return {symbol: value**power}
+    return {}
+
+
 def _eliminate(regime: RootCase) -> RootCase:
     """Use each equation to replace the symbol on its left, or else keep it as an assumption."""
     while regime.equations:
         (left, right), *rest = regime.equations
         regime = replace(regime, equations=tuple(rest))
         keeps_sign = right.is_positive or not left.is_positive
-        if left.is_Symbol and not left.is_integer and not right.has(left) and keeps_sign:
-            regime = regime.map({left: right})
+        if keeps_sign and (solution := _solved(left, right)):
+            regime = regime.map(solution)
         else:
             assumptions = (*regime.problem.assumptions, sp.Eq(left, right))
             regime = replace(regime, problem=replace(regime.problem, assumptions=assumptions))

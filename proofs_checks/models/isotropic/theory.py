@@ -59,4 +59,5 @@ def isotropic() -> Model:
         covariances={"X": sp.S.One},
         target_norm=b,
         derivation=_derivation,
+        conventions=ridge().conventions,
     )

@@ -161,4 +161,5 @@ def ridge() -> Model:
         covariances={"X": covariance},
         has_spectrum=True,
         derivation=steps.__getitem__,
+        conventions=("per-sample",),
     )

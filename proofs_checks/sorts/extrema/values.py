@@ -78,14 +78,16 @@ class Values:
     def _in_fixed_point(self, node: Extremum, root: sp.Expr, premises: Premises) -> Valued | None:
         """Each positive ridge belongs to one positive fixed point, and is explicit in it."""
         x, (ridge, n, width, d, eigenvalue) = node.variable, root.args
-        if ridge != x or width is not sp.oo or eigenvalue != 1 or sp.Tuple(n, d).has(x):
+        scale = ridge / x
+        if width is not sp.oo or eigenvalue != 1 or sp.Tuple(n, d, scale).has(x):
             return None
         kappa = sp.Dummy("kappa", real=True)
-        explicit = kappa * (n - d / (1 + kappa))
+        explicit = kappa * (n - d / (1 + kappa)) / scale
         body, guard = (
             part.xreplace({root: kappa}).xreplace({x: explicit}) for part in node.args[::2]
         )
-        positive = premises.where(node.guard).prove(relation(x, ">", 0) & (n > 0) & (d > 0), QUICK)
+        signs = relation(x, ">", 0) & (n > 0) & (d > 0) & (scale > 0)
+        positive = premises.where(node.guard).prove(signs, QUICK)
         found = positive and self._value(node.func(body, kappa, guard & (kappa > 0)), premises)
         if not (positive and found):
             return None

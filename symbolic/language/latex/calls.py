@@ -10,7 +10,7 @@ from symbolic.language.notation import USUAL_FUNCTIONS, Notation
 from symbolic.language.shapes import Form, form, symbol_of
 from symbolic.language.source import Place
 from symbolic.language.tree import APPLY, INDEX, RATE_FUNCTIONS, Name, Node, call, names
-from symbolic.language.usual import FUNCTIONS_OF_RIDGE, at_ridge, is_matrix_valued
+from symbolic.language.usual import FUNCTIONS_OF_RIDGE, at_ridge, is_matrix_valued, primed
 
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
@@ -24,8 +24,8 @@ def applied(reader: "ValueCursor", glyph: Glyph) -> Node | None:
     inside, node = reader.peek().inside, None
     if name in notation.functions:
         node = call(APPLY, Name(name), *reader.values(inside))
-    elif (function := name.removesuffix("_prime")) in notation.functions:
-        node = call("grad", Name(function), reader.value(inside))
+    elif name.partition("_prime")[0] in notation.functions:
+        node = primed(name, reader.value(inside), notation)
     elif name in USUAL_FUNCTIONS and name not in (*notation.abbreviations, *notation.model_names):
         arguments = reader.values(inside)
         if name in ("psi", "Phi") or may_hold_matrix(arguments[0], notation):
