@@ -1,7 +1,7 @@
 """Notation with two readings whose verdicts may differ: it is refused, with what settles it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from symbolic.core.errors import InputError
 from symbolic.inference.numbers import is_capital, may_be_transposed, numbers
@@ -106,12 +106,12 @@ def _of_labels(trees: Trees, known: set[str]) -> Iterator[InputError]:
             )
 
 
-def unquantified_recursions(trees: Trees, inferred: set[str]) -> Iterator[InputError]:
+def unquantified_recursions(trees: Trees, inferred: Set[str]) -> Iterator[InputError]:
     """A recursion at the claim's own t says little of other terms, such as a_0."""
     claimed = {term for tree in trees.subjects for term in _terms(tree, inferred)}
     assumed = {term for tree in trees.assumed for term in _terms(tree, inferred)}
     for tree in trees.assumed:
-        terms = defaultdict(set)
+        terms = defaultdict[Node, set[Call]](set)
         for term in _terms(tree, inferred):
             terms[term.arguments[0]] |= {term} if indices_in(term) & indices_in(tree) else set()
         for sequence in (name for name, found in terms.items() if len(found) > 1):
@@ -124,7 +124,7 @@ def unquantified_recursions(trees: Trees, inferred: set[str]) -> Iterator[InputE
                 )
 
 
-def _terms(tree: Node, sequences: set[str]) -> Iterator[Call]:
+def _terms(tree: Node, sequences: Set[str]) -> Iterator[Call]:
     for part in walk(tree):
         if (
             isinstance(part, Call)

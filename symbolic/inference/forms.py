@@ -58,7 +58,7 @@ class Forms:
                 self._want(node, None)
         for node in (*self._clues.symmetric, *self._clues.weights):
             self._want(node, Form.MATRIX)
-        points = defaultdict(list)
+        points = defaultdict[Node, list[Node]](list)
         for part in reversed(list(self._trees.parts())):
             self._from_place(part)
             if isinstance(part, Call) and part.function in (APPLY, "grad"):

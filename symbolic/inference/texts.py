@@ -49,7 +49,7 @@ class Trees:
 
 def without_premises(trees: Trees) -> Trees:
     """The premise of an implication, and the range of a `for all`, become assumptions."""
-    assumed, guards, subjects = list(trees.assumed), [], []
+    assumed, guards, subjects = list(trees.assumed), list[Node](), []
     general: set[str] = set()
     for claim in trees.subjects:
         shared: set[str] = set()

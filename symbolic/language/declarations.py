@@ -177,7 +177,11 @@ def _in_latex(text: str, notation: Notation) -> Iterator[tuple[str, tuple[Trait,
                     if Trait("integer") in traits:
                         raise InputError("This is not a sort.", f"List {name} under integers.")
                     below = clues.subscripts.get(name)
-                    if below and below.indices[0] in map(Name, "ijkt") and traits[0].name in TRAITS:
+                    if (
+                        below
+                        and below.indices[0] in [*map(Name, "ijkt")]
+                        and traits[0].name in TRAITS
+                    ):
                         name, traits = below.family, (Trait("sequence"), *traits)
                     yield from [(name, traits)] if traits != (Trait("real"),) else []
 

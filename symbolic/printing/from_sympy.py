@@ -259,7 +259,7 @@ class _Writer:
         variable = node.variable
         taken = {n for s in node.free_symbols for n in names(self.tree(s))}
         name = _fresh_name(variable.name.partition(".")[0], taken)
-        own = {transpose(variable): Transpose(name), variable: name}
+        own: dict[sp.Basic, Node] = {transpose(variable): Transpose(name), variable: name}
         inner = replace(self, known={**self.known, **own})
         guard = [] if node.guard is sp.true else [inner.tree(node.guard)]
         return call(node.word, inner.tree(node.body), name, *guard)

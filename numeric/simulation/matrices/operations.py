@@ -64,7 +64,7 @@ def invert(matrix: Array, *, symmetric: bool) -> Array:
 
 
 def pseudo_invert(matrix: Array) -> Array:
-    return np.linalg.pinv(matrix, rcond=1 / _WORST_CONDITION)
+    return np.asarray(np.linalg.pinv(matrix, rcond=1 / _WORST_CONDITION), dtype=float)
 
 
 def _by_cholesky(matrix: Array) -> Array | None:

@@ -21,7 +21,8 @@ def applied(reader: "ValueCursor", glyph: Glyph) -> Node | None:
     name, notation = glyph.name, reader.notation
     if not reader.at("("):
         return None
-    inside, node = reader.peek().inside, None
+    inside = reader.peek().inside
+    node: Node | None = None
     if name in notation.functions:
         node = call(APPLY, Name(name), *reader.values(inside))
     elif name.partition("_prime")[0] in notation.functions:

@@ -129,8 +129,8 @@ def _narrowed(
             return [*indices, _Index(variable, whole(1), _shifted(reader, end, -(sign == "<")))]
         case Chain((first, *between, end), signs) if between and set(signs) <= {"<", "<="}:
             end = _shifted(reader, end, -(signs[-1] == "<"))
-            for variable, sign in zip(map(reader.place().variable, between), signs, strict=False):
-                indices = [*indices, _Index(variable, _shifted(reader, first, sign == "<"), end)]
+            for variable, order in zip(map(reader.place().variable, between), signs, strict=False):
+                indices = [*indices, _Index(variable, _shifted(reader, first, order == "<"), end)]
                 first = variable
             return indices if last is None else []
     return []
