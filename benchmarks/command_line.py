@@ -12,23 +12,27 @@ from statistics import median
 
 import psutil
 
+from proofs_checks.claims.selection import select
+
 PHICURVE = [sys.executable, "-m", "phicurve"]
 PHI_CURVE = (
     "curve --model features --spectrum k^-1.5 --target k^-1.1 --let n=100 --let d=800"
     " --let s2=0.01 --let lam=0.001 --sweep p=10:400:391:log --simulate --plot phi.png"
 )
-# The command, its repeats, and its target in seconds on two cores.
+# Release d164381 checked its catalogue of 182 claims in 97 baselines.
+BASELINES_A_CLAIM = 97 / 182
+# The command, its repeats, and its target as a multiple of the baseline.
 COMMANDS = {
-    "--help": (["--help"], 5, 0.6),
+    "--help": (["--help"], 5, 1),
     "a simple check": (["check", "(a + b)^2 <= 2*a^2 + 2*b^2"], 5, 2),
-    "the entropy bound": (["check", "C_B <= 30*d", "--model", "entropy"], 1, 10),
-    "the phi curve": (PHI_CURVE.split(), 1, 30),
+    "the entropy bound": (["check", "C_B <= 30*d", "--model", "entropy"], 1, 17),
+    "the phi curve": (PHI_CURVE.split(), 1, 50),
     "46 appendix claims": (
         ["verify", str(Path(__file__).parents[1] / "tests/cases/claims.toml")],
         1,
-        60,
+        100,
     ),
-    "the catalogue": (["verify"], 1, 60),
+    "the catalogue": (["verify"], 1, BASELINES_A_CLAIM * len(select([]))),
 }
 
 
@@ -69,9 +73,9 @@ def main() -> int:
         print(f"baseline, python -c 'import sympy': {baseline:.2f} s")
         for name, (arguments, repeats, target) in COMMANDS.items():
             seconds = median(measure([*PHICURVE, *arguments], folder)[0] for _ in range(repeats))
-            missed += seconds > target
+            missed += seconds > target * baseline
             print(
-                f"{name}: {seconds:.2f} s, {seconds / baseline:.1f} x baseline (target {target} s)"
+                f"{name}: {seconds:.2f} s, {seconds / baseline:.1f} x baseline (target {target:.0f})"
             )
         few, many = (
             measure([*PHICURVE, "verify", many_claims(n, folder)], folder) for n in (100, 1000)

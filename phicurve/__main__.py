@@ -13,6 +13,10 @@ def main() -> None:
         except ImportError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)
+        if sys.argv[1:2] == ["check"] and {"-h", "--help"}.isdisjoint(sys.argv):
+            from proofs_checks.running import pool
+
+            pool.start_early("proofs_checks.engine.examination")
         from proofs_checks.cli import app
 
         app.main()

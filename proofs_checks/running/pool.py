@@ -63,12 +63,12 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *preloaded: str) -> None:
         packages = str(Path(worker.__file__).parents[2])
         search_path = os.pathsep.join(filter(None, [packages, os.environ.get("PYTHONPATH")]))
         with _ctrl_c_held_back():
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", worker.__name__],
+                [sys.executable, "-P", "-m", worker.__name__, *preloaded],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": search_path},
@@ -150,6 +150,12 @@ def _disown_workers() -> None:
 
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_disown_workers)
+
+
+def start_early(module: str) -> None:
+    """Let a worker load a module while this process is still reading its command line."""
+    with _lock:
+        _idle.append(_Worker(module))
 
 
 def _take_worker() -> _Worker:

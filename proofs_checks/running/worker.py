@@ -70,7 +70,9 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    import_module("numeric")  # before the parent's search path can put a user's file in its way
+    # Before the parent's search path can put a user's file in their way.
+    for module in ("numeric", *sys.argv[1:]):
+        import_module(module)
     with suppress(BrokenPipeError):
         _serve(sys.stdin.buffer, replies)
     os._exit(0)
