@@ -74,9 +74,7 @@ def main() -> int:
         for name, (arguments, repeats, target) in COMMANDS.items():
             seconds = median(measure([*PHICURVE, *arguments], folder)[0] for _ in range(repeats))
             missed += seconds > target * baseline
-            print(
-                f"{name}: {seconds:.2f} s, {seconds / baseline:.1f} x baseline (target {target:.0f})"
-            )
+            print(f"{name}: {seconds:.2f} s, {seconds / baseline:.1f} x (target {target:.0f} x)")
         few, many = (
             measure([*PHICURVE, "verify", many_claims(n, folder)], folder) for n in (100, 1000)
         )
