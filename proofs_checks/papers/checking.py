@@ -48,7 +48,7 @@ class Checking:
         """What is known so far."""
         judged = dict(self._rounds.judged) if self._rounds else {}
         for link in self._rounds.tainted() if self._rounds else ():
-            judged[link] = Outcome(status=Status.OPEN, detail="It rests on a suspect step."), []
+            judged[link] = Outcome(status=Status.OPEN, detail="It rests on a step that fails."), []
         return Paper(
             main=self._sources.main,
             steps=tuple(self._step(link, judged.get(link)) for link in self._paper.links),

@@ -1,7 +1,7 @@
 """Judging all steps side by side, and again those that used a fact that turned out suspect."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import replace
 from itertools import pairwise
@@ -23,7 +23,7 @@ from symbolic.documents.nodes import free, shown
 from symbolic.language.tree import Chain
 
 _JUDGE = "proofs_checks.papers.judging.judge:judge"
-_ROUNDS = 4
+_ROUNDS = 8
 _BYPASSED = "It fails, and so does its neighbour. Without the side between them, it is proved."
 Judged = tuple[Outcome, list[Fact]]  # with the facts that it used
 
@@ -34,6 +34,8 @@ class Rounds:
     def __init__(self, paper: Gathering, run: Run, cache: Cache, progress: Progress | None) -> None:
         self._paper, self._run, self._cache, self._progress = paper, run, cache, progress
         self.judged: dict[Link, Judged] = {}
+        self._offered: dict[Link, list[Fact]] = {}
+        self._failed: set[Link] = set()
         self._done = self._total = 0
 
     def run(self) -> None:
@@ -50,27 +52,32 @@ class Rounds:
         for _ in range(_ROUNDS):
             self._judge([(link, link.tree) for link in pending if link.tree], self.judged)
             self._bypass()
-            if not (pending := self.tainted()):
+            if not (pending := self._misled()):
                 break
 
     def tainted(self) -> list[Link]:
-        """The steps whose outcome rests on a step that raised an alarm."""
-        alarms = self._alarms()
-        return [
-            link
-            for link, (_, used) in self.judged.items()
-            if any(alarms.__contains__(f) for f in used)
-        ]
+        """The steps whose outcome rests on a step that is not to be trusted."""
+        distrusted = self._distrusted()
+        return [link for link, (_, used) in self.judged.items() if distrusted.has_any(used)]
 
-    def _alarms(self) -> "_Distrust":
-        return _Distrust(
-            [link for link, (found, _) in self.judged.items() if found.status.is_alarm]
+    def _misled(self) -> list[Link]:
+        """Those, and the open steps that were given such a fact."""
+        distrusted = self._distrusted()
+        left_open = (link for link, (o, _) in self.judged.items() if o.status is Status.OPEN)
+        hindered = [link for link in left_open if distrusted.has_any(self._offered[link])]
+        return [*self.tainted(), *hindered]
+
+    def _distrusted(self) -> "_Distrust":
+        self._failed.update(
+            k for k, (o, _) in self.judged.items() if o.status.is_alarm or o.is_shaky
         )
+        return _Distrust(self._failed)
 
     def _judge(self, steps: Sequence[tuple[Link, Chain]], into: dict[Link, Judged]) -> None:
-        distrusted, waiting = self._alarms(), dict[Task, list[tuple[Link, list[Fact]]]]()
+        distrusted, waiting = self._distrusted(), dict[Task, list[tuple[Link, list[Fact]]]]()
         for link, tree in steps:
             task, facts = task_for(link, tree, self._paper.labels, distrusted)
+            self._offered[link] = facts
             waiting.setdefault(task, []).append((link, facts))
         self._total += len(steps)
         for task, outcome in self._outcomes(list(waiting)):
@@ -134,10 +141,13 @@ class Rounds:
 
 
 class _Distrust:
-    """The facts that a step with an alarm states, alone or as part of its chain."""
+    """The facts that a failing step states, alone or as part of its chain."""
 
-    def __init__(self, alarms: Sequence[Link]) -> None:
+    def __init__(self, alarms: Collection[Link]) -> None:
         self._steps, self._chains = {a.number for a in alarms}, {a.chain for a in alarms}
+
+    def has_any(self, facts: list[Fact]) -> bool:
+        return any(fact in self for fact in facts)
 
     def __contains__(self, fact: object) -> bool:
         if not isinstance(fact, Fact) or fact.is_trait:

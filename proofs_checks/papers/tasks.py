@@ -47,7 +47,10 @@ class Task:
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """`used` are positions among the task's givens. `fails_at` is a witness short of an alarm."""
+    """`used` are positions among the task's givens. `fails_at` is a witness short of an alarm.
+
+    A step that `is_shaky` fails with nothing unknown in it, so no other may rest on it.
+    """
 
     status: Status
     detail: str
@@ -56,3 +59,4 @@ class Outcome:
     repair: str | None = None
     claim: Mapping[str, Any] | None = None
     fails_at: Mapping[str, str] | None = None
+    is_shaky: bool = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from symbolic.documents.nodes import is_term
 from symbolic.documents.sentences import Sentence, Statement
 
 
@@ -104,7 +105,9 @@ def _carries_on(role: Role, statement: Statement) -> bool:
 def _is_qualifier(statement: Statement) -> bool:
     """As x > 0 or i = 1, ..., n: short, and set beside what it qualifies."""
     signs = {sign.text for sign in statement.clause.relations}
-    is_short = sum(len(side.groups) for side in statement.sides) <= 3 * len(statement.sides) - 1
+    sizes = [len(side.groups) for side in statement.sides]
+    has_name = any(side.tree is not None and is_term(side.tree) for side in statement.sides[:2])
+    is_short = has_name and sum(sizes) < 3 * len(sizes)
     return statement.clause.enumerates or r"\in" in signs or (is_short and "=" not in signs)
 
 

@@ -20,7 +20,7 @@ from symbolic.language.tree import (
 from symbolic.printing.text import to_text
 
 _BOUND = "bound"
-_WITH_VARIABLE = ("sum", "product", "integrate", "limit")
+_WITH_VARIABLE = ("sum", "product", "integrate", "limit", "at")
 CONSTANTS = frozenset({"pi", "oo"})
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from symbolic.core.errors import InputError
 from symbolic.documents import letters
-from symbolic.documents.nodes import free, labelled
+from symbolic.documents.nodes import bound_by, free, kind_of, labelled
 from symbolic.documents.tidying import RELATIONS, typed
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, split
 from symbolic.language.latex.vocabulary import SIGNS
-from symbolic.language.tree import APPLY, Name, Node, Power, call, infix
+from symbolic.language.tree import APPLY, Infix, Name, Node, Power, call, infix, join
 
 if TYPE_CHECKING:
     from symbolic.documents.terms import PaperCursor
@@ -102,10 +102,27 @@ def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
 
 
 def _over_range(reader: "PaperCursor", kind: str) -> Node:
+    r"""In \sum_i a_i \sum_i b_i, the second sum is a factor of its own."""
     below, above = reader.scripts()
-    sides = split(below or (), "=")
     variables = _variables(reader, below or ())
     body = _operand(reader, variables)
+    if isinstance(body, Infix) and body.operators[-1] == "*" and variables:
+        *first, last = body.operands
+        if set(variables) <= bound_by(last) and kind_of(last) == kind:
+            inner = infix(first, body.operators[:-1])
+            return join("*", _ranged(reader, kind, (below, above), variables, inner), last)
+    return _ranged(reader, kind, (below, above), variables, body)
+
+
+def _ranged(
+    reader: "PaperCursor",
+    kind: str,
+    scripts: tuple[Tokens | None, Tokens | None],
+    variables: list[str],
+    body: Node,
+) -> Node:
+    below, above = scripts
+    sides = split(below or (), "=")
     if not below:  # it may be over any of the letters in its operand
         return labelled(kind, "", body, sorted(free(body)))
     if (

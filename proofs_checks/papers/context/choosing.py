@@ -24,6 +24,7 @@ def task_for(
         for fact in dict.fromkeys((*cited, *reversed(link.facts)))
         if not (fact.is_withdrawn or fact in distrusted or _is_circular(fact, link))
     ]
+    usable = [fact for fact in usable if fact.is_comment or "model" not in link.settings]
     is_whole = "model" in link.settings or "complete" in link.settings
     chosen, names = _bearing(usable, free(tree), set(cited), is_whole=is_whole)
     stems = {name.partition("_")[0] for name in names}
@@ -73,7 +74,7 @@ def _bearing(
     facts: list[Fact], start: set[str], cited: set[Fact], *, is_whole: bool
 ) -> tuple[list[Fact], set[str]]:
     """The nearest come first. With them, all the names that are involved."""
-    names, definitions = set(start), list[Fact]()
+    names, definitions = {*start, *(name.removesuffix("_prime") for name in start)}, list[Fact]()
 
     def define() -> None:
         for _ in range(_DEPTH):

@@ -25,6 +25,7 @@ class Fact:
     step: int | None = None
     chain: int | None = None
     is_reason: bool = False  # it follows "since" or the like
+    is_comment: bool = False
     is_withdrawn: bool = False
 
     @cached_property

@@ -135,7 +135,7 @@ class Gathering:
                 return
             in_model = "model" in self._scopes.top.settings
             for given in directives.givens_of(word, text, in_model=in_model):
-                fact = Fact(given, piece.offset, Role.SUPPOSED)
+                fact = Fact(given, piece.offset, Role.SUPPOSED, is_comment=True)
                 self._scopes.add(fact, life, replaced_by(fact))
                 self._seen |= fact.names
         except InputError as error:

@@ -100,7 +100,8 @@ def definition(link: Link, *, is_first: bool, is_new: bool) -> Given | None:
     is_cued = is_first and (link.role is Role.INTRODUCED or (is_new and link.role is Role.ASSERTED))
     if not is_term(term) or not (is_marked or is_cued) or head(term) in ("", "oo"):
         return None
-    if key(term) in map(key, operands(value)):
+    is_derivative = kind_of(term) == APPLY and head(term).endswith("_prime") and not is_marked
+    if is_derivative or key(term) in map(key, operands(value)):
         return None
     return Given(Chain((term, value), ("==",)), _variables(term, value), defines=True)
 

@@ -23,7 +23,7 @@ from symbolic.language.tree import (
 from symbolic.printing.text import to_text
 
 _MOST_ASKED, _MOST_NAMES = 4, 5
-_MIND_SIGNS = ("sqrt", "abs", "log", "min", "max", "sign", "cases")
+_MIND_SIGNS = ("sqrt", "abs", "log", "min", "max", "sign", "cases", "integrate", "limit")
 _ZERO, _ONE, _TWO = map(whole, range(3))
 _HALF = join("/", _ONE, _TWO)
 

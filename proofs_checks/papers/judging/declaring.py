@@ -202,7 +202,10 @@ class Declaring:
             s: s if s in names or s.isdigit() else f"size{i}" for i, s in enumerate(lengths, 1)
         }
         functions = {
-            head(children(p)[0]) for t in trees for p in walk(t) if kind_of(p) in (APPLY, "grad")
+            head(children(p)[0])
+            for t in trees
+            for p in walk(t)
+            if kind_of(p) in (APPLY, "grad") and isinstance(children(p)[0], Name)
         }
         random = self._random_names(trees)
         symmetric = sizes.symmetric | self._ordered(trees, wide)

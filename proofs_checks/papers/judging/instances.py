@@ -24,6 +24,7 @@ from symbolic.language.tree import (
     Negate,
     Node,
     Number,
+    call,
     children,
     walk,
     with_children,
@@ -99,6 +100,8 @@ class Unfolding:
         self, node: Node, given: Given, rule: tuple[Node, Node], bound: frozenset[str]
     ) -> Node | None:
         term, value = rule
+        if (point := _derived_at(node, term)) and given.defines and len(given.generic) == 1:
+            return _derivative(value, Name(given.generic[0]), point)
         if head(term) != head(node) or (free(term) - set(given.generic)) & bound:
             return None
         values = matched(term, node, given.generic)
@@ -117,6 +120,27 @@ class Unfolding:
             if is_before_start or any(key(part) not in self._present for part in needed):
                 return None
         return instance
+
+
+def _derived_at(node: Node, term: Node) -> Node | None:
+    """The point x, if the node is f'(x) or the gradient there, and the term is f(y)."""
+    if kind_of(term) != APPLY or not len(children(term)) == 2 == len(children(node)):
+        return None
+    function, wanted = children(node)[0], {"grad": "", APPLY: "_prime"}.get(kind_of(node))
+    is_named = isinstance(children(term)[0], Name) and wanted is not None
+    return children(node)[1] if is_named and function == Name(f"{head(term)}{wanted}") else None
+
+
+def _derivative(value: Node, variable: Name, point: Node) -> Node | None:
+    if any(
+        kind_of(part) in (APPLY, INDEX) or is_opaque(part) or is_labelled(part)
+        for part in walk(value)
+    ):
+        return None
+    if not isinstance(point, Name):
+        return call("at", call("diff", value, variable), variable, point)
+    is_clear = point == variable or point.name not in free(value)
+    return call("diff", substituted(value, {variable.name: point}), point) if is_clear else None
 
 
 def instances(given: Given, step: Node) -> Iterator[Node]:

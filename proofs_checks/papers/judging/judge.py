@@ -62,6 +62,9 @@ class _Judging:
     def _leanest(self, stated: Stated) -> Stated:
         """The claim without the facts that its proof does not need."""
         joint = [i for i, fact in stated.assumed if i is not None and len(free(fact)) > 1]
+        bare = replace(stated, assumed=tuple(e for e in stated.assumed if e[0] not in joint))
+        if len(set(joint)) > 1 and not unknown_in(bare) and self._trial.ask(bare, BRIEF).is_proved:
+            return bare
         for position in list(dict.fromkeys(joint))[::-1][:_MOST_FACTS_DROPPED]:
             fewer = [entry for entry in stated.assumed if entry[0] != position]
             leaner = replace(stated, assumed=tuple(fewer))
@@ -115,7 +118,9 @@ class _Judging:
             fails_at = (
                 None if self._task.doubt or lone_names(stated)[1:] else _witness(stated, failure)
             )
-            return Outcome(status=Status.OPEN, detail=detail, used=stated.givens, fails_at=fails_at)
+            return Outcome(
+                status=Status.OPEN, detail=detail, fails_at=fails_at, is_shaky=_is_closed(stated)
+            )
         if asked and asked[-1][2].verdict is not Verdict.REFUTED:
             self._detail = f"The engine did not decide it. {asked[-1][2].detail}"
         return Outcome(status=Status.OPEN, detail=self._detail)
@@ -145,7 +150,8 @@ class _Judging:
         ):
             return alarm
         if found := found or conditions.comparisons():
-            return self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
+            held = self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
+            return replace(held, is_shaky=_is_closed(stated))
         return None
 
     def _suspect(self, route: Route, stated: Stated, failures: list[Answer]) -> Outcome | None:
@@ -157,7 +163,8 @@ class _Judging:
             return None
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."
-        return replace(alarm, repair=shown(repair.tree), detail=detail)
+        used = self._leanest(repair.stated).givens
+        return replace(alarm, repair=shown(repair.tree), detail=detail, used=used)
 
     def _alarm(self, stated: Stated, failure: Answer) -> Outcome:
         left, right = failure.sides
@@ -172,6 +179,12 @@ class _Judging:
             witness=_witness(stated, failure),
             claim=_table(stated),
         )
+
+
+def _is_closed(stated: Stated) -> bool:
+    """Whether it is offered as a rule of algebra: nothing is opaque, and both sides have all."""
+    left, right = map(free, stated.tree.operands)
+    return left == right and not any(map(stated.is_opaque, left))
 
 
 def _is_calculation(task: Task) -> bool:

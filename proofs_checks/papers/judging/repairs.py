@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
+
+import sympy as sp
 
 from proofs_checks.kernel.checks import Verdict
-from proofs_checks.papers.canonical import key, summands
+from proofs_checks.papers.canonical import key, summands, total
 from proofs_checks.papers.judging.asking import Answer
-from proofs_checks.papers.judging.hopes import unknown_in
+from proofs_checks.papers.judging.hopes import lone_names, unknown_in
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import Trial
+from symbolic.core.alarm import attempt
 from symbolic.documents.nodes import (
     free,
     head,
@@ -32,13 +36,21 @@ from symbolic.language.tree import (
     Number,
     Transpose,
     children,
+    is_product,
+    join,
     walk,
     with_children,
 )
+from symbolic.meaning.reading import read_expression
 from symbolic.meaning.slips import slips
+from symbolic.printing.from_sympy import to_tree
+from symbolic.printing.text import to_text
 
 _MOST_ASKED = 10
 _SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
+_SECONDS = 0.2
+_ORDER_FOR_EQUATIONS = ("sign", "factor", "power", "transpose", "order", "term", "symbol")
+_ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power")
 _LITERALS = (*range(1, 13), 16, 18, 24, 32, 64)
 
 
@@ -49,8 +61,8 @@ class Repair:
     stated: Stated
 
 
-def variants(tree: Chain) -> Iterator[tuple[Chain, str, str]]:
-    """Each with its kind and its description. Indices and opaque terms are left whole."""
+def variants(tree: Chain) -> Iterator[Chain]:
+    """The likeliest first. Indices and opaque terms are left whole."""
     masks: dict[str, Node] = {}
 
     def masked(node: Node) -> Node:
@@ -74,22 +86,43 @@ def variants(tree: Chain) -> Iterator[tuple[Chain, str, str]]:
 
     plain = masked(tree)
     found = [(slip.tree, slip.kind) for slip in slips(plain)]
-    rank = {"relation": 0, "sign": 1, "factor": 2, "power": 3, "term": 5, "symbol": 6}
-    for variant, kind in sorted([*found, *_further(plain)], key=lambda pair: rank.get(pair[1], 4)):
-        if isinstance(changed := restored(variant), Chain):
-            yield changed, kind, _description(tree, changed)
+    order = _ORDER_FOR_EQUATIONS if tree.operators == ("==",) else _ORDER_FOR_BOUNDS
+    ranked = sorted(
+        (pair for pair in (*found, *_further(plain)) if pair[1] in order),
+        key=lambda pair: (order.index(pair[1]), sum(1 for _ in walk(pair[0]))),
+    )
+    return (changed for variant, _ in ranked if isinstance(changed := restored(variant), Chain))
 
 
 def _further(node: Node) -> Iterator[tuple[Node, str]]:
-    """Another literal, or a transpose that is left out."""
+    """Another literal, a transpose that is left out, or two matrices in the other order."""
     if isinstance(node, Number) and node.value:
-        yield from ((Number(Fraction(v)), "literal") for v in _LITERALS if v != node.value)
+        yield from ((Number(Fraction(v)), "factor") for v in _LITERALS if v != node.value)
     if isinstance(node, Transpose):
         yield node.operand, "transpose"
     parts = children(node)
+    for index in range(len(parts) - 1) if is_product(node) and "/" not in to_text(node) else ():
+        if all(map(_is_capital, parts[index : index + 2])):
+            swapped = (*parts[:index], parts[index + 1], parts[index], *parts[index + 2 :])
+            yield with_children(node, swapped), "order"
     for index, part in enumerate(parts):
         for changed, kind in _further(part):
             yield with_children(node, (*parts[:index], changed, *parts[index + 1 :])), kind
+
+
+def _is_capital(node: Node) -> bool:
+    return to_text(node)[0].isupper()
+
+
+def _completed(tree: Chain, stated: Stated) -> Iterator[Chain]:
+    """The equation with the one term that its right side lacks, if all in it are plain numbers."""
+    is_plain = all(stated.meaning(n) == n and stated.is_number(n) for n in free(stated.tree))
+    if tree != stated.tree or tree.operators != ("==",) or not is_plain or lone_names(stated):
+        return
+    left, right = tree.operands
+    gap = attempt(lambda: sp.expand(read_expression(to_text(join("-", left, right)))), _SECONDS)
+    if gap is not None and not gap.is_Add and gap.is_polynomial() and len(summands(right)) > 1:
+        yield Chain((left, total(summands(right) + summands(to_tree(gap)))), tree.operators)
 
 
 def _description(old: Node, new: Node) -> str:
@@ -119,40 +152,35 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
         return None
     letters = _letters(tree)
     known = [set(map(key, children(given.tree))) for given in route.task.givens]
-    for variant, kind, description in variants(tree):
+    for variant in chain(variants(tree), _completed(tree, stated)):
         if trial.budget.spent or asked >= _MOST_ASKED:
             break
         sides = set(map(key, variant.operands))
         if len(sides) == 1 or sides in known or _letters(variant) != letters:
             continue
-        if tree.operators != ("==",) and not _is_telling(tree, variant, kind):
+        if tree.operators != ("==",) and _negates_a_side(tree, variant):
             continue
         with suppress(Misfit):
             candidate = route.stated(variant)
             if candidate is None or candidate.fixed != stated.fixed or unknown_in(candidate):
                 continue
-            if (
-                candidate.declared.keys()
-                != stated.declared.keys() & candidate.names
-                | candidate.declared.keys() - stated.names
-            ):
+            shared = candidate.names & stated.names
+            if any(candidate.is_number(name) != stated.is_number(name) for name in shared):
                 continue
             if any(_rules_out(failure, candidate, stated) for failure in failures):
                 continue
             asked += 1
             found = trial.ask(candidate)
             if found.is_proved:
-                return Repair(variant, description, candidate)
+                return Repair(variant, _description(tree, variant), candidate)
             failures += [found] if found.verdict is Verdict.REFUTED else []
     return None
 
 
-def _is_telling(tree: Chain, variant: Chain, kind: str) -> bool:
-    """Many changes make an inequality true by making it useless."""
-    negated = [
-        summands(b) == summands(a, -1) for a, b in zip(tree.operands, variant.operands, strict=True)
-    ]
-    return not any(negated) and kind not in ("term", "symbol", "transpose")
+def _negates_a_side(tree: Chain, variant: Chain) -> bool:
+    """That makes many an inequality true, by making it useless."""
+    pairs = zip(tree.operands, variant.operands, strict=True)
+    return any(summands(new) == summands(old, -1) for old, new in pairs)
 
 
 def _rules_out(failure: Answer, candidate: Stated, stated: Stated) -> bool:

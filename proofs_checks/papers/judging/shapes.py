@@ -70,7 +70,7 @@ class Guess:
         return shape_of(node, self._of_leaf)
 
     def _of_leaf(self, node: Node) -> Shape | None:
-        if kind_of(node) == "grad":
+        if kind_of(node) in ("grad", "diff"):
             return self.of(children(node)[1])
         return (
             self.shapes.get(head(node))

@@ -99,6 +99,8 @@ class Sizes:
             return new, self._alike([s for part, s in done if s or part != whole(0)])
         if isinstance(node, Infix):
             return new, self._product(node, sizes)
+        if kind == "diff" and sizes[0] is None and len(sizes) == 2 and sizes[1]:
+            return call("grad", *children(new)), sizes[1]
         if skipped:
             point = self._names.setdefault(f"{head(children(node)[0])}()", sizes[0])
             return new, self._alike([point, sizes[0]]) if kind == "grad" else None
