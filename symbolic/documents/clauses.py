@@ -139,6 +139,9 @@ def _parts(row: list[Tokens]) -> Iterator[str | list[Tokens]]:
         text, later = unit[0].text, [u[0].text for u in row[index + 1 :]]
         following = next((t for t in later if t not in ("&", r"\quad")), "")
         said = _said(unit, is_apart=bool(index) and row[index - 1][0].text in ("&", r"\quad"))
+        is_name = text == r"\text" and not run and following in RELATIONS and said and len(said) < 5
+        if is_name and said and not _PROSE.fullmatch(str(said[0])):  # as \text{the regret} = ...
+            said = None
         if text in ("&", r"\quad"):
             neighbours = {run[-1][0].text if run else "=", following}
             has_relation = any(u[0].text in RELATIONS for u in run)

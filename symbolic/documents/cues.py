@@ -49,6 +49,9 @@ _DENIAL = re.compile(
     r"\b(not|cannot|never|false(ly)?|wrong(ly)?|incorrect(ly)?|whether|fails?|tempt\w+|naive(ly)?"
     r"|contradict\w*|absurd|impossible|mod|modulo|mistake\w*|erroneous\w*|n t)\b"
 )
+_SUPPOSING_OR_CLAIMING = re.compile(
+    r"\b(then|there|let|suppose|assume|if|any|all|every|choose|set|pick|take|fix|define|given)\b"
+)
 _JOINS = frozenset({"and", ",", "also", "that", "as", "by"})
 _JUSTIFYING = ("indeed", "to see", "to prove", "to show", "to verify", "this is because")
 # How many words may stand between a cue and the formula that it governs.
@@ -66,6 +69,8 @@ def roles(sentence: Sentence) -> Iterator[Role]:
         is_goal |= any(cue.lastgroup == Role.GOAL.name for cue in cues)
         if cues:
             role = _governed(cues[-1], statement, text)
+            if cues[-1][0].startswith(("such", "satisf", "for which")) and _concludes(said):
+                role = Role.ASSERTED
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
@@ -78,6 +83,18 @@ def roles(sentence: Sentence) -> Iterator[Role]:
             yield Role.CASE
         else:
             yield Role.GOAL if is_goal else role
+
+
+def _concludes(said: str) -> bool:
+    """Whether "such that" or "satisfies" leads to what is claimed, and not to what is supposed."""
+    marks = _SUPPOSING_OR_CLAIMING.findall(said)
+    return not marks or marks[-1] in ("then", "there") or _is_main_verb(said)
+
+
+def _is_main_verb(said: str) -> bool:
+    """As in "for any x, f satisfies"."""
+    is_supposed = re.search(r"\b(suppose|assume|if|let)\b", said)
+    return not is_supposed and bool(re.search(r",[^,]*(?<!that) satisf(y|ies)\b[^,]*$", said))
 
 
 def _governed(cue: re.Match[str], statement: Statement, text: str) -> Role:

@@ -20,7 +20,7 @@ def grouped(tokens: Tokens) -> Tokens:
 def _without_breaks(tokens: Tokens) -> list[Token]:
     r"""A bracket that runs over a line break is closed by \right. and opened again by \left."""
     kept: list[Token] = []
-    level = 0
+    level, follows_middle = 0, False
     has_point = any(a.text == "|" and b.text == "_" for a, b in pairwise(tokens))
     for token in tokens:
         level += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
@@ -29,10 +29,13 @@ def _without_breaks(tokens: Tokens) -> list[Token]:
             kept.pop()
         elif token.text == "|" == last and token.offset == kept[-1].offset + 1 and not token.gap:
             kept[-1] = replace(token, text=r"\|", offset=-2)
-        elif token.text == "|" == last and token.expanded and not token.gap:
+        elif (token.text == "|" == last and token.expanded and not token.gap) or (
+            token.text == "|" == last and follows_middle
+        ):
             kept[-1] = replace(token, text=r"\|")
-        elif level or token.text not in _BREAKS:
-            kept.append(replace(token, text="|") if token.text == r"\middle" else token)
+        elif token.text != r"\middle" and (level or token.text not in _BREAKS):
+            kept.append(token)
+        follows_middle = token.text == r"\middle"
     return kept
 
 

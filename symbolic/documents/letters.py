@@ -202,7 +202,11 @@ def _label(tokens: Tokens) -> str:
     if text in _LABELS:
         return _LABELS[text]
     is_upright = text != typed(tokens) and tokens[0].text != "{" and text != "T"
-    is_word = _WORDS.fullmatch(text) or (is_upright and re.fullmatch(r"[\w.-]+", text))
+    is_word = (
+        _WORDS.fullmatch(text)
+        or re.fullmatch("[A-Z]{3,}", text)
+        or (is_upright and re.fullmatch(r"[\w.-]+", text))
+    )
     return re.sub(r"\W", "", text) if is_word else ""
 
 
@@ -232,7 +236,8 @@ def _arguments(reader: "PaperCursor", glyph: Glyph, *, is_closed: bool) -> list[
     is_word = len(glyph.stem) > 1 and glyph.stem not in GREEK
     if bracket.text not in ("(", "[") and not (is_word and bracket.text == r"\{"):
         return None
-    is_function = is_word or reader.formula.habits.is_function(glyph)
+    habits = reader.formula.habits
+    is_function = (is_word and not habits.bare[f"{glyph.name} False"]) or habits.is_function(glyph)
     if is_closed and is_function is not True:
         return None
     if not is_argument(bracket, reader.peek(1)):
@@ -245,7 +250,9 @@ def _arguments(reader: "PaperCursor", glyph: Glyph, *, is_closed: bool) -> list[
 
 
 def arguments_in(reader: "PaperCursor", tokens: Tokens) -> list[Node]:
-    parted = tuple(replace(token, text=",") if token.text == ";" else token for token in tokens)
+    parted = tuple(
+        replace(token, text=",") if token.text in (";", r"\|") else token for token in tokens
+    )
     doubts = reader.formula.doubts
     arguments = [reader.anything(part) for part in split(parted, ",")]
     doubts[:] = [doubt for doubt in doubts if "imaginary" not in doubt or len(tokens) > 3]

@@ -11,7 +11,19 @@ from symbolic.documents.tidying import RELATIONS, typed
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, split
 from symbolic.language.latex.vocabulary import SIGNS
-from symbolic.language.tree import APPLY, Infix, Name, Node, Power, call, infix, join
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Infix,
+    Name,
+    Node,
+    Power,
+    call,
+    children,
+    infix,
+    join,
+    transform,
+)
 
 if TYPE_CHECKING:
     from symbolic.documents.terms import PaperCursor
@@ -90,7 +102,7 @@ def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
         start, tokens, doubts = reader.index, reader.tokens, len(formula.doubts)
         sign = reader.take().text
         with suppress(InputError):
-            if free(following := reader.term()) & (set(variables) - outer):
+            if _letters(following := reader.term()) & (set(variables) - outer):
                 terms, signs = [*terms, following], [*signs, sign]
                 formula.doubts.append("It is unclear how far an operator reaches.")
                 continue
@@ -99,6 +111,11 @@ def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
         break
     del formula.bound[len(formula.bound) - len(variables) :]
     return infix(terms, signs)
+
+
+def _letters(node: Node) -> set[str]:
+    """Its free names, but not the w of w_t."""
+    return free(transform(node, lambda p: call("", *children(p)[1:]) if kind_of(p) == INDEX else p))
 
 
 def _over_range(reader: "PaperCursor", kind: str) -> Node:

@@ -11,7 +11,7 @@ from symbolic.documents.nodes import free
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
 from symbolic.language.tree import Chain
 
-_DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 7, 24, 3
+_DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 6, 24, 3
 
 
 def task_for(
@@ -55,7 +55,9 @@ def _cited(link: Link, labels: Mapping[str, Citable]) -> list[Fact]:
         if named and not any(part in link.proving for part in (label, named, named.theorem)):
             # What comes later may rest on this very step.
             found += [
-                f for f in named.facts if f.chain is None or f.chain < link.chain or named.context
+                f
+                for f in named.facts
+                if f.chain is None or f.chain < link.chain or named.is_statement
             ]
     return found
 

@@ -25,6 +25,7 @@ class Fact:
     step: int | None = None
     chain: int | None = None
     is_reason: bool = False  # it follows "since" or the like
+    after: int = -1  # the chain that was last claimed before it in its sentence
     is_comment: bool = False
     is_withdrawn: bool = False
 
@@ -44,6 +45,12 @@ class Fact:
     def sides(self) -> frozenset[str]:
         tree = self.given.tree
         return frozenset(map(key, tree.operands if isinstance(tree, Chain) else (tree,)))
+
+    def is_range_of(self, other: "Fact") -> bool:
+        """Whether both bound one name after "for" or "if", and so may be different cases."""
+        are_cases = {self.role, other.role} <= {Role.CASE, Role.RANGED}
+        are_ranges = not (self.is_trait or other.is_trait) and len(self.names) == 1
+        return are_cases and are_ranges and self.names == other.names
 
     @property
     def read_as(self) -> str:

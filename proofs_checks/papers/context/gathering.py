@@ -16,6 +16,7 @@ from proofs_checks.papers.context.links import (
     settle_by_form,
 )
 from proofs_checks.papers.context.lives import life_of, replaced_by
+from proofs_checks.papers.context.reasons import REASON_WORDS, add_later_facts, explains
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Given, Shape
 from symbolic.core.errors import InputError
@@ -40,6 +41,7 @@ class Citable:
     facts: list[Fact] = field(default_factory=list)
     context: list[Fact] = field(default_factory=list)
     theorem: "Citable | None" = None
+    is_statement: bool = False
 
 
 class Gathering:
@@ -54,6 +56,9 @@ class Gathering:
         self._has_heading = False
         self._last_side: Side | None = None
         self._last_facts: list[Fact] = []
+        self._last_links: list[Link] = []
+        self._last_chain = -1
+        self._reason_for: list[Link] = []  # the first step that the present statement justifies
         for part in parts:
             if isinstance(part, Sentence):
                 self._sentence(part)
@@ -76,15 +81,17 @@ class Gathering:
             if piece.text == "proof":
                 self._prove(labels_in(piece.tokens, REFERENCES), is_adjacent=not scopes.top.proving)
             elif piece.text in ("theorem", "assumption", "definition"):
-                self._theorem = Citable()
+                self._theorem = Citable(is_statement=True)
         elif piece.kind is Kind.END and scopes.top.life is Life.ENVIRONMENT:
             closed = scopes.frames.pop()
             if self._theorem and closed.role == "theorem":
-                self._theorem.context = [f for f in closed.facts if f not in self._theorem.facts]
+                self._theorem.context = _supposed(
+                    closed.facts, self._theorem, self._scopes.top.facts
+                )
             elif closed.role == "proof":
                 self._theorem = None
         if piece.kind is not Kind.PARAGRAPH:
-            self._last_side = None
+            self._last_side, self._last_links = None, []
         scopes.open(Life.PARAGRAPH)
         return None
 
@@ -119,10 +126,7 @@ class Gathering:
             frame.facts = list(frame.facts)
 
     def _is_fresh(self) -> bool:
-        return (
-            bool(self._theorem and self._theorem.context)
-            and self._theorem not in self._scopes.top.proving
-        )
+        return self._theorem is not None and self._theorem not in self._scopes.top.proving
 
     def _directive(self, piece: Piece) -> None:
         life = Life.SECTION if self._has_heading else Life.DOCUMENT
@@ -145,20 +149,19 @@ class Gathering:
         if justifies(sentence):
             for fact in self._last_facts:
                 fact.is_withdrawn |= fact.role is Role.ASSERTED
-        if not sentence.statements:
-            return
-        scopes, first = self._scopes, len(self.links)
+        scopes, first, is_back = self._scopes, len(self.links), explains(sentence)
+        explained = [link for link in self._last_links if is_back and not link.inline]
         scopes.open(Life.SENTENCE)
-        self._last_facts = []
-        cast = list(roles(sentence))
-        quantified = quantified_in(sentence)
-        for position, role in enumerate(cast):
+        self._last_facts, self._last_chain = [], -1
+        quantified, is_reason = quantified_in(sentence), bool(explained)
+        for position, role in enumerate(roles(sentence)):
+            statement = sentence.statements[position]
+            is_reason |= self._last_chain >= 0 and not REASON_WORDS.isdisjoint(statement.before)
+            is_reason &= statement.inline or statement.clause.is_beside
+            self._reason_for = (explained or self.links[first:])[:1] if is_reason else []
             self._statement(sentence, position, role, quantified)
-        # What follows a step in its sentence, as after "where" or "since", is known to it too.
-        for link in self.links[first:]:
-            later = (f for f in self._last_facts if f not in link.facts and f.chain != link.chain)
-            link.facts += [f for f in later if f.role.is_given or f.is_trait or f.is_reason]
-            link.cited = tuple(sentence.references) if link.role is not Role.GOAL else ()
+        add_later_facts([*explained, *self.links[first:]], self._last_facts, sentence)
+        self._last_links = self.links[first:] or explained
         scopes.close(Life.SENTENCE)
 
     def _statement(
@@ -178,6 +181,13 @@ class Gathering:
             link = Link(len(self.links), chain, sign, left, right, statement.inline, role)
             link.chain_sides, link.proving, link.hints = sides, frame.proving, self._hints
             link.facts, link.settings = list(frame.facts), frame.settings
+            for justified in self._reason_for:  # a reason is not proved from what it justifies
+                link.is_reason = True
+                link.facts = [
+                    f
+                    for f in link.facts
+                    if f.role.is_given or f.chain is None or f.chain < justified.chain
+                ]
             if self._theorem and frame.role == "theorem":
                 link.proving += (self._theorem,)
             self.links.append(link)
@@ -201,12 +211,12 @@ class Gathering:
                 link.number if link else None,
                 chain if len(self.links) > chain else None,
             )
-            fact.is_reason = bool(
-                {"since", "because", "using", "used", "uses", "use", "as"} & set(statement.before)
-            )
+            fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
             self._add(fact, sentence, statement)
         for side in statement.sides if len(statement.sides) > 1 else ():
             self._seen |= free(side.tree) if side.tree else set()
+        if len(self.links) > chain and not role.is_given:
+            self._last_chain = chain
         if not statement.inline and not statement.clause.is_beside:
             self._last_side = statement.sides[-1]
 
@@ -222,6 +232,7 @@ class Gathering:
         if tree is None or link.status is not None:
             return []
         is_new = head(tree.operands[0]) not in self._seen and "model" not in link.settings
+        is_new &= self._scopes.top.role != "theorem"  # there it is what is to be proved
         if defined := definition(link, is_first=is_first, is_new=is_new):
             link.settle(Status.DEFINITION, f"It defines {head(defined.tree.operands[0])}.")
             link.role = link.role if link.role.is_given else Role.INTRODUCED
@@ -266,6 +277,13 @@ class Gathering:
         if not is_conclusion:
             self._scopes.add(fact, life, replaced_by(fact, spared=self._last_facts))
             self._last_facts.append(fact)
+
+
+def _supposed(facts: list[Fact], theorem: Citable, outer: list[Fact]) -> list[Fact]:
+    """If no conclusion was made out, any relation between names may be it."""
+    if theorem.facts:
+        return facts
+    return [f for f in facts if f in outer or f.is_trait or len(f.names) < 2 or f.given.defines]
 
 
 def _of_order(tree: Chain) -> list[Node]:

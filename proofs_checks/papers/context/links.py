@@ -35,6 +35,7 @@ class Link:
     role: Role
     status: Status | None = None
     detail: str = ""
+    is_reason: bool = False
     chain_sides: tuple[str, ...] = ()
     facts: list[Fact] = field(default_factory=list)
     cited: tuple[str, ...] = ()

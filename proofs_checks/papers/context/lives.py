@@ -7,9 +7,11 @@ from proofs_checks.papers.context.facts import Fact, Frame, Life
 from symbolic.documents.cues import Role
 from symbolic.documents.nodes import free, kind_of
 from symbolic.documents.sentences import Sentence, Statement
-from symbolic.language.tree import Node, children
+from symbolic.language.tree import Name, Node, children
 
-_PASSING = frozenset({"example", "instance", "say", "case", "base", "first", "contradiction"})
+_PASSING = frozenset(
+    {"example", "instance", "say", "case", "base", "first", "contradiction", "induction"}
+)
 _SHAPES = ("vector", "matrix", "scalar")
 
 
@@ -28,6 +30,8 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
     if role in (Role.CASE, Role.RANGED) and not (fact.is_trait or is_standing):
         is_opening = (frame.role == "proof" or is_range) and statement.inline and not is_value
         return Life.PARAGRAPH if is_opening else Life.SENTENCE
+    if (is_value and words & _PASSING) or _is_passing_value(fact, statement):
+        return Life.SENTENCE
     if (words & _PASSING and role.is_given) or (is_value and not frame.role and not frame.is_setup):
         return Life.PARAGRAPH
     if frame.role:
@@ -36,6 +40,13 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
         return Life.PARAGRAPH if statement.inline else Life.SUBSECTION
     is_named = fact.given.defines and not is_value and not statement.inline
     return Life.CHAPTER if frame.is_setup or "throughout" in words or is_named else Life.SECTION
+
+
+def _is_passing_value(fact: Fact, statement: Statement) -> bool:
+    """As in "it is least at x = 0", which says nothing of x afterwards."""
+    is_equation = getattr(fact.given.tree, "operators", ()) == ("==",)
+    is_name = isinstance(children(fact.given.tree)[0], Name)
+    return is_equation and is_name and statement.inline and not fact.role.is_given
 
 
 def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], bool]:
@@ -47,14 +58,16 @@ def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], boo
 
     def replaces(old: Fact) -> bool:
         nonlocal redefined
+        if redefined and f"{new.subject}_prime" in old.names:
+            return True
         if old.names.isdisjoint(new.names):
             return False
         if new.given.defines and old.given.defines and _is_same(old, new, term):
             redefined = True
             return True
-        if old in spared:
+        if old in spared and (old.after == new.after or not old.is_range_of(new)):
             return False
-        if old.sides == new.sides or (old.role is new.role is Role.CASE):
+        if old.sides == new.sides or (old.role is new.role is Role.CASE) or old.is_range_of(new):
             return True
         if old.is_trait:
             is_shape = kind_of(children(old.given.tree)[1]) in _SHAPES

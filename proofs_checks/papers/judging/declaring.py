@@ -100,13 +100,18 @@ class Declaring:
             used=used | self._used,
             fixed=fixed,
             how=how,
+            fit=lambda variant: sizes.fitted(variant)[0],
         )
 
     def _fitted(self, trees: list[Node]) -> tuple[Sizes, list[Node]]:
         """The first guess at the shapes that fits. A matrix is never guessed to be a number."""
         atoms = self._atoms.atoms
         names = set().union(*map(free, trees)) & atoms.keys()
-        hinted = {n: shape for n in names if (shape := suggested(atoms[n].term, self._hints))}
+        applied = (p for tree in trees for p in walk(tree) if kind_of(p) in (APPLY, "grad"))
+        functions = {head(children(part)[0]) for part in applied}
+        hinted = {
+            n: shape for n in names - functions if (shape := suggested(atoms[n].term, self._hints))
+        }
         is_order = self._task.orders_matrices
         numbers = dict.fromkeys(
             plainly_numbers(trees[:1] if is_order else trees, orders_matrices=is_order), NUMBER

@@ -1,6 +1,6 @@
 """Definitions written out in a step, and general facts taken at the terms that occur in it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from proofs_checks.papers.canonical import key, shifted, summands, total
@@ -65,14 +65,14 @@ def as_rule(given: Given) -> tuple[Node, Node] | None:
 
 
 class Unfolding:
-    """Writes out the terms that are `wanted`. `used` collects the positions of the givens."""
+    """Writes out terms by the `enabled` givens. `used` collects the positions of those it used."""
 
-    def __init__(self, givens: Sequence[Given], step: Node, wanted: Callable[[Node], bool]) -> None:
-        rules = ((i, given, as_rule(given)) for i, given in enumerate(givens))
+    def __init__(self, givens: Sequence[Given], step: Node, enabled: Iterable[int]) -> None:
+        rules = ((i, givens[i], as_rule(givens[i])) for i in sorted(enabled))
         self._rules = [(i, given, rule) for i, given, rule in rules if rule]
         # A definition for one index outranks that for all, and any definition a mere equation.
         self._rules.sort(key=lambda entry: (not entry[1].defines, bool(entry[1].generic)))
-        self._present, self._wanted = set(map(key, walk(step))), wanted
+        self._present = set(map(key, walk(step)))
         self.used: set[int] = set()
 
     def __call__(
@@ -83,7 +83,7 @@ class Unfolding:
         if (is_term(node) or kind_of(node) == "grad") and len(active) < 4:
             for position, given, rule in self._rules:
                 value = None if position in active else self._value(node, given, rule, bound)
-                if value is not None and (active or self._wanted(node)):
+                if value is not None:
                     self.used.add(position)
                     return self(value, (*active, position), bound)
         parts, bound = children(node), bound | bound_by(node)
@@ -107,6 +107,8 @@ class Unfolding:
         values = matched(term, node, given.generic)
         if values is None or sum(1 for _ in walk(value)) > _LARGEST:
             return None
+        if kind_of(value) in ("argmin", "argmax") and key(value) not in self._present:
+            return None
         inner = set().union(*map(bound_by, walk(value)))
         if any(free(part) & inner for part in values.values()):
             return None
@@ -115,11 +117,31 @@ class Unfolding:
             # A recursion says nothing of its first term.
             terms = [part for part in operands(instance) if kind_of(part) == INDEX]
             is_shifted = any(not isinstance(place, Name) for place in children(term)[1:])
-            needed = [part for part in terms if is_shifted or head(part) == head(term)]
+            earlier = [part for part in terms if is_shifted or head(part) == head(term)]
             is_before_start = any(isinstance(v, Negate) for v in values.values())
-            if is_before_start or any(key(part) not in self._present for part in needed):
+            if is_before_start or any(key(part) not in self._present for part in earlier):
                 return None
         return instance
+
+
+def needed(givens: Sequence[Given], step: Chain) -> list[int]:
+    """The givens that write out terms of one side only, the nearest first, until none is left."""
+    enabled: list[int] = []
+    rules = sorted(
+        (i for i, g in enumerate(givens) if as_rule(g)), key=lambda i: not givens[i].defines
+    )
+    while True:
+        unfold = Unfolding(givens, step, enabled)
+        left, right = ({key(p): p for p in walk(unfold(side))} for side in step.operands)
+        terms = [(left | right)[name] for name in left.keys() ^ right.keys()]
+        terms = [term for term in terms if is_term(term) or kind_of(term) == "grad"]
+        for position in (position for position in rules if position not in enabled):
+            trial = Unfolding(givens, step, [position])
+            if any(trial(term) != term for term in terms):
+                enabled.append(position)
+                break
+        else:
+            return enabled
 
 
 def _derived_at(node: Node, term: Node) -> Node | None:

@@ -20,7 +20,7 @@ from symbolic.core.budget import Budget, Effort
 from symbolic.documents.nodes import free, shown
 from symbolic.language.tree import Number
 
-_MOST_FACTS_DROPPED = 5
+_MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
 Attempt = tuple[Route, Stated, Answer | None]
 
 
@@ -52,7 +52,7 @@ class _Judging:
                 self._attempts.append((route, stated, None))
                 if form is Form.OPAQUE:
                     self._detail = f"Nothing that is known here settles {stated.meaning(unknown)}."
-            elif not self._trial.budget.spent:
+            elif not self._trial.budget.spent and self._trial.unsettled < _MOST_UNSETTLED:
                 found = self._trial.ask(stated)
                 self._attempts.append((route, stated, found))
                 if found.is_proved and not stated.fixed:
@@ -61,11 +61,11 @@ class _Judging:
 
     def _leanest(self, stated: Stated) -> Stated:
         """The claim without the facts that its proof does not need."""
-        joint = [i for i, fact in stated.assumed if i is not None and len(free(fact)) > 1]
+        joint = stated.joint
         bare = replace(stated, assumed=tuple(e for e in stated.assumed if e[0] not in joint))
-        if len(set(joint)) > 1 and not unknown_in(bare) and self._trial.ask(bare, BRIEF).is_proved:
+        if len(joint) > 1 and not unknown_in(bare) and self._trial.ask(bare, BRIEF).is_proved:
             return bare
-        for position in list(dict.fromkeys(joint))[::-1][:_MOST_FACTS_DROPPED]:
+        for position in joint[::-1][:_MOST_FACTS_DROPPED]:
             fewer = [entry for entry in stated.assumed if entry[0] != position]
             leaner = replace(stated, assumed=tuple(fewer))
             if not unknown_in(leaner) and self._trial.ask(leaner, BRIEF).is_proved:
@@ -90,7 +90,7 @@ class _Judging:
         asked = [(route, stated, found) for route, stated, found in self._attempts if found]
         for verdict in (Verdict.PROVED, Verdict.SUPPORTED):
             for _, stated, found in asked:
-                if found.verdict is verdict and (found.is_proved or not stated.fixed):
+                if found.verdict is verdict and (found.is_proved or _is_searchable(stated)):
                     return self._holds(Status.SUPPORTED, stated)
         # For each form, the claim that knows the most. An equation that is an identity but for
         # one slip is suspect even where the search for a witness is lost among the facts.
@@ -109,6 +109,13 @@ class _Judging:
                     alarm := self._suspect(route, stated, [failure])
                 ):
                     return alarm
+        for _, stated, unsettled in asked[-1:]:  # signs often make a proof easy
+            is_stuck = unsettled.verdict in (Verdict.SUPPORTED, Verdict.UNDECIDED)
+            conditions = Conditions(stated, unsettled, self._trial)
+            if is_stuck and (signs := conditions.signs()):
+                return self._holds(
+                    Status.CONDITIONAL, stated.assuming(*signs), conditions.text(signs)
+                )
         if failing:
             _, stated, failure = failing[0]
             detail = (
@@ -179,6 +186,11 @@ class _Judging:
             witness=_witness(stated, failure),
             claim=_table(stated),
         )
+
+
+def _is_searchable(stated: Stated) -> bool:
+    """Among many facts a search finds too few points for its silence to mean much."""
+    return not stated.fixed and len(stated.joint) <= 1
 
 
 def _is_closed(stated: Stated) -> bool:

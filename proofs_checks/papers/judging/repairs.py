@@ -14,7 +14,7 @@ from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.hopes import lone_names, unknown_in
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
-from proofs_checks.papers.judging.stating import Stated
+from proofs_checks.papers.judging.stating import Stated, occurrences
 from proofs_checks.papers.judging.trying import Trial
 from symbolic.core.alarm import attempt
 from symbolic.documents.nodes import (
@@ -37,8 +37,10 @@ from symbolic.language.tree import (
     Transpose,
     children,
     is_product,
+    is_sum,
     join,
     walk,
+    whole,
     with_children,
 )
 from symbolic.meaning.reading import read_expression
@@ -49,7 +51,7 @@ from symbolic.printing.text import to_text
 _MOST_ASKED = 10
 _SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
 _SECONDS = 0.2
-_ORDER_FOR_EQUATIONS = ("sign", "factor", "power", "transpose", "order", "term", "symbol")
+_ORDER_FOR_EQUATIONS = ("sign", "factor", "power", "transpose", "order", "symbol")
 _ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power")
 _LITERALS = (*range(1, 13), 16, 18, 24, 32, 64)
 
@@ -158,16 +160,20 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
         sides = set(map(key, variant.operands))
         if len(sides) == 1 or sides in known or _letters(variant) != letters:
             continue
+        if _cancels(variant) > _cancels(tree):
+            continue
         if tree.operators != ("==",) and _negates_a_side(tree, variant):
             continue
         with suppress(Misfit):
+            if not _has_a_chance(route.lowered(variant), stated, failures):
+                continue
             candidate = route.stated(variant)
             if candidate is None or candidate.fixed != stated.fixed or unknown_in(candidate):
                 continue
             shared = candidate.names & stated.names
             if any(candidate.is_number(name) != stated.is_number(name) for name in shared):
                 continue
-            if any(_rules_out(failure, candidate, stated) for failure in failures):
+            if _conditions(candidate) > _conditions(stated):  # it would hold on a smaller domain
                 continue
             asked += 1
             found = trial.ask(candidate)
@@ -183,10 +189,20 @@ def _negates_a_side(tree: Chain, variant: Chain) -> bool:
     return any(summands(new) == summands(old, -1) for old, new in pairs)
 
 
-def _rules_out(failure: Answer, candidate: Stated, stated: Stated) -> bool:
-    if failure.witness is None or not free(candidate.tree) <= failure.witness.keys():
+def _has_a_chance(lowered: Node | None, stated: Stated, failures: list[Answer]) -> bool:
+    """Most variants fail at a witness that is known, or bring an atom that nothing else has."""
+    if lowered is None:
         return False
-    if failure.truth(candidate.tree) is not False:
-        return False
-    own = (fact for entry in candidate.assumed if entry not in stated.assumed for fact in entry[1:])
-    return all(failure.truth(fact) for fact in own if free(fact) <= failure.witness.keys())
+    new = [count for name, count in occurrences(lowered).items() if name not in stated.names]
+    if new:
+        return min(new) > 1
+    variant = stated.fit(lowered)
+    return all(failure.truth(variant) is not False for failure in failures)
+
+
+def _conditions(stated: Stated) -> int:
+    return sum(given is None for given, _ in stated.assumed)
+
+
+def _cancels(tree: Node) -> int:
+    return sum(key(part) == key(whole(0)) for part in walk(tree) if is_sum(part))

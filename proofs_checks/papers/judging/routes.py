@@ -7,7 +7,7 @@ from enum import Enum, auto
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.judging.atoms import Atoms, is_never_negative
 from proofs_checks.papers.judging.declaring import CLASSES, Declaring
-from proofs_checks.papers.judging.instances import Unfolding, as_rule, instances
+from proofs_checks.papers.judging.instances import Unfolding, as_rule, instances, needed
 from proofs_checks.papers.judging.stating import Assumption, Stated, bearing
 from proofs_checks.papers.judging.termwise import Core, core_of
 from proofs_checks.papers.tasks import Task
@@ -53,21 +53,29 @@ class Route:
         is_structured = self.form is Form.STRUCTURE
         mean = means.pop() if len(means) == 1 and is_structured else ""
         self._atoms = Atoms(structure=is_structured, functions=functions, mean=mean)
-        sides = [set(map(key, walk(side))) for side in self.task.tree.operands]
-        self._shared = sides[0] & sides[1]
+        self._enabled = {
+            Reach.ALONE: list,
+            Reach.NEEDED: lambda: needed(givens, self.task.tree),
+            Reach.ALL: lambda: list(range(len(givens))),
+        }[self.reach]()
+
+    def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
+        unfold = Unfolding(self.task.givens, tree, self._enabled)
+        written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
+        core = core_of(written, self._random) if self.form is Form.TERMWISE else Core(written)
+        return core and (core, unfold)
+
+    def lowered(self, tree: Chain) -> Node | None:
+        """The step alone, before its shapes are known."""
+        reduced = self._reduced(tree)
+        return reduced and self._atoms.lowered(reduced[0].tree)
 
     def stated(self, tree: Chain) -> Stated | None:
         """None if this route has nothing to add. Raises `Misfit`."""
-        givens = self.task.givens if self.reach is not Reach.ALONE else ()
-        unfold = Unfolding(
-            givens, tree, lambda t: self.reach is Reach.ALL or key(t) not in self._shared
-        )
-        written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
-        core = core_of(written, self._random) if self.form is Form.TERMWISE else Core(written)
-        if core is None:
+        if (reduced := self._reduced(tree)) is None:
             return None
-        if core.opened:  # a definition may apply to the term that was set free
-            written = Chain(tuple(map(unfold, core.tree.operands)), tree.operators)
+        core, unfold = reduced
+        written = core.tree
         step = self._atoms.lowered(written)
         kept = ("sum", "mean", "var", *(() if tree.operators == ("==",) else (APPLY, "grad")))
         if self.form is Form.STRUCTURE and not any(kind_of(part) in kept for part in walk(step)):

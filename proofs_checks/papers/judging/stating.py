@@ -41,9 +41,16 @@ class Stated:
     used: frozenset[int] = frozenset()
     fixed: tuple[str, ...] = ()
     how: str = ""
+    fit: Callable[[Node], Node] = lambda tree: tree  # gives a variant the same shapes
 
     def assuming(self, *conditions: Node) -> "Stated":
         return replace(self, assumed=(*self.assumed, *((None, c) for c in conditions)))
+
+    @property
+    def joint(self) -> list[int]:
+        """The positions of the givens that relate several names."""
+        found = (i for i, fact in self.assumed if i is not None and len(free(fact)) > 1)
+        return list(dict.fromkeys(found))
 
     @property
     def givens(self) -> tuple[int, ...]:

@@ -78,7 +78,7 @@ def _opened(core: Core, random: frozenset[str]) -> Core | None:
     sides = total(left), total(right)
     core = replace(core, tree=Chain(sides, (sign,)))
     if len(left) == len(right) == 1 and (inner := _inside(*sides, sign)):
-        name = kind_of(sides[0]) or "term"
+        name = getattr(sides[0], "function", "term")
         ranges = (*core.ranges, *_range(sides[0]))
         return replace(core, tree=inner, ranges=ranges, opened=(*core.opened, name))
     for operator in (part for part in walk(core.tree) if kind_of(part) in _LINEAR):

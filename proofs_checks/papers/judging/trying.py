@@ -3,13 +3,14 @@
 import time
 from dataclasses import replace
 
+from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer, answer, warm_up
 from proofs_checks.papers.judging.stating import Stated
 from symbolic.core.budget import Budget
 from symbolic.documents.nodes import free
 
 # Processor seconds at normal effort: for a step, for a claim, and for one with nothing opaque.
-STEP_SECONDS, _SECONDS, _SECONDS_IF_PLAIN = 4.0, 0.6, 2.0
+STEP_SECONDS, _SECONDS, _SECONDS_IF_PLAIN = 3.0, 0.5, 1.5
 BRIEF = 0.3
 
 
@@ -22,6 +23,12 @@ class Trial:
     def count(self) -> int:
         return len(self._answers)
 
+    @property
+    def unsettled(self) -> int:
+        """How many claims used up their time."""
+        slow = (Verdict.SUPPORTED, Verdict.UNDECIDED)
+        return sum(found.verdict in slow for found in self._answers.values())
+
     def has_asked(self, stated: Stated) -> bool:
         return repr(stated.table) in self._answers
 
@@ -32,6 +39,7 @@ class Trial:
             deadline = self.budget.deadline + time.process_time() - before
             self.budget = replace(self.budget, deadline=deadline)
             is_plain = not any(map(stated.is_opaque, free(stated.tree))) and len(stated.names) <= 4
+            is_plain &= len(stated.joint) <= 1
             seconds = (_SECONDS_IF_PLAIN if is_plain else _SECONDS) * share * self.budget.scale
             self._answers[repr(stated.table)] = answer(stated.table, self.budget.at_most(seconds))
         return self._answers[repr(stated.table)]

@@ -81,7 +81,8 @@ def test_how_a_formula_is_read(read, latex, expected):
 
 def test_lines_are_true_through_files_and_macros(read):
     paper = read(
-        "\\usepackage{style}\n\\begin{document}\ncaf\xe9\r\n\\input{part}\n$c = d$\\end{document} $e = f$",
+        "\\usepackage{style}\n\\begin{document}\ncaf\xe9\r\n"
+        "\\input{part}\n$c = d$\\end{document} $e = f$",
         style=r"\newcommand{\al}[1]{\begin{align}#1\end{align}} \def\my@tikz#1;{\draw #1;}",
         part="\n\\al{a\n &= b \\\\\n\n &\\le \\norm{c}}",
     )
