@@ -67,7 +67,7 @@ class Isserlis:
         """
         shifts = {g: g + law.mean for g, law in self.laws.items()}
         shifts |= {transpose(g): transpose(shifted) for g, shifted in shifts.items()}
-        parts = []
+        parts: list[sp.Expr] = []
         for term in self._terms(polynomial.xreplace(shifts)):
             cycles = term.cycles
             if term.word:

@@ -11,14 +11,16 @@ from symbolic.core.evident import evident_signs
 from symbolic.core.nodes import Max, Min, Sum, own
 from symbolic.core.relations import relation
 from symbolic.core.rewriting import rewrite_nodes
+from symbolic.extrema.nodes import Extremum
 from symbolic.language.declarations import LAWS
 from symbolic.laws.closure import Holds, with_new_variables
 from symbolic.laws.densities import TWO_POINTS, against_density, at_two_points
 from symbolic.laws.isserlis import Gaussian, Isserlis
 from symbolic.laws.normals import by_quadrants, degree, in_directions
 from symbolic.laws.variables import is_tame, law_of, new_variable, signs, variables
-from symbolic.matrices.declared import DeclaredMatrix
+from symbolic.matrices.declared import DeclaredMatrix, MatrixSum
 
+_BINDERS = (sp.Product, sp.Integral, sp.Limit, Extremum, MatrixSum)
 _MOST_TERMS = 12
 _MOST_NESTED = 3
 
@@ -50,6 +52,13 @@ class Means:
             return sp.Add(*map(self, body.args))
         if body.is_commutative and len(groups := _independent_factors(body)) > 1:
             return sp.Mul(*map(self, groups))
+        if any(variables(binder) for binder in body.atoms(*_BINDERS)):
+            # Inside one, a single form or entry stands for many.
+            named = list(sp.ordered(variables(body)))
+            if not (body.is_commutative and self._are_distinct(body, named)):
+                raise OutOfReach
+            value = self._of_two_points(body, named)
+            return self._iterated(body, named) if value is None else value
         if (alike := with_new_variables(body, self.holds)) != body:
             self.used.add("the laws of sums of independent terms")
             return self(alike)

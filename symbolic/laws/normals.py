@@ -9,7 +9,7 @@ import sympy as sp
 from symbolic.core.nodes import own
 from symbolic.core.relations import relation
 from symbolic.laws.variables import variables
-from symbolic.matrices.declared import Declared, Entry
+from symbolic.matrices.declared import Declared, DeclaredMatrix, Entry
 from symbolic.matrices.nodes import MatrixTrace
 
 
@@ -50,7 +50,7 @@ def in_directions(
         return sp.Add(*terms) - moving + scale * symbol
 
     def visit(node: sp.Basic) -> sp.Basic:
-        if not variables(node) or (isinstance(node, Declared) and not node.is_commutative):
+        if not variables(node) or (isinstance(node, DeclaredMatrix)):
             return node
         if node.is_Relational:
             return relation(visit(node.lhs - node.rhs), node.rel_op, 0)

@@ -10,7 +10,7 @@ from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError
 from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
-from symbolic.language.declarations import KINDS_OF_MATRIX, SHAPES, Declaration, Trait
+from symbolic.language.declarations import KINDS_OF_MATRIX, LAWS, SHAPES, Declaration, Trait
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.matrices.declared import (
     GRADIENT,
@@ -23,8 +23,9 @@ from symbolic.matrices.declared import (
     traits_node,
 )
 from symbolic.matrices.needs import of_each_eigenvalue
+from symbolic.matrices.traits import has_trait
 from symbolic.meaning.gradients import read_gradient
-from symbolic.meaning.values import Shape, Value
+from symbolic.meaning.values import ANY, Shape, Value, is_plainly_symmetric
 
 if TYPE_CHECKING:
     from symbolic.meaning.reader import Reader
@@ -148,6 +149,8 @@ def ranges_of_traits(reader: "Reader") -> Iterator[sp.Basic]:
             values = [reader.value(parameter) for parameter in trait.parameters]
             if values and all(value.shape is None for value in values):
                 yield from _ranges(trait.name, *(value.expression for value in values))
+            elif values and trait.name in LAWS:
+                yield _range_of_covariance(trait.name, _shape(reader, declared), *values)
         if declared.trait("strongly_convex") and declared.trait("lipschitz"):
             raise InputError(
                 "No function is both strongly convex and Lipschitz everywhere.",
@@ -157,6 +160,24 @@ def ranges_of_traits(reader: "Reader") -> Iterator[sp.Basic]:
         if classes[0] and classes[1]:
             least, most = (reader.scalar(trait.parameters[0]) for trait in classes if trait)
             yield relation(least, "<=", most)
+
+
+def _range_of_covariance(law: str, shape: Shape | None, *parameters: Value) -> sp.Basic:
+    mean, spread = parameters[0], parameters[-1]
+    fits = shape and mean.shape in (None, shape) and shape[1] == 1
+    if law != "normal" or not (
+        shape and fits and spread.shape in (None, (shape[0],) * 2, (ANY, ANY))
+    ):
+        raise InputError(
+            f"The parameters of {law} do not fit.",
+            "Only a normal vector takes a mean vector or a covariance matrix, of its own size.",
+        )
+    if spread.expression.is_commutative:
+        return relation(spread.expression, ">", sp.S.Zero)
+    if not is_plainly_symmetric(spread):
+        raise InputError("A covariance must be symmetric.", "Declare it psd.")
+    is_plain = has_trait(spread.expression, "psd", "pd", "projection")
+    return sp.true if is_plain else relation(LeastEigenvalue(spread.expression), ">=", sp.S.Zero)
 
 
 def _ranges(trait: str, *parameters: sp.Expr) -> Iterator[sp.Basic]:

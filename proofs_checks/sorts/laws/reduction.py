@@ -140,12 +140,12 @@ class Reduction:
             sample = evidence.sample
             names = {symbol.name for symbol in sample.point}
             idle = {x: sp.S.One for x in self.stated.symbols if x.name not in names}
-            sample = replace(
-                sample,
-                point={**sample.point, **idle},
-                exactly=lambda part, inner=sample.exactly: inner(self._by_definition(part)),
-            )
-            evidence = replace(evidence, sample=sample)
+
+            def exactly(part: sp.Basic) -> sp.Basic:
+                return sample.exactly(self._by_definition(part))
+
+            whole = replace(sample, point={**sample.point, **idle}, exactly=exactly)
+            evidence = replace(evidence, sample=whole)
         return restated(evidence, self.step)
 
     def _by_definition(self, part: sp.Basic) -> sp.Basic:

@@ -81,6 +81,25 @@ def test_a_mean_that_does_not_exist_decides_nothing(claim):
 def test_impossible_parameters_are_bad_input():
     with pytest.raises(InputError, match="outside its range"):
         decided("mean(X) >= 0", declare=["X: bernoulli(2)"])
+    with pytest.raises(InputError, match="must be symmetric"):
+        decided("mean(x) == 0", declare=["A: matrix", "x: vector, normal(0, A)"])
+
+
+def test_a_covariance_is_positive_semi_definite():
+    declare = ["A: symmetric", "u: vector", "x: vector, normal(0, A)"]
+    assert decided("mean(dot(u, x)^2) >= 0", declare=declare).verdict is Verdict.PROVED
+
+
+def test_the_entries_under_a_product_are_not_one_variable():
+    found = decided(
+        "mean(product(x[i], i, 1, 2*d)) > 0",
+        declare=["x: vector(2*d), normal(0, 1)"],
+        assume=["d >= 1"],
+        integers=["d"],
+        seconds=1,
+        searching=False,
+    )
+    assert found.verdict is not Verdict.PROVED
 
 
 def test_both_evaluators_recheck_a_witness():
