@@ -20,6 +20,7 @@ from symbolic.matrices.declared import (
     Entry,
     ForAll,
     Independent,
+    LeastEigenvalue,
     traits_node,
 )
 from symbolic.matrices.needs import of_each_eigenvalue
