@@ -20,7 +20,7 @@ def main() -> int:
     for path in arguments.files:
         results, counts, missed = phicurve.verify(path, jobs=arguments.jobs), Counter(), []
         for result in results:
-            is_false = result.expect == "refuted"
+            is_false = result.claim.expect == "refuted"
             counts["false" if is_false else "true"] += 1
             if result.verdict == ("proved" if is_false else "refuted"):
                 counts["wrong"] += 1

@@ -1,12 +1,9 @@
 """A report as one offline HTML file: MathML, embedded plots, and no script."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
-
-from latex2mathml.converter import convert
 
 from proofs_checks.kernel.checks import Measurement, Verdict
 from proofs_checks.reports.document import (
@@ -22,6 +19,7 @@ from proofs_checks.reports.document import (
     Table,
     showable,
 )
+from proofs_checks.reports.mathml import typeset
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -64,7 +62,7 @@ def _block(block: Block) -> str:
             return _row(label, f"<div>{_cell(verdict or '')} {escape(text)}</div>")
         case Display(latex, text, label, is_main):
             kind = "formula scroll main" if is_main else "formula scroll"
-            formula = f'<div class="{kind}" title="{escape(text)}">{_mathml(latex)}</div>'
+            formula = f'<div class="{kind}" title="{escape(text)}">{typeset(latex)}</div>'
             return _row(label, formula) if label else formula
         case Table(titles, rows):
             head = "".join(f"<th>{escape(title)}</th>" for title in titles)
@@ -80,11 +78,6 @@ def _block(block: Block) -> str:
         case Aside(title, blocks):
             return f"<details><summary>{escape(title)}</summary>\n{_all(blocks)}\n</details>"
     raise TypeError(block)
-
-
-def _mathml(latex: str) -> str:
-    # The converter takes \sim for a letter, which would lose the space around it.
-    return re.sub("<m[io]>&#x0007E;</m[io]>", "<mo>&#x223C;</mo>", convert(latex, display="block"))
 
 
 def _row(label: str, content: str) -> str:

@@ -32,6 +32,8 @@ def _markup(element: Element) -> str:
     tag = element.tag if _ELEMENTS.fullmatch(element.tag) else "mrow"
     own = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     text = unescape(element.text or "")
+    if text == "~":  # it takes \sim for a letter, which would lose the space around it
+        tag, text = "mo", "∼"
     if tag == "mo" and text in ("(", ")", "[", "]", "|", "‖", "⟨", "⟩", "/"):
         own.setdefault("stretchy", "false")
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in own.items())

@@ -13,7 +13,8 @@ from proofs_checks.running.runner import run_claim
 CATALOGUE = select([])
 CASES = Path(__file__).parents[1] / "cases"
 APPENDIX = select(
-    CASES / f"{name}.toml" for name in ("claims", "public", "vectors", "wrong_verdicts")
+    CASES / f"{name}.toml"
+    for name in ("claims", "public", "sequences", "vectors", "wrong_verdicts")
 )
 FALSE_VARIANTS = [claim for claim in (*CATALOGUE, *APPENDIX) if claim.expect == "refuted"]
 # Where the honest verdict is weaker than the truth.
