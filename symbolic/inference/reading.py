@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from symbolic.inference import sequences
 from symbolic.inference.chance import random_names
+from symbolic.inference.conventions import conventions
 from symbolic.inference.doubts import doubts, unquantified_recursions
 from symbolic.inference.forms import Forms, symmetric_names
 from symbolic.inference.naming import Naming
@@ -100,6 +101,10 @@ class _Inference:
         for doubt in doubts(self._trees, self._clues, self._notation, known):
             raise doubt
         if self._clues.has_latex:
+            if not self._notation.model_names:
+                given = {*self._stated, *self._trees.definitions, *self._integers}
+                for doubt in conventions(self._trees, self._clues, self._notation, given):
+                    raise doubt
             self._find_kinds()
             self._find_chance()
         return self._finish()

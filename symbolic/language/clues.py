@@ -30,6 +30,8 @@ class Clues:
     shaped: list[Node] = field(default_factory=list)  # in bold, or the point of a gradient
     symmetric: list[Node] = field(default_factory=list)  # the sides of a Loewner order
     weights: list[Node] = field(default_factory=list)  # the A of a norm \|v\|_A
+    # What stands in \|.\| or \|.\|_2, and whether it is the first.
+    unnamed_norms: list[tuple[Node, bool]] = field(default_factory=list)
     means: list[tuple[Node, set[str]]] = field(default_factory=list)  # and what each is over
     sorts: list[Node] = field(default_factory=list)  # stated in passing, under \min or \forall
     integers: set[str] = field(default_factory=set)

@@ -33,6 +33,9 @@ def read_binder(reader: "Reader", node: Call) -> Value:
     (name,) = names(variable)
     require_movable(reader, name, is_index=node.function in ("sum", "product", "integrate"))
     values = [reader.scalar(argument) for argument in rest]
+    is_declared = name in reader.scope.declarations and name not in reader.bound
+    if node.function in ("at", "limit") and is_declared and reader.value(variable).shape:
+        raise InputError(f"{name} is not a number, so it cannot move to one.", "Write it out.")
     if node.function == "diff":
         return _derivative(reader, body, name, values[0] if values else sp.S.One)
     if node.function == "limit":

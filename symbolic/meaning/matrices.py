@@ -20,7 +20,7 @@ from symbolic.matrices.declared import (
 )
 from symbolic.matrices.nodes import Mean, OperatorNorm
 from symbolic.meaning.chance import covariance, expectation
-from symbolic.meaning.sorts import shared_size
+from symbolic.meaning.sorts import size_of_identity
 from symbolic.meaning.values import (
     ANY,
     Value,
@@ -49,11 +49,14 @@ def _dot(reader: "Reader", left: Value, right: Value) -> Value:
 
 
 def _norm(reader: "Reader", value: Value, power: Value | None = None) -> Value:
-    if power is not None and power.expression != 2 and value.shape is not None:
+    if power is not None and value.shape is not None:
         if power.shape is not None or 1 not in value.shape:
             raise InputError(
-                "norm(v, p) needs a vector and a number.", "For a matrix, use opnorm(A)."
+                "norm(v, p) needs a vector and a number.",
+                "For a matrix, use opnorm(A), or norm(A) for the Frobenius norm.",
             )
+        if power.expression == 2:
+            return _norm(reader, value)
         at_least_one = relation(power.expression, ">=", sp.S.One)
         reader.require(Obligation(condition=at_least_one, reason="a norm with p < 1"))
         return Value(PowerNorm(value.expression, power.expression))
@@ -71,7 +74,7 @@ def _operator_norm(reader: "Reader", value: Value) -> Value:
 def _determinant(reader: "Reader", matrix: Value) -> Value:
     require_square(matrix, "the determinant")
     size = matrix.shape[0] if matrix.shape else sp.S.One
-    return Value(Determinant(matrix.expression, shared_size(reader) if size == ANY else size))
+    return Value(Determinant(matrix.expression, size_of_identity(reader) if size == ANY else size))
 
 
 def _extreme_eigenvalue(side: int, reader: "Reader", matrix: Value) -> Value:

@@ -160,7 +160,9 @@ class Reader:
     def trace(self, matrix: Value) -> sp.Expr:
         size = matrix.shape[0] if matrix.shape else ANY
         if self.scope.model is None or matrix.expression.has(DeclaredMatrix):
-            return MatrixTrace(matrix.expression, sorts.shared_size(self) if size == ANY else size)
+            return MatrixTrace(
+                matrix.expression, sorts.size_of_identity(self) if size == ANY else size
+            )
         model = self.model
         size = self._name("d").expression if size == ANY else size
         norm = model.target_norm and self._moved(model.target_norm)
@@ -224,7 +226,7 @@ class Reader:
             return self._name(name).expression if name in self.bound else parameter.symbol
         definition = self.scope.definitions[name]
         moving = {bound for bound in self.bound if self.scope.parameter(bound) is None}
-        if moving & self.scope.reached_from([name]):
+        if moving & self.scope.reached_from([name]) or not self.scope.keeps_parameters:
             return self.scalar(definition)
         value = Reader(self.scope).scalar(definition)
         return parameter.symbol if value.is_extended_positive else value

@@ -26,6 +26,7 @@ from symbolic.language.tree import (
     transform,
     whole,
 )
+from symbolic.matrices.declared import Declared
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.scope import Scope, names_that_count, sizes_that_count
 from symbolic.meaning.sorts import ranges_of_traits
@@ -219,8 +220,22 @@ class Context:
                 assumptions=(*conditions, *problem.assumptions),
                 obligations=(*self._obligations_of_fixed(problem), *problem.obligations),
             )
-            links.append(Link(tree, replace(problem, sizes=self.sizes)))
+            if self.fixed and self.scope.keeps_parameters and problem.parts.atoms(Declared):
+                links += self._with_values(problem).links(tree)
+            else:
+                links.append(Link(tree, replace(problem, sizes=self.sizes)))
         return tuple(links)
+
+    def _with_values(self, problem: Problem) -> "Context":
+        """The methods for declared names know no model, so they need its lets written out."""
+        for symbol, value in self.fixed.items():
+            if value.is_infinite and problem.parts.has(symbol):
+                raise InputError(
+                    f"Beside a declared name, {symbol} must be finite.",
+                    "Leave it free, and the claim is about every finite value.",
+                    f"let {symbol}",
+                )
+        return replace(self, scope=replace(self.scope, keeps_parameters=False))
 
     def question(self, problem: Problem) -> Question:
         """A problem from `links`, read in a model, with what the lets say of its parameters."""

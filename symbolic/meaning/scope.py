@@ -46,6 +46,7 @@ class Scope:
     integers: frozenset[str] = frozenset()
     positives: frozenset[str] = frozenset()
     has_identity: bool = False  # whether I is the identity matrix
+    keeps_parameters: bool = True  # whether one that a let fixes keeps its symbol
 
     def __post_init__(self) -> None:
         for name in self.definitions:

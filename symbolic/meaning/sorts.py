@@ -41,11 +41,25 @@ def shared_size(reader: "Reader") -> sp.Expr:
     return reader.scalar(named.pop()) if len(named) == 1 else SHARED_SIZE
 
 
+def size_of_identity(reader: "Reader") -> sp.Expr:
+    """For an identity that meets no other matrix, as in det(c*I)."""
+    shapes = (_shape(reader, declared) for declared in reader.scope.declarations.values())
+    sizes = {size for shape in shapes if shape for size in shape} - {sp.S.One}
+    if len(sizes) > 1 and reader.scope.model is None:
+        raise InputError(
+            "Here nothing tells the size of the identity.",
+            "Write it out: at size d, tr(c*I) is c*d, and det(c*I) is c^d.",
+        )
+    return shared_size(reader)
+
+
 def _shape(reader: "Reader", declared: Declaration) -> Shape | None:
     if not (declared.is_matrix or declared.trait("vector")):
         return None
     named = [t.parameters for t in declared.traits if t.name in SHAPES and t.parameters]
     sizes = [reader.scalar(size) for size in named[0]] if named else [shared_size(reader)]
+    if sp.oo in sizes:
+        raise InputError("A declared vector or matrix has a finite size.", "Leave the size free.")
     return (sizes[0], sizes[-1] if declared.is_matrix else sp.S.One)
 
 

@@ -37,8 +37,7 @@ class DeclaredTheory:
             for name, declared in scope.declarations.items()
             if name in written - present and not (declared.is_function or declared.is_random)
         ]
-        fixed = problem.map(lambda part: part.xreplace(context.fixed))
-        return DeclaredTheory(Subject(fixed, tuple(n.xreplace(context.fixed) for n in cancelled)))
+        return DeclaredTheory(Subject(problem, tuple(n.xreplace(context.fixed) for n in cancelled)))
 
     @property
     def problem(self) -> Problem:

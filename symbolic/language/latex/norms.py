@@ -17,8 +17,8 @@ _NORMS = {
     **dict.fromkeys(("F", "Fro", "fro", "HS"), "norm"),
     **dict.fromkeys(("op", "OP", "sp", "spec", r"2\to2"), "opnorm"),
 }
-# Spaces of functions, Orlicz norms, and the dual or nuclear norm.
-_OTHER_SPACES = re.compile(r"L|\\mathcal|\\psi|\*|\\star|[A-Za-z]{2}|.*,")
+# Spaces of functions, Orlicz norms, the dual or nuclear norm, and the empirical one.
+_OTHER_SPACES = re.compile(r"L|\\mathcal|\\psi|\*|\\star|[A-Za-z]{2}|.*,|n$")
 
 
 def between_bars(reader: "ValueCursor") -> Node:
@@ -61,9 +61,11 @@ def _norm(reader: "ValueCursor", operand: Node) -> Node:
     kind = re.sub(r"\\(mathrm|mathsf|text|operatorname)|[{}]", "", spelling(subscript or ()))
     if not subscript or kind == "2":
         node = euclidean_norm(operand, notation)
+        if notation.clues:
+            notation.clues.unnamed_norms.append((operand, not subscript))
     elif kind in _NORMS:
         node = call(_NORMS[kind], operand)
-    elif _OTHER_SPACES.match(kind):
+    elif _OTHER_SPACES.match(kind) or (kind[:1] == "S" and form(operand, notation) is Form.MATRIX):
         raise place.error("This norm is not read.", r"Use \|v\|_p, \|v\|_A, \|A\|_F or \|A\|_{op}.")
     else:
         node = _with_parameter(reader, operand, subscript)

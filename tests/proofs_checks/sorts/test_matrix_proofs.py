@@ -94,3 +94,25 @@ def test_the_matrices_of_a_model(claim, setup, holds):
 def test_a_derivative_that_is_not_known_is_refused(claim):
     with pytest.raises(InputError, match="Cannot"):
         read_problem(claim, declare=DECLARE)
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup", "reason"),
+    [
+        ("norm(A, 2) == norm(A)", {}, "opnorm"),
+        ("det(X.T*X + 2) >= det(2*I)", {}, "size of the identity"),
+        ("at(tr(A), A, 1) == 1", {}, "not a number"),
+        ("tr(A + 1) == tr(A) + d", {"let": {"d": "oo"}}, "finite"),
+        ("tr(A + 1) == tr(A) + d", {"let": {"d": "oo"}, "model": "isotropic"}, "finite"),
+    ],
+)
+def test_what_has_no_single_meaning_is_refused(claim, setup, reason):
+    declare = ["A: matrix"] if "model" in setup else DECLARE
+    with pytest.raises(InputError, match=reason):
+        decided(claim, declare=declare, **setup)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(6, Verdict.PROVED), (3, Verdict.REFUTED)])
+def test_the_lets_of_a_model_reach_declared_names(factor, verdict):
+    setup = {"model": "ridge", "declare": ["C: matrix"], "let": {"d": "3", "lam": "2"}}
+    assert decided(f"tr(C + lam) == tr(C) + {factor}", **setup).verdict is verdict

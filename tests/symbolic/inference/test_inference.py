@@ -63,6 +63,14 @@ def test_a_premise_is_assumed_at_every_index_that_the_claim_lacks():
         (r"w^{LS} \ge 0", "subscript"),
         (r"a_{t+1} \le c a_t \implies a_t \le c^t a_0", "forall t"),
         (r"\|A\|_F \le \sqrt{n} \|A\|_2", "A: matrix"),
+        (r"\langle X, Y\rangle \le \|X\|_2 \|Y\|_2", "X: vector"),
+        (r"\|W\|^2 = \operatorname{tr}(W^\top W)", "Euclidean"),
+        (r"e_i^\top A e_j = A_{ij}", "basis"),
+        (r"X^\top X = \sum_i x_i x_i^\top", "rows"),
+        (r"\operatorname{tr} A = \sum_i \lambda_i", "eigenvalue"),
+        (r"\langle Ax, y\rangle = \langle x, A^* y\rangle", "transpose"),
+        (r"\operatorname{tr}(A^H A) \ge 0", "transpose"),
+        (r"\|x\|_n \le \|x\|", "not read"),
     ],
 )
 def test_two_readings_are_refused_with_what_to_add(latex, fix):
