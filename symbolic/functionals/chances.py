@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbolic.core.relations import relation
 from symbolic.functionals.expansion import Knows
-from symbolic.functionals.functional import MEANS, SUMS
+from symbolic.functionals.functional import MEANS, SUMS, is_transparent
 from symbolic.language.declarations import LAWS
 from symbolic.matrices.declared import (
     Declared,
@@ -28,11 +28,19 @@ _NORMS = (MatrixTrace, OperatorNorm, PowerNorm, Entry, LeastEigenvalue)
 
 
 def variables(part: sp.Basic) -> set[sp.Expr]:
-    """The random variables that stand outside every mean, none of them transposed."""
+    """The random variables that stand outside every mean, none of them transposed.
+
+    A term at a bound index stands for many, so it gets an index of which nothing is known.
+    """
     if isinstance(part, Declared) and part.is_chance:
         own = transpose(part) if getattr(part, "transposed", False) else part
         return {own, *variables(part.args[-1]), *variables(part.args[-2])}
-    return set() if isinstance(part, MEANS) else set().union(*map(variables, part.args))
+    found = set() if isinstance(part, MEANS) else set().union(*map(variables, part.args))
+    if not found or is_transparent(part):
+        return found
+    bound = sp.Tuple(*found).free_symbols - part.free_symbols
+    unknown = {index: sp.Dummy(index.name, integer=True) for index in sp.ordered(bound)}
+    return {variable.xreplace(unknown) for variable in found}
 
 
 def has_law(variable: Declared) -> bool:

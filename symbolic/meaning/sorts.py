@@ -120,7 +120,8 @@ def applied(reader: "Reader", function: Node, *nodes: Node, is_gradient: bool = 
     if not (isinstance(function, Name) and function.name in reader.scope.declarations):
         raise InputError("This is not a function.", "Declare it, or define it with let.")
     name = function.name
-    if len(nodes) != 1 and (is_gradient or len(reader.scope.declarations[name].traits) > 1):
+    has_class = any(t.name != "function" for t in reader.scope.declarations[name].traits)
+    if len(nodes) != 1 and (is_gradient or has_class):
         raise InputError(f"{name} takes one number or one vector.", f"Write {name}(x).")
     points = [reader.value(node) for node in nodes]
     if any(point.shape and point.shape[1] != 1 for point in points):

@@ -26,6 +26,20 @@ def test_assumptions_that_no_sequence_meets_are_bad_input():
         decided("a[n] > 0", searching=False, declare=["a: sequence"], assume=assume)
 
 
+@pytest.mark.parametrize("total", ["abs(sum(X[{}], i, 1, n))", "product(X[{}], i, 1, n)"])
+@pytest.mark.parametrize(("indices", "is_true"), [("i; i + 1", False), ("2*i; 2*i + 1", True)])
+def test_totals_are_independent_only_if_they_share_no_term(total, indices, is_true):
+    claim = "cov({}, {}) == 0".format(*map(total.format, indices.split(";")))
+    finding = decided(claim, seconds=20 if is_true else 1, searching=False, declare=["X: iid"])
+    assert (finding.verdict is Verdict.PROVED) == is_true
+
+
+@pytest.mark.parametrize("kind", ["convex", "lipschitz(G)", "smooth(L)"])
+def test_a_function_of_a_class_takes_one_argument(kind):
+    with pytest.raises(InputError, match="takes one number or one vector"):
+        decided("f(x, 1) == f(x, 2)", declare=[f"f: {kind}"])
+
+
 def test_a_mean_that_does_not_exist_is_not_cancelled():
     claim = "mean(exp(Z^2) + 1) == mean(exp(Z^2)) + 1"
     finding = decided(claim, seconds=3, searching=False, declare=["Z: normal(0, 1)"])
