@@ -29,7 +29,7 @@ def _option(kind: Any, default: object, flag: str, text: str, panel: str, meta: 
 _TEXT, _TEXTS = str | None, list[str] | None
 SETUP = {
     "model": _option(
-        _TEXT, None, "--model", "isotropic, ridge, features, entropy or FILE.py:NAME.", _MODEL, "M"
+        _TEXT, None, "--model", "ridge, another from `list`, or FILE.py:NAME.", _MODEL, "M"
     ),
     "convention": _option(
         _TEXT, None, "--convention", "total, or per-sample: lam beside X'X/n.", _MODEL, "NAME"

@@ -19,6 +19,7 @@ from symbolic.printing.from_sympy import expression_text
 
 LOEWNER_HEINZ = "the Loewner-Heinz theorem: log and powers up to 1 are operator monotone"
 _DEEPEST, _MOST_VISITS = 6, 60
+_PLAINLY = "is positive by its form or by an assumption"
 # A positive matrix, how positive it is, and why.
 Known = tuple[sp.Expr, Definite, Step]
 
@@ -40,7 +41,7 @@ class Order:
     def _positive(self, matrix: sp.Expr, sign: Definite, *, deep: bool) -> Step | None:
         givens, operator = self.givens, ">" if sign is STRICTLY else ">="
         if self._signs.of(matrix) >= sign:
-            return self._step(matrix, "is positive by its form")
+            return self._step(matrix, _PLAINLY)
         words = self._algebra.words(matrix)
         if words.matrix.is_commutative:
             return givens.proof(givens.numbers(relation(words.matrix, operator, 0)))
@@ -130,7 +131,7 @@ class Order:
         if self.givens.budget.spent:
             raise OutOfReach
         if self._signs.of(words.matrix) >= sign:
-            return [self._step(words.matrix, "is positive by its form")] if words else []
+            return [self._step(words.matrix, _PLAINLY)] if words else []
         self._visits += 1
         if not depth or self._visits > _MOST_VISITS:
             return None
