@@ -106,14 +106,27 @@ def _as_alternatives(node: Node) -> Node:
 
 def indices_in(node: Node) -> set[str]:
     """The free names in the indices of its terms and entries."""
+    return set().union(*_names_by_index(node)) & free_names(node)
+
+
+def _names_by_index(node: Node) -> list[set[str]]:
     calls = (p for p in walk(node) if isinstance(p, Call) and p.function == INDEX)
-    found = (free_names(index) for part in calls for index in part.arguments[1:])
-    return set().union(*found) & free_names(node)
+    return [free_names(index) for part in calls for index in part.arguments[1:]]
+
+
+def _running(trees: Trees, fixed: set[str]) -> set[str]:
+    """Not one that a `for all` leaves out, nor one that only shifts another, as a delay does."""
+    indices = set().union(*map(indices_in, trees.assumed)) - trees.in_claim() - fixed
+    stated = (t for t in trees.assumed if isinstance(t, Call) and t.function == FOR_ALL)
+    indices -= set().union(*map(free_names, stated)) - trees.general
+    groups = [found & indices for tree in trees.assumed for found in _names_by_index(tree)]
+    alone = set().union(*(group for group in groups if len(group) == 1))
+    return alone.union(*(group for group in groups if group.isdisjoint(alone)))
 
 
 def for_every_index(trees: Trees, fixed: set[str]) -> Trees:
     """An index that occurs only in assumptions means every index that they leave it."""
-    indices = set().union(*map(indices_in, trees.assumed)) - trees.in_claim() - fixed
+    indices = _running(trees, fixed)
     ranges = [
         tree
         for tree in trees.assumed
