@@ -177,6 +177,7 @@ class Stage:
         )
 
     @cached_property
+    @np.errstate(all="ignore")
     def solved_for(self) -> list[int]:
         """Coordinates that can meet the equations. Affine ones come first, to stay rational."""
         if not self._equations:

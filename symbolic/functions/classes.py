@@ -11,7 +11,9 @@ import sympy as sp
 
 from symbolic.core.nodes import Abs
 from symbolic.core.relations import AtLeast
+from symbolic.matrices.declared import GRADIENT, DeclaredMatrix, DeclaredNumber, traits_node
 from symbolic.matrices.nodes import MatrixTrace, transpose
+from symbolic.vectors.combinations import shape
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,14 @@ class Sampled:
     point: sp.Expr
     value: sp.Expr
     gradient: sp.Expr
+
+
+def sampled(value: DeclaredNumber) -> Sampled:
+    """For the node f(x), with grad(f, x) as the reader makes it."""
+    (point,), traits = value.arguments, traits_node([*value.traits.items(), (GRADIENT, ())])
+    if size := shape(point):
+        return Sampled(point, value, DeclaredMatrix.of(value.name, size, traits, point))
+    return Sampled(point, value, value.func(value.args[0], traits, value.args[-1]))
 
 
 def inner(left: sp.Expr, right: sp.Expr) -> sp.Expr:

@@ -1,6 +1,7 @@
 """A convex function lies above its tangents, which is Jensen's inequality, and below its chords."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import sympy as sp
 
@@ -13,9 +14,12 @@ from symbolic.core.nodes import Abs, Max, Min
 from symbolic.core.proofs import Step
 from symbolic.core.relations import relation
 from symbolic.functionals.chances import has_mean
-from symbolic.functionals.functional import is_transparent, outside_means
+from symbolic.functionals.functional import FUNCTIONALS, is_transparent, outermost, outside_means
 from symbolic.functionals.naming import has_functionals
+from symbolic.functions.classes import class_facts, sampled
+from symbolic.functions.tables import is_application
 from symbolic.matrices.declared import GRADIENT, DeclaredNumber, has_sorts
+from symbolic.vectors.combinations import shape
 
 _Z = sp.Dummy("z", real=True)
 _SECONDS = 0.3
@@ -116,10 +120,34 @@ def _curvature(function: sp.Expr, sign: str | None, facts: Facts) -> int:
     return next((s for s in (1, -1) if holds([Constraint(s * bend, NONNEGATIVE)], within)), 0)
 
 
+def class_bounds(family: Family) -> Iterator[Step]:
+    """The inequalities of a function's class, between a point that moves and one that does not."""
+    total = family.functional
+    moving = filter(total.moves, _values_in(sp.Tuple(*family.bodies)))
+    for here, there in product(moving, _values_in(family.claim)):
+        if here.args[:-1] != there.args[:-1] or total.moves(there):
+            continue
+        table = [sampled(here), sampled(there)]
+        points = [row.point for row in table]
+        if (
+            all(p.is_commutative for p in points)
+            or shape(points[0]) == shape(points[1]) is not None
+        ):
+            for fact in class_facts(here.traits, table, tight=False):
+                if has_mean(gap := fact.lhs - fact.rhs) and not gap.has(table[0].gradient):
+                    yield bound(total(gap), ">=", sp.S.Zero, f"by the class of {here.name}")
+
+
+def _values_in(part: sp.Basic) -> list[sp.Expr]:
+    nodes = dict.fromkeys(outermost(part, (DeclaredNumber, *FUNCTIONALS)))
+    values = (node for node in nodes if is_application(node) and not node.is_any(GRADIENT))
+    return [value for value in values if len(value.arguments) == 1]
+
+
 def chords(family: Family) -> Iterator[Step]:
     """For a function of one quantity that is assumed to lie between two ends."""
     total = family.functional
-    for point, low, high in _ranges(family):
+    for point, low, high in ranges_in(family):
         for body in family.bodies:
             function = outside_means(body, {point: _Z})
             if total.moves(function) or has_sorts(function) or function.is_polynomial(_Z):
@@ -140,7 +168,8 @@ def _is_affine(expression: sp.Expr) -> bool:
     return bool(expression.is_polynomial(_Z) and not expression.diff(_Z).has(_Z))
 
 
-def _ranges(family: Family) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+def ranges_in(family: Family) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+    """Each quantity that is assumed to lie between two fixed ends, with those ends."""
     ends: dict[sp.Expr, dict[int, sp.Expr]] = {}
     for condition in family.assumed:
         if Constraint.of(condition).signs in (POSITIVE, NONNEGATIVE):

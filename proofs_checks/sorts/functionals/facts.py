@@ -176,7 +176,7 @@ class Facts:
         present = [c for c in given if not is_side and (reach or c.has(*MEANS))]
         given += self.instances(sp.Tuple(goal, *given[len(given) - len(more) :], *present), reach)
         goal, given = self._aligned(goal, given)
-        totals += outermost(sp.Tuple(goal, *(() if is_side else given)), _TOTALS)
+        totals += outermost(sp.Tuple(goal, *(() if is_side else (*given, *self.values))), _TOTALS)
         given += (sign for node in dict.fromkeys(totals) for sign in self.signs(node))
         goal, given = self._aligned(goal, given)
         given += (c for v in variables(sp.Tuple(goal, *given)) for c in support(v))

@@ -37,7 +37,7 @@ class Family:
     bodies: list[sp.Expr]
     present: set[sp.Expr]
     indices: set[sp.Expr]
-
+    claim: sp.Basic
     facts: Facts
 
     @cached_property
@@ -70,12 +70,12 @@ class Family:
 
 def families_in(claim: sp.Basic, facts: Facts) -> list[Family]:
     """Bodies as written count beside those of the normal form: a variance is a mean of a square."""
-    present = set(outermost(facts.normal(claim), FUNCTIONALS))
+    goal, present = claim.args[0], set(outermost(facts.normal(claim), FUNCTIONALS))
     families: dict[tuple[sp.Expr, ...], Family] = {}
     for node in (*outermost(claim, FUNCTIONALS), *sp.ordered(present)):
         functional, body = Functional.apart(node)
         family = families.setdefault(
-            functional.ends, Family(functional, [], present, indices_in(claim.args[0]), facts)
+            functional.ends, Family(functional, [], present, indices_in(goal), goal, facts)
         )
         body = family.functional.own(functional, body)
         if body.is_commutative and has_mean(body) and body not in family.bodies:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from proofs_checks.sorts.functionals.convexity import chords, jensen
+from proofs_checks.sorts.functionals.convexity import chords, class_bounds, jensen
 from proofs_checks.sorts.functionals.events import tails
 from proofs_checks.sorts.functionals.facts import Facts
 from proofs_checks.sorts.functionals.moments import (
@@ -35,7 +35,7 @@ from symbolic.matrices.nodes import MatrixTrace, OperatorNorm, transpose
 from symbolic.meaning.chance import depends_on_chance
 
 _RULES = (
-    (products_of_assumptions, cauchy_schwarz, tails),
+    (products_of_assumptions, cauchy_schwarz, tails, class_bounds),
     (moment_determinants, hoelder, single_terms, jensen, chords),
 )
 

@@ -10,12 +10,13 @@ from proofs_checks.kernel.evidence import Evidence, Stuck
 from proofs_checks.methods.inquiry import Inquiry
 from proofs_checks.sorts.functionals import strategies
 from proofs_checks.sorts.functionals.events import by_chernoff
+from proofs_checks.sorts.functionals.explicit import by_explicit_terms
 from proofs_checks.sorts.functionals.facts import Facts, Strategy, Work
 from proofs_checks.sorts.functionals.simpler import Simpler
 from proofs_checks.sorts.lemmas import completed
 from proofs_checks.sorts.recursions.induction import by_induction
 from proofs_checks.sorts.recursions.invariants import invariants
-from proofs_checks.sorts.recursions.strengthening import bounded_quantities
+from proofs_checks.sorts.recursions.strengthening import tighter_gaps
 from symbolic.algebra.constraints import Constraint, brief
 from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
@@ -36,8 +37,7 @@ _NO_PROOF = "No proof was found. Try stating a step, such as the bound on one te
 def _by_a_tighter_claim(goal: sp.Basic, facts: Facts) -> Step | None:
     """Prove it with an assumed bound, as v in var(X) <= v, replaced by what it bounds."""
     claim, facts = Constraint.of(goal), facts.after("_by_a_tighter_claim")
-    for name, quantity in bounded_quantities(facts) if goal.has(*FUNCTIONALS) else ():
-        gap = claim.expr.xreplace({name: quantity})
+    for gap in tighter_gaps(claim, facts) if goal.has(*FUNCTIONALS) else ():
         if gap == claim.expr:
             continue
         stronger = Constraint(gap, claim.signs).relation
@@ -53,6 +53,7 @@ _STRATEGIES: tuple[Strategy, ...] = (
     by_chernoff,
     strategies.by_the_triangle_inequality,
     strategies.by_positivity,
+    by_explicit_terms,
     strategies.by_the_other_order,
     by_induction,
     strategies.term_by_term,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import sympy as sp
 
 from proofs_checks.sorts.functionals.facts import Facts
-from symbolic.algebra.constraints import ZERO, Constraint
-from symbolic.functionals.functional import RANGED, distributed, is_term, outermost
+from symbolic.algebra.constraints import NONNEGATIVE, POSITIVE, ZERO, Constraint
+from symbolic.functionals.functional import MEANS, RANGED, distributed, is_term, outermost
 from symbolic.functionals.instances import indices_in
 from symbolic.functionals.naming import has_functionals
 from symbolic.matrices.declared import Declared
@@ -32,6 +32,15 @@ def stronger_gaps(claim: Constraint, n: sp.Symbol, facts: Facts) -> list[sp.Expr
     gaps = [gap - potential for potential in potentials]
     ordered = [*gaps, gap] if shifts else [gap, *gaps]
     return list(dict.fromkeys([*_unfolded(gap, facts), *ordered]))
+
+
+def tighter_gaps(claim: Constraint, facts: Facts) -> Iterator[sp.Expr]:
+    """With one bound replaced by what it bounds; then with all such margins spent at once."""
+    yield from (claim.expr.xreplace({name: what}) for name, what in bounded_quantities(facts))
+    bounds = (Constraint.of(c) for c in facts.ground if c.is_Relational and c.has(*MEANS))
+    margins = [bound.expr for bound in bounds if bound.signs in (POSITIVE, NONNEGATIVE)]
+    if len(margins) > 1:
+        yield claim.expr - sp.Add(*margins)
 
 
 def bounded_quantities(facts: Facts, *indices: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:

@@ -40,6 +40,14 @@ def test_a_function_of_a_class_takes_one_argument(kind):
         decided("f(x, 1) == f(x, 2)", declare=[f"f: {kind}"])
 
 
+@pytest.mark.parametrize("step", ["a[t + k] <= a[t]", "a[k] <= a[t] for all t"])
+def test_a_delay_or_a_chosen_index_is_not_every_index(step):
+    setup = {"declare": ["a: sequence"], "assume": [step, "k >= 1"]}
+    assert (
+        decided("a[1] <= a[0]", seconds=1, searching=False, **setup).verdict is not Verdict.PROVED
+    )
+
+
 def test_a_mean_that_does_not_exist_is_not_cancelled():
     claim = "mean(exp(Z^2) + 1) == mean(exp(Z^2)) + 1"
     finding = decided(claim, seconds=3, searching=False, declare=["Z: normal(0, 1)"])
