@@ -307,8 +307,8 @@ def _over_range(frame: Frame, node: Call) -> Value:
     return constant
 
 
-def _limit(frame: Frame, node: Call) -> Value:
-    raise OutOfReach("a limit")
+def _abstain(frame: Frame, node: Call) -> Value:
+    raise OutOfReach(f"a {node.function}")
 
 
 def _of_declared(frame: Frame, node: Call) -> Any:
@@ -322,7 +322,7 @@ FORMS: dict[str, Callable[[Frame, Call], Value]] = {
     "cases": _cases,
     "at": _at,
     "diff": _diff,
-    "limit": _limit,
+    **dict.fromkeys(("limit", "real_root"), _abstain),
     **dict.fromkeys(EXTREMA, extremum),
     **dict.fromkeys(("sum", "product", "integrate"), _over_range),
     **dict.fromkeys(("mean", "var", "std", "cov", "prob", INDEX), _of_declared),

@@ -65,6 +65,10 @@ def _where_attained(node: Extremum, value: sp.Expr) -> sp.Expr:
     return rewrite_nodes(value, sp.Piecewise, attained)
 
 
+def _is_finiteness(needed: Obligation) -> bool:
+    return bool(needed.condition.has(Extremum) and needed.condition.has(sp.oo, -sp.oo))
+
+
 def ready_to_enclose(
     expression: sp.Expr, obligations: Sequence[Obligation], study: Study
 ) -> tuple[sp.Expr, tuple[Obligation, ...], Rules]:
@@ -82,15 +86,20 @@ def ready_to_enclose(
                 "Restrict the range of the extremum.",
             )
     if isinstance(expression, Extremum):  # on its own it may be infinite
-        needs = []
+        needs = [
+            new for old, new in zip(obligations, needs, strict=True) if not _is_finiteness(old)
+        ]
     expression = expression.xreplace(known)
     if expression.has(sp.nan):
         raise _NO_VALUE
-    cores = {node: core_of(node, premises) for node in outermost(expression)}
+    # An enclosure shows that an extremum is finite, and that its point is the only one.
+    needs = [o for o in needs if not _is_finiteness(o)]
+    parts = sp.Tuple(expression, *(o.condition for o in needs))
+    cores = {node: core_of(node, premises) for node in outermost(parts)}
 
     def enclose(node: Extremum, encloser: Encloser) -> arb:
         if (core := cores.get(node)) is None or encloser.bits > _MOST_BITS:
             raise Unsupported(f"no enclosure of this {node.word} was found to these digits")
         return core.enclose(encloser.bits)
 
-    return expression, tuple(o for o in needs if not o.condition.has(Extremum)), {Extremum: enclose}
+    return expression, tuple(needs), {Extremum: enclose}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.core.rewriting import rewrite_nodes
+from symbolic.matrices.declared import Expectation
 from symbolic.matrices.nodes import MatrixTrace, transpose
 
 
@@ -19,12 +20,15 @@ class Forms:
 
 def forms_of(expression: sp.Basic, w: sp.Expr) -> Forms:
     """Whatever is no such form keeps w."""
-    row = transpose(w)
+    row, free, means = transpose(w), expression.free_symbols, expression.atoms(Expectation)
     linear: dict[sp.Expr, sp.Symbol] = {}
     quadratic: dict[sp.Expr, sp.Symbol] = {}
 
     def in_symbols(trace: sp.Expr) -> sp.Expr:
         if not trace.has(w, row) or trace.args[1] != 1:
+            return trace
+        # Under a mean, or a sum that binds a name in it, a form is not one number.
+        if not trace.free_symbols <= free or any(mean.has(trace) for mean in means):
             return trace
         constant = g = matrix = sp.S.Zero
         for term in sp.Add.make_args(sp.expand(trace.args[0], power_exp=False, log=False)):

@@ -96,6 +96,7 @@ _ONE_ARGUMENT = (
 
 # The least and the greatest number of arguments (None: any number).
 FUNCTIONS: dict[str, tuple[int, int | None]] = {
+    "real_root": (2, 2),
     **dict.fromkeys(_ONE_ARGUMENT, (1, 1)),
     "min": (2, None),
     "max": (2, None),
@@ -197,6 +198,8 @@ def free_names(node: Node) -> set[str]:
             pending += [(body, bound | names(variable)), *((end, bound) for end in ends)]
         elif isinstance(part, Call) and part.function in (*EXTREMA, FOR_ALL):
             pending += [(child, bound | names(part.arguments[1])) for child in part.arguments]
+        elif isinstance(part, Call) and part.function == "real_root":
+            pending.append((part.arguments[1], bound))
         elif isinstance(part, Call) and part.function in FORMULAS.values():
             pending.append((part.arguments[0], bound.union(*map(names, part.arguments[1:]))))
         else:

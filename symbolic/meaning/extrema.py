@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.algebra.constraints import conjuncts
+from symbolic.core.divergence import may_diverge
 from symbolic.core.errors import InputError
+from symbolic.core.evident import BINDERS
+from symbolic.core.infinities import takes_infinity
+from symbolic.core.nodes import Abs
 from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
 from symbolic.extrema import nodes
@@ -67,6 +71,13 @@ def _bound_value(reader: "Reader", name: str, body: Node) -> Value:
         own = DeclaredMatrix.of(f"{name}.{next(_SERIAL)}", vector.shape, traits)
         return Value(own, vector.shape)
     require_movable(reader, name)
+    lets = scope.reached_from(names(body)) & scope.definitions.keys()
+    inside = [body, *(scope.definitions[let] for let in lets)]
+    if name in scope.counting - names_that_count(inside, scope.definitions):
+        raise InputError(
+            f"{name} counts elsewhere, so this extremum may be over whole or real numbers.",
+            f"Give its variable another name, or add --integer {name}.",
+        )
     is_whole = name in scope.integers or name in names_that_count([body], scope.definitions)
     return Value(sp.Dummy(name, **{"integer" if is_whole else "real": True}))
 
@@ -77,6 +88,26 @@ def _finite(node: nodes.Extremum, way: int) -> Obligation:
     return Obligation(condition=condition, reason=f"arithmetic with {node.word}(...) {cause}")
 
 
+def _may_diverge(value: sp.Expr) -> bool:
+    totals = value.atoms(*BINDERS)
+    return takes_infinity(value) or any(map(may_diverge, totals))
+
+
+def require_finite(reader: "Reader", value: sp.Expr, reason: str) -> None:
+    if _may_diverge(value):
+        reader.require(Obligation(condition=relation(Abs(value), "<", sp.oo), reason=reason))
+
+
+def require_merged(reader: "Reader", result: sp.Expr, operands: list[sp.Expr]) -> None:
+    """An extremum must be finite if sympy has merged two uses of it, as in 2*S - S."""
+    before = sp.Tuple(*operands)
+    for node in nodes.outermost(before) if before.has(nodes.Extremum) else ():
+        is_free = node.free_symbols <= before.free_symbols
+        if is_free and not node.is_point and before.count(node) > result.count(node):
+            for needed in (_finite(node, 1), _finite(node, -1)):
+                reader.require(replace(needed, reason=f"cancelling in {needed.reason}"))
+
+
 def allow_infinite(reader: "Reader", *sides: sp.Expr) -> None:
     """A side may be infinite if it adds extrema of one direction to numbers."""
     if not sp.Tuple(*sides).has(nodes.Extremum):
@@ -84,7 +115,7 @@ def allow_infinite(reader: "Reader", *sides: sp.Expr) -> None:
     uses = list(sp.preorder_traversal(sp.Tuple(*sides)))
     for side in sides:
         terms = [t.as_coeff_Mul() for t in sp.Add.make_args(side) if t.has(nodes.Extremum)]
-        if not all(
+        if _may_diverge(side.as_independent(nodes.Extremum, as_Add=True)[0]) or not all(
             isinstance(node, nodes.Extremum) and not node.is_point and uses.count(node) == 1
             for _, node in terms
         ):

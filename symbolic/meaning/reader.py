@@ -41,6 +41,7 @@ from symbolic.meaning.binders import read_binder
 from symbolic.meaning.chance import keeping_cancelled, probability
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
+from symbolic.meaning.roots import real_root
 from symbolic.meaning.scope import CONSTANTS, Scope
 from symbolic.meaning.values import (
     ANY,
@@ -75,6 +76,7 @@ _TAKING_TREES: dict[str, Callable[..., Value]] = {
     APPLY: sorts.applied,
     "grad": sorts.gradient,
     "prob": probability,
+    "real_root": real_root,
     **extrema.READINGS,
 }
 _QUOTED_LENGTH = 60
@@ -262,7 +264,9 @@ class Reader:
             parts = [operand.expression for operand in operands]
             if any(map(takes_infinity, parts)):
                 self.require(of_infinities(parts, is_sum=is_sum))
-            return Value(keeping_cancelled((sp.Add if is_sum else sp.Mul)(*parts), parts))
+            result = (sp.Add if is_sum else sp.Mul)(*parts)
+            extrema.require_merged(self, result, parts)
+            return Value(keeping_cancelled(result, parts))
         return reduce(add if is_sum else self.multiply, operands)
 
     def multiply(self, left: Value, right: Value) -> Value:
@@ -356,11 +360,13 @@ class Reader:
         for index in map(self.scalar, arguments.values()) if is_term else ():
             whole = definedness.is_whole(index)
             self.require(Obligation(condition=whole, reason="a fractional index"))
-        inner = self.binding({name: self.value(given) for name, given in arguments.items()})
+        given = {name: self.value(argument) for name, argument in arguments.items()}
+        inner = self.binding(given)
         value = inner.value(body)
         for obligation in inner.obligations:
             self.require(obligation)
-        return value
+        unused = (argument.expression for argument in given.values())
+        return value if value.shape else Value(keeping_cancelled(value.expression, unused))
 
     def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
         branches, earlier = [], sp.S.true

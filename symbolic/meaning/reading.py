@@ -147,11 +147,13 @@ class Context:
         reading = read_together(read, notation, stated, listed, _shapes_of(model))
         trees, sizes = reading.trees, sizes_that_count(reading.declarations.values())
         sizes -= {str(symbol) for symbol in (model.symbols if model else ())}
+        counting = sizes | names_that_count(trees.roots, trees.definitions)
         scope = Scope(
             model=model,
             definitions=trees.definitions,
             declarations=reading.declarations,
-            integers=reading.integers | sizes | names_that_count(trees.roots, trees.definitions),
+            integers=reading.integers | counting,
+            counting=frozenset(counting - reading.integers),
             positives=frozenset(_assumed_positive(trees.assumed) if model else ()),
             has_identity="I" in reading.notation.matrices - reading.notation.abbreviations,
         )

@@ -44,6 +44,7 @@ class Scope:
     definitions: Mapping[str, Node] = field(default_factory=dict)
     declarations: Mapping[str, Declaration] = field(default_factory=dict)
     integers: frozenset[str] = frozenset()
+    counting: frozenset[str] = frozenset()  # the integers that only their use makes whole
     positives: frozenset[str] = frozenset()
     has_identity: bool = False  # whether I is the identity matrix
     keeps_parameters: bool = True  # whether one that a let fixes keeps its symbol
@@ -170,7 +171,7 @@ class Scope:
 
 def _free_names(node: Node) -> set[str]:
     def hide_bound(part: Node) -> Node:
-        if isinstance(part, Call) and part.function in (*EXTREMA, *FORMULAS.values()):
+        if isinstance(part, Call) and part.function in (*EXTREMA, *FORMULAS.values(), "real_root"):
             return Call("bound", tuple(map(Name, free_names(part))))
         if not (isinstance(part, Call) and part.function in _BOUND_HERE):
             return part

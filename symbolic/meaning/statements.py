@@ -37,7 +37,7 @@ from symbolic.language.tree import (
     whole,
 )
 from symbolic.meaning.binders import approaching, require_movable
-from symbolic.meaning.extrema import allow_infinite
+from symbolic.meaning.extrema import allow_infinite, require_finite
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.values import as_numbers
 from symbolic.modelling.model import is_random
@@ -174,6 +174,8 @@ def _with_one_constant(reader: Reader, chain: Chain) -> Statement:
             f"{name}(...) needs a variable that moves.",
             f"Write f == {name}(g) as n -> oo, or put the factor that you mean into O(...).",
         )
+    for side in (left, right):
+        require_finite(reader, side, "a hidden constant beside an infinite value")
     above = 1 if kind == "Omega" else HasConstant(left, right)
     below = 1 if kind == "O" else HasConstant(right, left)
     return Comparison(above * below, sp.S.One, "==")

@@ -59,7 +59,8 @@ def _reduced(problem: Problem, premises: Premises) -> tuple[Problem, Step]:
     near = [close_to(statement.variable, statement.point)] if isinstance(statement, Rate) else []
     values.of(sp.Tuple(statement.left, statement.right), premises.where(*near))
     for needed in problem.obligations:
-        values.of(sp.Tuple(needed.condition), premises.where(*needed.given))
+        near = [close_to(*approach) for approach in needed.near]
+        values.of(sp.Tuple(needed.condition), premises.where(*needed.given, *near))
     step = Step(Rule.SPLIT, None, "", tuple(values.steps))
     return problem.map(lambda part: part.xreplace(values.known)), step
 

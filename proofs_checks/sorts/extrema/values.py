@@ -26,12 +26,16 @@ _ATOMS = (DeclaredNumber, SortNode, MatrixTrace, OperatorNorm, sp.Sum, sp.Produc
 
 
 class Values:
-    """`known` holds the value of each extremum that was met, or itself with inner ones gone."""
+    """`known` holds the value of each extremum that was met, or itself with inner ones gone.
+
+    A value rests only on what holds in every place where its extremum was met.
+    """
 
     def __init__(self, leads: Sequence[sp.Expr] = ()) -> None:
         self.known: dict[sp.Basic, sp.Basic] = {}
         self.steps: list[Step] = []
         self._leads = leads
+        self._rests_on: dict[sp.Basic, tuple[sp.Basic, ...]] = {}
 
     def of(self, part: sp.Basic, premises: Premises) -> sp.Basic:
         if not part.has(Extremum):
@@ -42,7 +46,10 @@ class Values:
             elif isinstance(part, sp.Limit):
                 premises = premises.where(close_to(*part.args[1:3]))
             return part.func(*(self.of(argument, premises) for argument in part.args))
-        if part not in self.known:
+        earlier = self._rests_on.get(part, premises.assumed)
+        shared = tuple(fact for fact in earlier if fact in premises.assumed)
+        if part not in self.known or shared != earlier:
+            premises, self._rests_on[part] = replace(premises, assumed=shared), shared
             guard = self.of(part.guard, premises)
             node = part.func(self.of(part.body, premises.where(guard)), part.variable, guard)
             found = None if sp.Tuple(*node.args).has(Extremum) else self._value(node, premises)

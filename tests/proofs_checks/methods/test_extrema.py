@@ -92,7 +92,14 @@ def test_digits_without_a_closed_form():
     assert found.routes[cut] == ("mpmath", "arb")
 
 
-@pytest.mark.parametrize("text", ["argmin(cos(x) + x^2/10, x)", "sup(log(x)*cos(x), x, x < 2)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "argmin(cos(x) + x^2/10, x)",
+        "sup(log(x)*cos(x), x, x < 2)",
+        "sqrt(sup(cos(x) + x*exp(x)/11 - 5, x, -1 <= x <= 1))^2",
+    ],
+)
 def test_no_digits_where_there_is_no_value(text):
     with pytest.raises(InputError):
         evaluate(text, digits=5)
@@ -101,3 +108,35 @@ def test_no_digits_where_there_is_no_value(text):
 def test_a_refuted_claim_is_told_its_best_constant():
     hints = check("x*exp(-x) <= 1/3", assume="x > 0").hints
     assert "It holds with exp(-1) in place of 1/3 (proved): the best constant." in hints
+
+
+@pytest.mark.parametrize(
+    ("claim", "setup"),
+    [
+        (
+            "sup(sum((-1)^i*dot(u, w), i, 1, n), w, norm(w) <= 1) == n*norm(u)",
+            {"declare": "u, w: vector", "assume": "n >= 1"},
+        ),
+        (
+            "sup(mean(dot(X, w)), w, norm(w) <= 1) == mean(norm(X))",
+            {"declare": ["X: random, vector", "w: vector"], "assume": "norm(X) <= 1"},
+        ),
+        ("f(sup(n*x, x, 0 <= x <= 1)) == n", {"let": {"f(a)": "max(a, a + sum(a - n, k, 1, n))"}}),
+        ("2*S - S == oo", {"let": {"S": "sup(x, x)"}}),
+        ("sup(x, x) - sum(1/k, k, 1, oo) >= 0", {}),
+        ("S == O(S)", {"let": {"S": "sum(1/k, k, 1, oo)"}}),
+    ],
+)
+def test_no_proof_moves_a_bound_name_or_cancels_an_infinity(claim, setup):
+    assert decided(claim, seconds=1, searching=False, **setup).verdict == "undecided"
+
+
+def test_a_name_that_counts_elsewhere_has_two_readings():
+    with pytest.raises(InputError, match="whole or real"):
+        decided("sum(1, k, 1, n) + sup(n*(1 - n), n) == n + 1/4")
+
+
+def test_an_algebraic_witness_reads_back():
+    root = {"t": decided("x < 1", assume="x^5 == x + 1").witness["x"]}
+    verdicts = [decided(f"t^5 {sign} t + 1", let=root).verdict for sign in ("==", ">")]
+    assert verdicts == ["proved", "refuted"]
