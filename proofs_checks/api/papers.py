@@ -33,11 +33,11 @@ def check_paper(
     """
     run = Run.of(seed=seed, effort=effort, timeout=timeout, jobs=jobs)
     checking = Checking(Path(path))
-    outputs = [None if output is None else Path(output) for output in (report, to_claims)]
-    require_outputs(*outputs, inputs=checking.inputs)
+    page, claims = [None if output is None else Path(output) for output in (report, to_claims)]
+    require_outputs(page, claims, checking.inputs)
     checking.judge(run, cache=cache, progress=progress)
     paper = checking.result()
-    write_outputs(paper, *outputs)
+    write_outputs(paper, page, claims)
     return paper
 
 

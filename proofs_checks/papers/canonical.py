@@ -88,7 +88,7 @@ def key(node: Node, depth: int = 0) -> str:
 
 
 def _monomial(term: Node, depth: int) -> tuple[Fraction, str]:
-    coefficient, above, below = Fraction(1), [], []
+    coefficient, above, below = Fraction(1), list[str](), list[str]()
     for power, factor in factors(term):
         if isinstance(factor, Number) and (factor.value or power > 0):
             coefficient *= factor.value**power

@@ -150,7 +150,7 @@ class _Distrust:
         return any(fact in self for fact in facts)
 
     def __contains__(self, fact: object) -> bool:
-        if not isinstance(fact, Fact) or fact.is_trait:
+        if not isinstance(fact, Fact):
             return False
         return fact.chain in self._chains if fact.step is None else fact.step in self._steps
 

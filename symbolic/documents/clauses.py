@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from symbolic.documents.tidying import BLOCK, RELATIONS, tidied
 from symbolic.language.latex.tokens import Token, Tokens, spelling
+from symbolic.language.limits import MAX_LATEX_DEPTH
 
 _OPENING = re.compile(r"[{(\[]|\\\{|\\l(angle|floor|ceil)|\\begin\{.*")
 _CLOSING = re.compile(r"[})\]]|\\\}|\\r(angle|floor|ceil)|\\end\{.*")
@@ -81,7 +82,7 @@ def _units(tokens: Tokens) -> Iterator[Tokens]:
     for index, token in enumerate(tokens):
         text = token.text
         if text == r"\left" or (_OPENING.fullmatch(text) and not _is_sized(tokens, index)):
-            opened.append(index)
+            opened = [*opened[-MAX_LATEX_DEPTH:], index]
         elif text == r"\right" or (_CLOSING.fullmatch(text) and not _is_sized(tokens, index)):
             partner = {"}": "{", r"\right": r"\left"}.get(text)
             kinds = [t if (t := tokens[i].text) in ("{", r"\left") else None for i in opened]
@@ -136,7 +137,7 @@ def _parts(row: list[Tokens]) -> Iterator[str | list[Tokens]]:
     """The row's words, and the runs of mathematics between them."""
     run: list[Tokens] = []
     for index, unit in enumerate(row):
-        text, later = unit[0].text, [u[0].text for u in row[index + 1 :]]
+        text, later = unit[0].text, (u[0].text for u in row[index + 1 : index + 20])
         following = next((t for t in later if t not in ("&", r"\quad")), "")
         said = _said(unit, is_apart=bool(index) and row[index - 1][0].text in ("&", r"\quad"))
         is_name = text == r"\text" and not run and following in RELATIONS and said and len(said) < 5

@@ -114,7 +114,7 @@ def _carries_on(role: Role, statement: Statement) -> bool:
     opens_display = not statement.inline and statement.clause.words == () and words != ("and",)
     if role in (Role.CASE, Role.RANGED) and (opens_display or words == (",",)):
         return statement.inline and _is_qualifier(statement)
-    if role is Role.INTRODUCED and words[-1:] == (",",) and opens_display:
+    if words[-1:] in ((",",), (":",)) and opens_display:
         return False
     return len(words) <= 9 and ("," not in words or "and" in words or set(words) <= _JOINS)
 

@@ -13,7 +13,18 @@ from symbolic.language.latex.symbols import Glyph, take_glyph
 from symbolic.language.latex.tokens import Tokens, spelling, split
 from symbolic.language.notation import GREEK
 from symbolic.language.source import ALIASES, is_function
-from symbolic.language.tree import APPLY, INDEX, Name, Node, Number, call, walk, whole
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Name,
+    Node,
+    Number,
+    call,
+    children,
+    is_sum,
+    walk,
+    whole,
+)
 
 if TYPE_CHECKING:
     from symbolic.documents.terms import PaperCursor
@@ -73,6 +84,8 @@ def is_transposed(reader: "PaperCursor", base: Node, superscript: Tokens) -> boo
         return False
     if any(token.text.startswith(("\\", "{")) for token in superscript):
         return True
+    if is_sum(base) and any(isinstance(part, Number) for part in children(base)):
+        return False
     habits = reader.formula.habits
     if not (habits.whole or habits).bare["T False"]:
         return not isinstance(base, Number)
@@ -112,7 +125,7 @@ def term(reader: "PaperCursor") -> Node | None:
         return reader.scripted(reader.raised(call(APPLY, node, *arguments), power))
     if is_word and reader.tokens[start].text == r"\operatorname" and reader.at_factor():
         raise InputError(f"It is unclear what {glyph.name} acts on.")
-    if node == Name("i") and "i" not in reader.formula.bound:
+    if node == Name("i") and "i" not in reader.formula.variables:
         reader.formula.doubts.append("i may be the imaginary unit.")
     return reader.raised(node, power)
 
@@ -155,7 +168,7 @@ def _is_euler(reader: "PaperCursor", glyph: Glyph) -> bool:
     if reader.at("^"):
         exponent = plain((reader.peek(1),))
         return reader.peek(2).text != "_" and exponent not in (r"\top", "T", *MARKS)
-    return "e" not in reader.formula.habits.members and "e" not in reader.formula.bound
+    return "e" not in reader.formula.habits.members and "e" not in reader.formula.variables
 
 
 def named(reader: "PaperCursor", glyph: Glyph) -> tuple[Node, Tokens | None]:

@@ -95,9 +95,9 @@ def _variables(reader: "PaperCursor", subscript: Tokens) -> list[str]:
 def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
     """It runs on past + and - for as long as the next term needs a variable."""
     formula = reader.formula
-    outer = set(formula.bound)
-    formula.bound += variables
-    terms, signs = [reader.term()], []
+    outer = set(formula.variables)
+    formula.variables += variables
+    terms, signs = [reader.term()], list[str]()
     while reader.at(*SIGNS):
         start, tokens, doubts = reader.index, reader.tokens, len(formula.doubts)
         sign = reader.take().text
@@ -109,7 +109,7 @@ def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
         reader.index, reader.tokens = start, tokens
         del formula.doubts[doubts:]
         break
-    del formula.bound[len(formula.bound) - len(variables) :]
+    del formula.variables[len(formula.variables) - len(variables) :]
     return infix(terms, signs)
 
 

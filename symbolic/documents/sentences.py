@@ -139,6 +139,8 @@ def _gathered(pieces: list[Piece]) -> Iterator[Sentence | Piece]:
             has_stop = last[-1:] == ["."] and last[-2:-1] != [r"\right"]
             is_word = following is not None and following.kind is Kind.WORD
             ends = not goes_on and (has_stop or (piece.kind is Kind.DISPLAY and is_word))
+        elif piece.kind is Kind.DIRECTIVE and sentence.statements:
+            ends = True  # it says nothing of the formulas before it
         elif piece.kind in (Kind.LABEL, Kind.DIRECTIVE):
             yield piece
         else:
@@ -153,5 +155,5 @@ def _gathered(pieces: list[Piece]) -> Iterator[Sentence | Piece]:
                 yield sentence
             is_new = piece.kind is Kind.HEADING and HEADINGS[piece.text] <= 1
             sentence = Sentence(Habits(whole) if is_new else sentence.habits)
-            if piece.kind.value >= Kind.PARAGRAPH.value:
+            if ends and piece.kind.value >= Kind.DIRECTIVE.value:
                 yield piece

@@ -32,7 +32,7 @@ class Reading(Formula):
     habits: Habits = field(default_factory=Habits)
     doubts: list[str] = field(default_factory=list)
     bold: set[str] = field(default_factory=set)
-    bound: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
 
 
 def read_side(tokens: Tokens, habits: Habits) -> tuple[Node, Reading]:
@@ -64,12 +64,12 @@ class PaperCursor(ValueCursor):
         return self.whole_term(tokens)
 
     def term(self, reach: Reach = Reach.TERM) -> Node:
-        start, level, bound = self.index, self.formula.depth, len(self.formula.bound)
+        start, level, bound = self.index, self.formula.depth, len(self.formula.variables)
         try:
             return super().term(reach)
         except InputError as error:
             self.formula.depth, self.index = level, start
-            del self.formula.bound[bound:]
+            del self.formula.variables[bound:]
             is_negated = self.accept(*SIGNS) == "-"
             start = self.index
             while not self.at("") and not (self.at(*SIGNS) and self._ends_an_operand()):

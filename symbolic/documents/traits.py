@@ -95,7 +95,8 @@ def _member(subject: Node, tokens: Tokens, habits: Habits) -> Iterator[Node]:
 def _between(subject: Node, brackets: str, ends: list[Node | None], text: str) -> Iterator[Node]:
     known = [end for end in ends if end is not None]
     if text in (r"\{\pm1\}", r"\{-1,+1\}"):
-        ends = known = [Negate(whole(1)), whole(1)]
+        known = [Negate(whole(1)), whole(1)]
+        ends = [*known]
     if (brackets == "[]" and len(ends) == 1) or (brackets == r"\{\}" and r"\dots" in text):
         if known and ends[-1] is not None and is_term(subject):
             yield trait(subject, "integer")

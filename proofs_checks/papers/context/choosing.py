@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping
 
 from proofs_checks.papers.context.facts import Fact
-from proofs_checks.papers.context.gathering import Citable
 from proofs_checks.papers.context.links import Link
+from proofs_checks.papers.context.outline import Citable
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.cues import Role
 from symbolic.documents.nodes import free
@@ -87,7 +87,7 @@ def _bearing(
 
     define()
     others = [f for f in facts if not (f.given.defines or f.is_trait)]
-    relations = []
+    relations: list[Fact] = []
     for position, fact in enumerate(f for f in others if len(f.names) > 1 or is_whole):
         most_new = 3 if position < 4 or fact in cited else 1
         is_near = fact.names & names and len(fact.names - names) <= most_new

@@ -1,7 +1,7 @@
 """The steps of one statement, and what each of them is: a definition, a hypothesis or a claim."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from proofs_checks.papers.canonical import key, summands
@@ -12,9 +12,10 @@ from symbolic.documents.cues import Role
 from symbolic.documents.letters import RATE
 from symbolic.documents.nodes import free, head, is_term, kind_of, operands, shown
 from symbolic.documents.sentences import Sentence, Side, Statement
-from symbolic.documents.tidying import COMPARISONS, DEFINED_BY, DEFINES, LOOSE
+from symbolic.documents.tidying import COMPARISONS, DEFINED_BY, DEFINES, LOOSE, ORDERS_OF_MATRICES
+from symbolic.documents.traits import trait
 from symbolic.language.latex.tokens import Token
-from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, Number, children, walk
+from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, Number, children, walk, whole
 
 _INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
 
@@ -73,7 +74,7 @@ def pairs(statement: Statement) -> Iterator[tuple[Side, Token, Side]]:
             yield left, sign, right
 
 
-def settle_by_form(link: Link, statement: Statement) -> None:
+def _settle_by_form(link: Link, statement: Statement) -> None:
     """Give a status to a step that no claim can state."""
     sign = link.sign.text
     for place, side in (("left", link.left), ("right", link.right)):
@@ -89,7 +90,62 @@ def settle_by_form(link: Link, statement: Statement) -> None:
         link.settle(Status.OPEN, "It hides a constant, and what that may depend on is not known.")
 
 
-def definition(link: Link, *, is_first: bool, is_new: bool) -> Given | None:
+def givens_of(
+    link: Link, statement: Statement, seen: Container[str] | None, quantified: dict[str, bool]
+) -> list[Given]:
+    """Give the step the status that needs no judging, and say what it makes known.
+
+    An equation for a name that is not among the `seen` defines it.
+    """
+    is_first = link.left is statement.sides[0]
+    if "ignore" in link.settings:
+        link.settle(Status.OPEN, "A comment asks that it be ignored.")
+    _settle_by_form(link, statement)
+    tree = link.tree
+    if tree is None or link.status is not None:
+        return []
+    is_new = seen is not None and head(tree.operands[0]) not in seen
+    if defined := _definition(link, is_first=is_first, is_new=is_new):
+        link.settle(Status.DEFINITION, f"It defines {head(children(defined.tree)[0])}.")
+        link.role = link.role if link.role.is_given else Role.INTRODUCED
+        return [defined]
+    computes = not is_first and (link.role is Role.INTRODUCED or not statement.inline)
+    if link.role.is_given and computes and statement.clause.relations[0].text in ("=", DEFINES):
+        link.role = Role.ASSERTED
+    elif link.role.is_given or link.sign.text in (DEFINES, DEFINED_BY):
+        link.settle(Status.DEFINITION, "It is a hypothesis.")
+    subjects = [tree.operands[0], *(o.tree for o in statement.others if o.tree and is_first)]
+    trees = [Chain((subject, tree.operands[1]), tree.operators) for subject in subjects]
+    if link.sign.text in ORDERS_OF_MATRICES:
+        return [Given(found) for each in trees for found in _of_order(each)]
+    return [Given(each, generic_names(each, quantified)) for each in trees]
+
+
+def _of_order(tree: Chain) -> list[Node]:
+    """A matrix that is above 0 is psd."""
+    (sign,) = tree.operators
+    low, high = tree.operands[:: 1 if sign[0] == "<" else -1]
+    if low == whole(0) and head(high):
+        return [trait(high, "psd" if "=" in sign else "pd")]
+    return [
+        *(trait(side, "symmetric") for side in tree.operands if head(side) not in ("", "I")),
+        tree,
+    ]
+
+
+def ends(links: list[Link]) -> list[Node]:
+    """What a whole chain says of its first side and its last."""
+    signs = {COMPARISONS.get(link.sign.text, "!=") for link in links} - {"=="}
+    trees = [link.tree for link in links if link.tree and link.status is not Status.OPEN]
+    if len(links) < 2 or len(trees) < len(links) or links[-1].sign.text in ORDERS_OF_MATRICES:
+        return []
+    if len({sign[0] for sign in signs}) > 1 or "!=" in signs or links[-1].role.is_given:
+        return []
+    sides = trees[0].operands[0], trees[-1].operands[1]
+    return [Chain(sides, (min(signs, key=len, default="=="),))]
+
+
+def _definition(link: Link, *, is_first: bool, is_new: bool) -> Given | None:
     """The step as the definition of a term, if it is marked, introduced or the term `is_new`."""
     tree, sign = link.tree, link.sign.text
     if tree is None or tree.operators != ("==",):

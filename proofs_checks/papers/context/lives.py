@@ -15,6 +15,10 @@ _PASSING = frozenset(
 _SHAPES = ("vector", "matrix", "scalar")
 
 
+def is_shape(fact: Fact) -> bool:
+    return fact.is_trait and kind_of(children(fact.given.tree)[1]) in _SHAPES
+
+
 def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) -> Life:
     role, words = fact.role, set(sentence.words)
     is_value = fact.given.defines and not free(children(fact.given.tree)[1])
@@ -23,10 +27,9 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
         is_named = fact.given.defines and not is_value and role is not Role.CASE
         return Life.CHAPTER if is_standing or is_named else Life.ENVIRONMENT
     if frame.role == "theorem":
-        # "If A, then B. If C, then D": the second case replaces the first.
         return Life.ENVIRONMENT
     is_range = role is Role.RANGED and statement.inline and len(fact.names) == 1 and not is_value
-    is_standing = is_range and (frame.role or frame.is_setup or words & {"define", "let"})
+    is_standing = is_range and bool(frame.role or frame.is_setup or words & {"define", "let"})
     if role in (Role.CASE, Role.RANGED) and not (fact.is_trait or is_standing):
         is_opening = (frame.role == "proof" or is_range) and statement.inline and not is_value
         return Life.PARAGRAPH if is_opening else Life.SENTENCE
@@ -53,7 +56,7 @@ def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], boo
     """Facts of the same sentence are `spared`, unless they define the same term."""
     term = children(new.given.tree)[0]
     is_fresh = new.role in (Role.INTRODUCED, Role.RANGED) and len(new.names) == 1
-    is_reshaped = new.is_trait and kind_of(children(new.given.tree)[1]) in _SHAPES
+    is_reshaped = is_shape(new)
     redefined = False
 
     def replaces(old: Fact) -> bool:
@@ -65,14 +68,15 @@ def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], boo
         if new.given.defines and old.given.defines and _is_same(old, new, term):
             redefined = True
             return True
+        if old.is_comment and not (new.is_comment and old.sides == new.sides):
+            return False
         if old in spared and (old.after == new.after or not old.is_range_of(new)):
             return False
         if old.sides == new.sides or (old.role is new.role is Role.CASE) or old.is_range_of(new):
             return True
         if old.is_trait:
-            is_shape = kind_of(children(old.given.tree)[1]) in _SHAPES
             is_sized = bool(children(children(new.given.tree)[-1])) or new.role.is_given
-            return is_reshaped and is_shape and is_sized and old.subject == new.subject
+            return is_reshaped and is_shape(old) and is_sized and old.subject == new.subject
         if redefined and new.subject in old.names:  # it was derived for the old meaning
             return not old.role.is_given or len(old.names) == 1
         is_anew = is_fresh or (is_reshaped and new.role in (Role.INTRODUCED, Role.RANGED))

@@ -1,25 +1,19 @@
 """The declarations of a claim: shapes that fit, the paper's traits, and what is random."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
-from proofs_checks.papers.canonical import factors, key, summands
-from proofs_checks.papers.context.hints import symbol_of
-from proofs_checks.papers.judging.atoms import Atoms, suggested
+from proofs_checks.papers.canonical import factors, summands
+from proofs_checks.papers.judging.atoms import Atoms
+from proofs_checks.papers.judging.fitting import Fitting, Trait
 from proofs_checks.papers.judging.shapes import (
-    MATRIX,
-    NUMBER,
-    VECTOR,
-    Guess,
     is_leaf,
-    plainly_numbers,
 )
 from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
 from proofs_checks.papers.judging.stating import Assumption, Stated, having_values
 from proofs_checks.papers.judging.termwise import is_constant
 from proofs_checks.papers.tasks import Task
-from symbolic.documents.nodes import free, head, is_term, kind_of, shown
+from symbolic.documents.nodes import free, head, kind_of
 from symbolic.language.declarations import FUNCTION_CLASSES, KINDS_OF_MATRIX, LAWS
 from symbolic.language.tree import (
     APPLY,
@@ -37,33 +31,15 @@ from symbolic.language.tree import (
 from symbolic.printing.text import to_text
 
 CLASSES = tuple(name for name in FUNCTION_CLASSES if name != "function")
-_SHAPES = {"scalar": NUMBER, "integer": NUMBER, "vector": VECTOR, "matrix": MATRIX}
-_SHAPES |= dict.fromkeys(KINDS_OF_MATRIX, MATRIX)
-_IDENTITY = re.compile(r"(I|Id|id|I_bf)")
-Trait = tuple[int, Node, Node]  # the position of the given, the term and its trait
 
 
 class Declaring:
     def __init__(
         self, task: Task, atoms: Atoms, traits: Sequence[Trait], random: frozenset[str]
     ) -> None:
-        self._task, self._atoms, self._traits, self._random = task, atoms, traits, random
-        self._hints = dict(task.hints)
-        for _, subject, trait in reversed(traits):
-            if kind_of(trait) in _SHAPES:
-                self._hints[symbol_of(subject)] = _SHAPES[kind_of(trait)]
+        self._task, self._atoms, self._random = task, atoms, random
+        self._fitting = Fitting(task, atoms, traits)
         self._used: set[int] = set()
-
-    def _own(self, name: str) -> Iterator[tuple[int, Node]]:
-        """The traits of a name of the claim."""
-        term = self._atoms.atoms[name].term
-        for position, subject, trait in self._traits if is_term(term) else ():
-            is_family = kind_of(subject) == INDEX and symbol_of(subject) == symbol_of(term)
-            is_general = is_family and (
-                free(subject) != {head(subject)} or kind_of(trait) in _SHAPES
-            )
-            if is_general or key(subject) == key(term):
-                yield position, trait
 
     def stated(
         self,
@@ -75,15 +51,7 @@ class Declaring:
         written: Node,
     ) -> Stated:
         """A fact whose shapes do not fit with the step's is left out. Raises `Misfit`."""
-        try:
-            sizes, trees = self._fitted([step, *(fact for _, fact in facts)])
-        except Misfit:
-            sizes, trees = self._fitted([step])
-            candidates, facts = facts, []
-            for candidate in candidates:
-                with suppress(Misfit):
-                    sizes, trees = self._fitted([step, *(f for _, f in (*facts, candidate))])
-                    facts.append(candidate)
+        sizes, trees, facts = self._fitting.with_facts(step, facts)
         tree = trees[0]
         assert isinstance(tree, Chain)
         assumed = [(position, fact) for (position, _), fact in zip(facts, trees[1:], strict=True)]
@@ -103,73 +71,6 @@ class Declaring:
             fit=lambda variant: sizes.fitted(variant)[0],
         )
 
-    def _fitted(self, trees: list[Node]) -> tuple[Sizes, list[Node]]:
-        """The first guess at the shapes that fits. A matrix is never guessed to be a number."""
-        atoms = self._atoms.atoms
-        names = set().union(*map(free, trees)) & atoms.keys()
-        applied = (p for tree in trees for p in walk(tree) if kind_of(p) in (APPLY, "grad"))
-        functions = {head(children(part)[0]) for part in applied}
-        hinted = {
-            n: shape for n in names - functions if (shape := suggested(atoms[n].term, self._hints))
-        }
-        is_order = self._task.orders_matrices
-        numbers = dict.fromkeys(
-            plainly_numbers(trees[:1] if is_order else trees, orders_matrices=is_order), NUMBER
-        )
-        matrices = {name: shape for name, shape in hinted.items() if shape is MATRIX}
-        identities = {name for name in names if _IDENTITY.fullmatch(head(atoms[name].term))}
-        stated = {
-            name: tuple(map(shown, children(trait)))
-            for name in names
-            for _, trait in reversed(list(self._own(name)))
-            if kind_of(trait) in ("vector", "matrix") and children(trait)
-        }
-        is_equation = isinstance(trees[0], Chain) and trees[0].operators == ("==",)
-        guesses = [
-            (hinted, MATRIX),
-            (hinted, NUMBER),
-            (matrices, MATRIX),
-            (matrices, NUMBER),
-            ({}, VECTOR),
-        ]
-        clash = Misfit("The shapes of its terms were not made out.")
-        for number, (known, capital) in enumerate(guesses):
-            guess = Guess({**known, **numbers}, self._is_capital, capital)
-            if is_order:
-                guess.expect(trees[0], MATRIX)
-            shapes = guess.settle(trees)
-            if is_equation and any(
-                shapes.get(n, NUMBER) is NUMBER for n in matrices.keys() - numbers
-            ):
-                continue
-            for own in (stated, {}) if stated else ({},):
-                sizes = Sizes(shapes, own, identities)
-                try:
-                    fitted = [sizes.fitted(tree) for tree in trees]
-                    self._require_square(names, sizes)
-                except Misfit as misfit:
-                    is_own = misfit.is_stated and not number and len(trees) == 1
-                    if is_own and all(n in stated for n in names - identities if sizes.of_name(n)):
-                        raise
-                    continue
-                if is_equation or is_order or not fitted[0][1]:
-                    return sizes, [tree for tree, _ in fitted]
-        raise clash
-
-    def _is_capital(self, name: str) -> bool:
-        atom = self._atoms.atoms.get(name)
-        return atom is not None and head(atom.term)[:1].isupper()
-
-    def _require_square(self, names: set[str], sizes: Sizes) -> None:
-        for name in names:
-            size = sizes.of_name(name)
-            if (
-                size
-                and ONE not in size
-                and any(kind_of(t) in KINDS_OF_MATRIX for _, t in self._own(name))
-            ):
-                sizes.equate(*size)
-
     def _integers(self, names: list[str], written: Node, sizes: Sizes) -> tuple[str, ...]:
         """Those said to be whole, those that count, and an exponent of -1."""
         counting: set[str] = set()
@@ -185,7 +86,9 @@ class Declaring:
         found = []
         for name in (name for name in names if not sizes.of_name(name)):
             stated = [
-                position for position, trait in self._own(name) if kind_of(trait) == "integer"
+                position
+                for position, trait in self._fitting.traits_of(name)
+                if kind_of(trait) == "integer"
             ]
             self._used.update(stated[:1])
             found += (
@@ -232,7 +135,7 @@ class Declaring:
                 allowed = tuple(LAWS)
             stated = {
                 kind_of(t): (i, t)
-                for i, t in reversed(list(self._own(name)))
+                for i, t in reversed(list(self._fitting.traits_of(name)))
                 if kind_of(t) in allowed
             }
             for position, trait in stated.values():

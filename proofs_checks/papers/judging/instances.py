@@ -1,6 +1,6 @@
 """Definitions written out in a step, and general facts taken at the terms that occur in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from proofs_checks.papers.canonical import key, shifted, summands, total
@@ -89,7 +89,9 @@ class Unfolding:
         parts, bound = children(node), bound | bound_by(node)
         if kind_of(node) == INDEX:
             return node
-        fixed = {0} if kind_of(node) in (APPLY, "grad") else {1} if kind_of(node) == "diff" else ()
+        fixed: Container[int] = (
+            {0} if kind_of(node) in (APPLY, "grad") else {1} if kind_of(node) == "diff" else ()
+        )
         fixed = range(1, len(parts)) if is_labelled(node) else fixed
         bound |= free(parts[1]) if kind_of(node) == "diff" else set()
         return with_children(

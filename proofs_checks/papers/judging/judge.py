@@ -42,8 +42,8 @@ class _Judging:
             try:
                 stated = route.stated(self._task.tree)
             except Misfit as misfit:
-                if misfit.is_stated and (found := misfit_outcome(route, misfit)):
-                    return found
+                if misfit.is_stated and (clash := misfit_outcome(route, misfit)):
+                    return clash
                 self._detail = "The shapes of its terms were not made out."
                 continue
             if stated is None or any(stated.table == old.table for _, old, _ in self._attempts):
@@ -146,8 +146,8 @@ class _Judging:
             if is_rounded(task.tree, failure):
                 return Outcome(status=Status.OPEN, detail="It holds only to the digits shown.")
             if not any(map(stated.is_opaque, stated.names)) and _is_calculation(task):
-                alarm = self._suspect(route, stated, [failure]) or self._alarm(stated, failure)
-                return replace(alarm, status=Status.REFUTED)
+                failed = self._suspect(route, stated, [failure]) or self._alarm(stated, failure)
+                return replace(failed, status=Status.REFUTED)
         conditions = Conditions(stated, failure, self._trial)
         found = conditions.signs() or conditions.ranges() or conditions.reciprocals()
         if (

@@ -50,6 +50,7 @@ from symbolic.printing.text import to_text
 
 _MOST_ASKED = 10
 _SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
+_LARGEST_STEP = 300
 _SECONDS = 0.2
 _ORDER_FOR_EQUATIONS = ("sign", "factor", "power", "transpose", "order", "symbol")
 _ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power")
@@ -150,7 +151,7 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
     Nor does it make the two sides the same, or restate a fact.
     """
     tree, asked = route.task.tree, 0
-    if sum(1 for _ in walk(tree)) < _SMALLEST_STEP:
+    if not _SMALLEST_STEP <= sum(1 for _ in walk(tree)) <= _LARGEST_STEP:
         return None
     letters = _letters(tree)
     known = [set(map(key, children(given.tree))) for given in route.task.givens]

@@ -13,7 +13,7 @@ from proofs_checks.papers.judging.termwise import Core, core_of
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.nodes import bound_by, free, head, is_labelled, kind_of
 from symbolic.documents.traits import TRAIT
-from symbolic.language.tree import APPLY, Chain, Name, Node, children, walk, whole
+from symbolic.language.tree import APPLY, Call, Chain, Name, Node, children, walk, whole
 
 
 class Reach(Enum):
@@ -39,31 +39,31 @@ class Route:
     def __post_init__(self) -> None:
         givens = self.task.givens
         self._traits = [
-            (i, *children(g.tree)) for i, g in enumerate(givens) if kind_of(g.tree) == TRAIT
+            (i, children(g.tree)[0], children(g.tree)[1])
+            for i, g in enumerate(givens)
+            if kind_of(g.tree) == TRAIT
         ]
         self._random = frozenset(
             head(s) for _, s, trait in self._traits if kind_of(trait) == "random"
         )
         functions = {head(s) for _, s, trait in self._traits if kind_of(trait) in CLASSES}
         means = {
-            part.function.partition("_")[2]  # type: ignore[union-attr]
+            part.function.partition("_")[2]
             for part in walk(self.task.tree)
-            if kind_of(part) in ("mean", "var") and is_labelled(part)
+            if isinstance(part, Call) and kind_of(part) in ("mean", "var") and is_labelled(part)
         }
         is_structured = self.form is Form.STRUCTURE
         mean = means.pop() if len(means) == 1 and is_structured else ""
         self._atoms = Atoms(structure=is_structured, functions=functions, mean=mean)
-        self._enabled = {
-            Reach.ALONE: list,
-            Reach.NEEDED: lambda: needed(givens, self.task.tree),
-            Reach.ALL: lambda: list(range(len(givens))),
-        }[self.reach]()
+        self._enabled = list(range(len(givens))) if self.reach is Reach.ALL else []
+        if self.reach is Reach.NEEDED:
+            self._enabled = needed(givens, self.task.tree)
 
     def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
         unfold = Unfolding(self.task.givens, tree, self._enabled)
         written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
         core = core_of(written, self._random) if self.form is Form.TERMWISE else Core(written)
-        return core and (core, unfold)
+        return (core, unfold) if core else None
 
     def lowered(self, tree: Chain) -> Node | None:
         """The step alone, before its shapes are known."""

@@ -28,7 +28,12 @@ SPECTRAL = "spectral"  # a norm that is the Euclidean one of a vector, and the o
 TO_NUMBERS = ("dot", "norm", SPECTRAL, "opnorm", "tr", "det", APPLY)
 LINEAR = ("sum", "mean")
 OF_EIGENVALUES = ("exp", "log", "sqrt")
-_PRODUCTS = {(ROW, VECTOR): NUMBER, (VECTOR, ROW): MATRIX, (MATRIX, VECTOR): VECTOR}
+_PRODUCTS = {
+    (VECTOR, VECTOR): NUMBER,
+    (ROW, VECTOR): NUMBER,
+    (VECTOR, ROW): MATRIX,
+    (MATRIX, VECTOR): VECTOR,
+}
 _COEFFICIENTS = ("eta", "alpha", "gamma", "lambda", "epsilon", "rho", "kappa", "tau", "n", "t")
 
 

@@ -24,6 +24,7 @@ from symbolic.language.tree import (
     Transpose,
     call,
     children,
+    infix,
     is_sum,
     walk,
     whole,
@@ -97,6 +98,8 @@ class Sizes:
         sizes = [size for _, size in done]
         if isinstance(node, Chain) or is_sum(node):
             return new, self._alike([s for part, s in done if s or part != whole(0)])
+        if isinstance(new, Infix) and (inner := self._inner_product(new, sizes)):
+            return inner, None
         if isinstance(node, Infix):
             return new, self._product(node, sizes)
         if kind == "diff" and sizes[0] is None and len(sizes) == 2 and sizes[1]:
@@ -145,6 +148,23 @@ class Sizes:
             self.equate(size[0], wide[0][0])
             self.equate(size[1], wide[0][1])
         return wide[0] if wide else None
+
+    def _inner_product(self, node: Infix, sizes: list[Size]) -> Node | None:
+        r"""Two columns side by side, as in w \cdot x."""
+        wide = [index for index, size in enumerate(sizes) if size]
+        if (
+            len(wide) != 2
+            or wide[0] + 1 != wide[1]
+            or "/" in node.operators[max(wide[0] - 1, 0) : wide[1]]
+        ):
+            return None
+        first, second = wide
+        if any(size[1] != ONE for size in sizes if size):
+            return None
+        self._alike(sizes[first : second + 1])
+        parts, signs = node.operands, node.operators
+        dot = call("dot", *parts[first : second + 1])
+        return infix([*parts[:first], dot, *parts[second + 1 :]], signs[:first] + signs[second:])
 
     def _product(self, node: Infix, sizes: list[Size]) -> Size:
         found: Size = None

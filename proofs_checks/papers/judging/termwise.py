@@ -6,7 +6,7 @@ The step follows from what is left. It may hold even if that fails.
 import re
 from dataclasses import dataclass, replace
 
-from proofs_checks.papers.canonical import factors, key, shifted, summands, total
+from proofs_checks.papers.canonical import Signed, factors, key, shifted, summands, total
 from symbolic.documents.nodes import (
     bound_by,
     free,
@@ -87,7 +87,7 @@ def _opened(core: Core, random: frozenset[str]) -> Core | None:
     return None
 
 
-def _without_common(left: list, right: list) -> tuple[list, list]:  # type: ignore[type-arg]
+def _without_common(left: list[Signed], right: list[Signed]) -> tuple[list[Signed], list[Signed]]:
     kept, rest = [], list(right)
     for sign, term in left:
         same = next((t for t in rest if t[0] == sign and key(t[1]) == key(term)), None)
@@ -131,7 +131,7 @@ def _inside(left: Node, right: Node, sign: str) -> Chain | None:
 
 
 def _is_count(node: Node) -> bool:
-    return isinstance(node, Number) or node in map(Name, "nmNT")
+    return isinstance(node, Number) or node in [*map(Name, "nmNT")]
 
 
 def _by_linearity(core: Core, operator: Call, random: frozenset[str]) -> Core | None:

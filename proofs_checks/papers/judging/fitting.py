@@ -1,0 +1,136 @@
+"""The shapes of a claim's names: the paper's word, or else the first guess that fits."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from proofs_checks.papers.canonical import key
+from proofs_checks.papers.context.hints import symbol_of
+from proofs_checks.papers.judging.atoms import Atoms, suggested
+from proofs_checks.papers.judging.shapes import (
+    MATRIX,
+    NUMBER,
+    VECTOR,
+    Guess,
+    plainly_numbers,
+)
+from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
+from proofs_checks.papers.judging.stating import Assumption
+from proofs_checks.papers.tasks import Task
+from symbolic.documents.nodes import free, head, is_term, kind_of, shown
+from symbolic.language.declarations import KINDS_OF_MATRIX
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Chain,
+    Node,
+    children,
+    walk,
+)
+
+_SHAPES = {"scalar": NUMBER, "integer": NUMBER, "vector": VECTOR, "matrix": MATRIX}
+_SHAPES |= dict.fromkeys(KINDS_OF_MATRIX, MATRIX)
+_IDENTITY = re.compile(r"(I|Id|id|I_bf)")
+Trait = tuple[int, Node, Node]  # the position of the given, the term and its trait
+
+
+class Fitting:
+    def __init__(self, task: Task, atoms: Atoms, traits: Sequence[Trait]) -> None:
+        self._task, self._atoms, self._traits = task, atoms, traits
+        self._hints = dict(task.hints)
+        for _, subject, trait in reversed(traits):
+            if kind_of(trait) in _SHAPES:
+                self._hints[symbol_of(subject)] = _SHAPES[kind_of(trait)]
+
+    def traits_of(self, name: str) -> Iterator[tuple[int, Node]]:
+        """The traits of a name of the claim."""
+        term = self._atoms.atoms[name].term
+        for position, subject, trait in self._traits if is_term(term) else ():
+            is_family = kind_of(subject) == INDEX and symbol_of(subject) == symbol_of(term)
+            is_general = is_family and (
+                free(subject) != {head(subject)} or kind_of(trait) in _SHAPES
+            )
+            if is_general or key(subject) == key(term):
+                yield position, trait
+
+    def with_facts(
+        self, step: Node, facts: list[Assumption]
+    ) -> tuple[Sizes, list[Node], list[Assumption]]:
+        """The sizes, the trees in the claim language, and the facts that fit. Raises `Misfit`."""
+        try:
+            sizes, trees = self._fitted([step, *(fact for _, fact in facts)])
+        except Misfit:
+            sizes, trees = self._fitted([step])
+            candidates, facts = facts, []
+            for candidate in candidates:
+                with suppress(Misfit):
+                    sizes, trees = self._fitted([step, *(f for _, f in (*facts, candidate))])
+                    facts.append(candidate)
+        return sizes, trees, facts
+
+    def _fitted(self, trees: list[Node]) -> tuple[Sizes, list[Node]]:
+        """The first guess at the shapes that fits. A matrix is never guessed to be a number."""
+        atoms = self._atoms.atoms
+        names = set().union(*map(free, trees)) & atoms.keys()
+        applied = (p for tree in trees for p in walk(tree) if kind_of(p) in (APPLY, "grad"))
+        functions = {head(children(part)[0]) for part in applied}
+        hinted = {
+            n: shape for n in names - functions if (shape := suggested(atoms[n].term, self._hints))
+        }
+        is_order = self._task.orders_matrices
+        numbers = dict.fromkeys(
+            plainly_numbers(trees[:1] if is_order else trees, orders_matrices=is_order), NUMBER
+        )
+        matrices = {name: shape for name, shape in hinted.items() if shape is MATRIX}
+        identities = {name for name in names if _IDENTITY.fullmatch(head(atoms[name].term))}
+        stated = {
+            name: tuple(map(shown, children(trait)))
+            for name in names
+            for _, trait in reversed(list(self.traits_of(name)))
+            if kind_of(trait) in ("vector", "matrix") and children(trait)
+        }
+        is_equation = isinstance(trees[0], Chain) and trees[0].operators == ("==",)
+        guesses = [
+            (hinted, MATRIX),
+            (hinted, NUMBER),
+            (matrices, MATRIX),
+            (matrices, NUMBER),
+            ({}, VECTOR),
+        ]
+        clash = Misfit("The shapes of its terms were not made out.")
+        for number, (known, capital) in enumerate(guesses):
+            guess = Guess({**known, **numbers}, self._is_capital, capital)
+            if is_order:
+                guess.expect(trees[0], MATRIX)
+            shapes = guess.settle(trees)
+            if is_equation and any(
+                shapes.get(n, NUMBER) is NUMBER for n in matrices.keys() - numbers
+            ):
+                continue
+            for own in (stated, {}) if stated else ({},):
+                sizes = Sizes(shapes, own, identities)
+                try:
+                    fitted = [sizes.fitted(tree) for tree in trees]
+                    self._require_square(names, sizes)
+                except Misfit as misfit:
+                    is_own = misfit.is_stated and not number and len(trees) == 1
+                    if is_own and all(n in stated for n in names - identities if sizes.of_name(n)):
+                        raise
+                    continue
+                if is_equation or is_order or not fitted[0][1]:
+                    return sizes, [tree for tree, _ in fitted]
+        raise clash
+
+    def _is_capital(self, name: str) -> bool:
+        atom = self._atoms.atoms.get(name)
+        return atom is not None and head(atom.term)[:1].isupper()
+
+    def _require_square(self, names: set[str], sizes: Sizes) -> None:
+        for name in names:
+            size = sizes.of_name(name)
+            if (
+                size
+                and ONE not in size
+                and any(kind_of(t) in KINDS_OF_MATRIX for _, t in self.traits_of(name))
+            ):
+                sizes.equate(*size)
