@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from symbolic.core.errors import InputError
 from symbolic.documents import letters
 from symbolic.documents.nodes import bound_by, free, kind_of, labelled
-from symbolic.documents.tidying import RELATIONS, typed
+from symbolic.documents.tidying import COMPARISONS, RELATIONS, typed
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, split
 from symbolic.language.latex.vocabulary import SIGNS
 from symbolic.language.tree import (
     APPLY,
     INDEX,
+    Chain,
     Infix,
     Name,
     Node,
@@ -181,9 +182,18 @@ def _of_chance(reader: "PaperCursor", kind: str) -> Node:
         if token.text in _GIVEN and kind != "prob":
             inside, label = inside[:index], (*label, *inside[index:])
             break
-    body = reader.whole_term(inside) if kind == "prob" else reader.anything(inside)
+    body = _event(reader, inside) if kind == "prob" else reader.anything(inside)
     node = _mean(reader, kind, label, Power(body, power) if power else body)
     return reader.scripted(reader.raised(node, above))
+
+
+def _event(reader: "PaperCursor", tokens: Tokens) -> Node:
+    signs = [index for index, token in enumerate(tokens) if token.text in RELATIONS]
+    if len(signs) == 1 and (sign := COMPARISONS.get(tokens[signs[0]].text)):
+        with suppress(InputError):
+            sides = reader.value(tokens[: signs[0]]), reader.value(tokens[signs[0] + 1 :])
+            return Chain(sides, (sign,))
+    return reader.whole_term(tokens)
 
 
 def _mean(reader: "PaperCursor", kind: str, label: Tokens, body: Node) -> Node:

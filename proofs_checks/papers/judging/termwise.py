@@ -60,7 +60,8 @@ def core_of(tree: Chain, random: frozenset[str]) -> Core | None:
     core = Core(tree)
     while smaller := _opened(core, random):
         core = smaller
-    return core if core.opened else None
+    is_of_values = not any(isinstance(side, Chain) for side in core.tree.operands)
+    return core if core.opened and is_of_values else None
 
 
 def is_constant(term: Node, random: frozenset[str]) -> bool:

@@ -57,7 +57,7 @@ def archive(path, files, links=()):
         (r"\[ \eta (1 + \eta) = f(1 + \eta) \]", ["eta*(1 + eta) == f(1 + eta)"]),
         (r"\[ y = \sum_{i \in S} a_i + b_i + c \]", [r"y == sum_{i\in S}(a[i] + b[i]) + c"]),
         (r"\[ y = A \otimes B + c \]", [r"y == {A\otimes B} + c"]),
-        (r"\[ y = \Pr(X \ge t) \]", [r"y == prob({X\ge t})"]),
+        (r"\[ y = \Pr(X \ge t) \]", ["y == prob(X >= t)"]),
         (r"\def\p(#1,#2){#1+#2} \[ \p(a,b) = c \]", ["a + b == c"]),
         (r"\let\old\sqrt \renewcommand\sqrt[1]{\old{2#1}} \[ \sqrt x = c \]", ["sqrt(2*x) == c"]),
         (r"\NewDocumentCommand\p{o m}{\IfValueTF{#1}{#1}{3}#2} $\p{x} = \p[2]{x}$", ["3*x == 2*x"]),
