@@ -24,9 +24,11 @@ from numeric.balls.growth import LOG_LOG, combine, up_to
 from numeric.balls.quadrature import Integrand
 from numeric.balls.tails import cut_off, envelopes
 from symbolic.core.nodes import JUMPS_AND_KINKS
+from symbolic.matrices.entries import SpectrumEntry
 
 # Up to this many terms, adding them costs less than the integrals would.
 DIRECT_TERMS = 1500
+_TABULATED_TERMS = 2_000_000
 _BLOCK = 32
 _MAX_SPLITS = 700
 # The box is taller than the precision asks, since balls overestimate max|f|.
@@ -56,6 +58,8 @@ class _Summation:
         self._height = arb(math.ceil((of.bits + _SPARE_BITS) * math.log(2) / (2 * math.pi)))
         self._leak = 2 / (2 * arb.pi() * self._height).expm1()
         self._largest = arb(0)
+        # A table has no values between its entries.
+        self._most_direct = _TABULATED_TERMS if term.has(SpectrumEntry) else DIRECT_TERMS
 
     def directly(self, first: int, last: int) -> arb:
         return sum((self._term.real(arb(k)) for k in range(first, last + 1)), arb(0))
@@ -66,7 +70,7 @@ class _Summation:
         return (self._largest / 2**self._bits).mid()
 
     def between(self, first: int, last: int) -> arb:
-        if last - first < DIRECT_TERMS:
+        if last - first < self._most_direct:
             return self.directly(first, last)
         total = arb(0)
         stretches = sorted(self._partition(first, last), key=lambda stretch: stretch.first)

@@ -182,7 +182,7 @@ def _sum(frame: Frame, body: Node, variable: Node, *ends: Node) -> Value:
 
 def _indexed(frame: Frame, base: Node, *nodes: Node) -> Value:
     value, indices = frame.value(base), list(map(frame.value, nodes))
-    if isinstance(value, Named):
+    if isinstance(value, Composite) and not isinstance(value, Entries):
         return value.apply(frame, INDEX, [value, *indices])
     rows = value.rows if isinstance(value, Entries) else [[finite(value)]]
     rows = rows if indices[1:] else [_flat(value)]

@@ -235,6 +235,20 @@ class _Spectrum:
             self._given.length,
         )
 
+    def entry(self, function: Function, index: Finite, column: Finite | None = None) -> Real:
+        """Of a function of the covariance, or with no column of that times the target."""
+        for place in (index, index if column is None else column):
+            if self._of.whole(place) is None:
+                raise OutOfReach("an entry at an index that may not be whole")
+            if sign_of(place) != 1 or self._of.order(place, self._dimension) == 1:
+                raise Valueless("an entry outside the matrix")
+        if not self._model.has_spectrum and column is None:
+            raise OutOfReach("a target that is not given")
+        value = function(self._entry("eigenvalues", index) if self._model.has_spectrum else ONE)
+        if column is None:
+            return self._of.multiply(value, self._entry("target", index))
+        return value if self._of.order(index, column) == 0 else ZERO
+
     def rank(self) -> Real:
         values = self._given.eigenvalues
         if isinstance(values, sp.Expr) and values.is_positive:
@@ -282,6 +296,8 @@ class Diagonal(Composite):
             return _Spectrum(frame, _number(frame.named("d")))
 
         match operation, shapes:
+            case "[]", ("square", "number", "number") | ("column" | "row", "number"):
+                return spectrum().entry(self.function, *map(finite, operands[1:]))
             case "transpose", _:
                 flipped = {"column": "row", "row": "column"}
                 return Diagonal(self.function, flipped.get(self.shape, self.shape))

@@ -47,6 +47,8 @@ class _Range:
             return coordinate if self.high is None else self.high - coordinate
         if self.high is None:
             return self.low + coordinate
+        if coordinate == -1:  # that of a point outside a range of one value
+            raise _NoValue
         return (self.low + self.high * coordinate) / (1 + coordinate)
 
     def coordinate(self, value: sp.Rational) -> sp.Expr:

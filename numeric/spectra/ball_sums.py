@@ -57,7 +57,7 @@ class BallSpectrum:
             try:
                 return copies * long_sum(self._term(function, weighted), self.count, partial)
             except Diverges as error:
-                raise self._divergence(error.power, weighted) from None
+                raise self._divergence(error.law, weighted) from None
             except NotAnalytic:
                 if not head.contains(0) and head.rel_accuracy_bits() < 16:
                     return arb.nan()
@@ -113,12 +113,12 @@ class BallSpectrum:
                 self._columns[key] = tabulate(role, part, first, last, self.bits)
         return self._columns[key]
 
-    def _divergence(self, power: sp.Expr, weighted: bool) -> InputError:
+    def _divergence(self, law: sp.Expr, weighted: bool) -> InputError:
         over = "the target" if weighted else "the spectrum"
         return InputError(
             f"With d = oo a sum over {over} diverges: its terms behave like "
-            f"{expression_text(INDEX**power) if power else 'a constant'}.",
-            "They must fall faster than 1/k: give d a finite value, or choose "
+            f"{expression_text(law) if law != 1 else 'a constant'}.",
+            "They must fall faster than 1/(k*log(k)): give d a finite value, or choose "
             f"{'a target' if weighted else 'a spectrum or a quantity'} that decays faster.",
         )
 

@@ -25,6 +25,7 @@ from numeric.spectra.negative_ridge import NegativeBranch
 from numeric.spectra.spectrum import INDEX, Setting
 from symbolic.core.definedness import BEYOND_THE_EDGE
 from symbolic.core.eigenvalues import EIGENVALUE
+from symbolic.matrices.entries import Coefficient, Eigenvalue, SpectrumEntry
 from symbolic.matrices.filters import Filtered, FilteredForm, FilteredTrace
 from symbolic.matrices.nodes import MatrixAtom, OperatorNorm
 from symbolic.matrices.reduction import as_spectral_function
@@ -59,6 +60,8 @@ def spectral_rules(setting: Setting) -> Rules:
         TargetForm: nodes.remembered(nodes.total),
         EffectiveRidge: nodes.remembered(nodes.root),
         SpectrumEdge: nodes.remembered(nodes.edge),
+        Eigenvalue: nodes.entry,
+        Coefficient: nodes.entry,
         OperatorNorm: nodes.remembered(nodes.largest),
         FilteredTrace: nodes.remembered(nodes.filtered),
         FilteredForm: nodes.remembered(nodes.filtered),
@@ -73,12 +76,15 @@ class _SpectralNodes:
 
     def remembered(self, rule: Callable[[Any, Encloser], arb]) -> Callable[[Any, Encloser], arb]:
         def recall(node: sp.Expr, of: Encloser) -> arb:
-            exact = exact_values(of)
+            # The index of a sum around the node does not change it.
+            own = self.setting.spectrum.symbols if self.setting.spectrum else ()
+            used = {s: v for s, v in of.point.items() if s in own or mentions(node, s)}
+            exact = {s: v for s, v in used.items() if isinstance(v, sp.Basic)}
             key = (node, of.bits, *exact.items())
-            if len(exact) < len(of.point) or key not in self._values:
+            if len(exact) < len(used) or key not in self._values:
                 with ctx.workprec(of.bits + _GUARD_BITS):
                     value = rule(node, of)
-                if len(exact) < len(of.point):
+                if len(exact) < len(used):
                     return value
                 self._values[key] = value
             return self._values[key]
@@ -116,6 +122,19 @@ class _SpectralNodes:
         if any(self._loses_rank(root, of) for root in vanished):
             raise Unsupported("at lam = 0, a covariance must not vanish at a positive eigenvalue")
         return _total_at_zero_ridge(node, vanished, spectrum, of)
+
+    def entry(self, node: SpectrumEntry, of: Encloser) -> arb:
+        spectrum, index = self.setting.spectrum, of.sharp(node.args[0])
+        if spectrum is None or spectrum.copies != 1 or not index.is_integer():
+            raise Unsupported("a single eigenvalue needs a given spectrum and an exact index")
+        place = int(index.unique_fmpz())
+        if not 1 <= place <= (spectrum.length or place):
+            raise Undefined("an entry outside the matrix")
+        spectrum = spectrum.at(self.setting.values)
+        part = spectrum.eigenvalues if isinstance(node, Eigenvalue) else spectrum.target
+        if isinstance(part, sp.Expr):
+            return of(part.xreplace({INDEX: sp.Integer(place)}))
+        return arb(float(part[place - 1]))
 
     def filtered(self, node: Filtered, of: Encloser) -> arb:
         from numeric.spectra.filter_enclosures import enclose_filtered

@@ -16,6 +16,7 @@ from flint import acb, arb, arb_series, ctx
 from numeric.balls.balls import series_length
 from numeric.spectra.envelopes import TailBound, disc, exact_ball
 from numeric.spectra.functions import BallFunction, NotAnalytic
+from numeric.spectra.spectrum import INDEX
 
 # At most this many terms at either end are added one by one, to get past poles and kinks.
 _LONGEST_END = 1 << 17
@@ -24,11 +25,11 @@ _LAST_OCTAVE = 1 << 13
 
 
 class Diverges(Exception):
-    """The terms behave like k^`power`, so their sum is infinite."""
+    """The terms behave like `law`, a formula in k, so their sum is infinite."""
 
-    def __init__(self, power: sp.Expr) -> None:
-        super().__init__(power)
-        self.power = power
+    def __init__(self, law: sp.Expr) -> None:
+        super().__init__(law)
+        self.law = law
 
 
 class _Obstructed(Exception):
@@ -79,7 +80,7 @@ def is_positive(function: BallFunction, count: int | None) -> bool:
 
 
 def _tail(term: BallFunction, start: acb, turn: arb | int = 0) -> TailBound:
-    index = TailBound(sp.S.One, start, turn)
+    index = TailBound(sp.S.One, start, turn, start.real.mid().max(3).log().mid())
     return index.like(term(index))
 
 
@@ -97,7 +98,7 @@ def _start_of_tail(
 
 def _converges(tail: TailBound) -> bool:
     if tail.diverges:
-        raise Diverges(tail.power)
+        raise Diverges(INDEX**tail.power * sp.log(INDEX) ** tail.logs)
     return tail.integral() is not None
 
 
@@ -185,6 +186,8 @@ def _bound(term: BallFunction, log_k: acb) -> acb:
         lowest = log_k.real.lower()
         tail = _tail(term, acb(lowest.exp()), log_k.imag.abs_upper())
         if tail.ball.is_finite():
-            return tail.ball * (lowest + exact_ball(tail.power + 1) * (log_k - lowest)).exp()
+            log_s = log_k - lowest
+            logs = (1 + log_s / tail.scale).pow(exact_ball(tail.logs), analytic=True)
+            return tail.ball * logs * (lowest + exact_ball(tail.power + 1) * log_s).exp()
     k = log_k.exp()
     return k * term(k)

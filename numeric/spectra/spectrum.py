@@ -1,6 +1,6 @@
 """A spectrum with its target, and the concrete setting in which a model is evaluated."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +9,10 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from symbolic.core.errors import InputError
+from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Point
+from symbolic.matrices.entries import Eigenvalue, SpectrumEntry
+from symbolic.matrices.spectral import SpectralTrace, TargetForm
 from symbolic.modelling.model import Model
 from symbolic.spectral.lowering import on_flat_spectrum
 
@@ -62,14 +65,32 @@ class Spectrum:
         return not (positive and nonzero)
 
     def simplified(self, formula: sp.Basic) -> sp.Basic:
-        """The formula without its sums, if all the eigenvalues are one positive value."""
+        """The formula without its sums, if all the eigenvalues are one positive value.
+
+        If the target's coefficients are all equal, its quadratic forms are traces.
+        """
         value, target = (
             part if isinstance(part, sp.Expr) and not part.has(INDEX) else None
             for part in (self.eigenvalues, self.target)
         )
-        if value is None or not value.is_positive:
+        if value is not None and value.is_positive:
+            return on_flat_spectrum(formula, value, coefficient=target)
+        if target is None:
             return formula
-        return on_flat_spectrum(formula, value, coefficient=target)
+        return rewrite_nodes(formula, TargetForm, lambda q: target**2 * SpectralTrace(*q.args))
+
+    def with_entries(self, formula: sp.Basic, but: Container[str] = ()) -> sp.Basic:
+        """Formulas in place of single entries, where they plainly have a value at every index."""
+        laws = {"spectrum": self.eigenvalues, "target": self.target}
+
+        def entry(node: SpectrumEntry) -> sp.Expr:
+            role = "spectrum" if isinstance(node, Eigenvalue) else "target"
+            if role in but or isinstance(law := laws[role], np.ndarray):
+                return node
+            is_plain = law.is_real and (role == "target" or law.is_positive)
+            return law.xreplace({INDEX: node.args[0]}) if is_plain else node
+
+        return rewrite_nodes(formula, SpectrumEntry, entry) if self.copies == 1 else formula
 
     def distinct(self, dimension: sp.Expr) -> int | None:
         """How many terms make up the first `dimension` eigenvalues; None if infinitely many."""

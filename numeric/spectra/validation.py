@@ -77,8 +77,8 @@ def _validate_trace(balls: BallSpectrum) -> None:
         raise InputError(
             "With d = oo the eigenvalues must have a finite sum, and that of "
             f"{expression_text(balls.spectrum.eigenvalues)} diverges or cannot be bounded.",
-            "Give d a finite value, or use powers and exponentials of k that fall faster than "
-            "1/k, such as k^-1.5 or 2^-k.",
+            "Give d a finite value, or use powers, logarithms and exponentials of k with a finite "
+            "sum, such as k^-1.5, 1/(k*log(k + 1)^2) or 2^-k.",
         ) from None
 
 

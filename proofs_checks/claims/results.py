@@ -34,12 +34,13 @@ class Result(Finding):
 
     `read_as` repeats the claim and `conditions` its lets, assumptions and integers, as they
     were read. `trees` and `latex` hold the claim's lines, and `quantities` the model's
-    quantities that they name.
+    quantities that they name. `cautions` say why a refuted claim may have been misread.
     """
 
     claim: Claim
     conditions: tuple[Condition, ...] = ()
     steps: tuple[Finding, ...] = ()
+    cautions: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     trees: tuple[Node, ...] = ()
@@ -86,6 +87,7 @@ class Result(Finding):
             "as_expected": self.as_expected,
             "steps": [step.as_dict() for step in self.steps],
             "failing_step": self.failing_step,
+            "cautions": self.cautions,
             "hints": self.hints,
             "notes": self.notes,
             "seed": self.seed,

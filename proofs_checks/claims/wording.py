@@ -38,6 +38,7 @@ def _lines(result: Result, with_steps: bool) -> Iterator[tuple[str, str]]:
     if result.verdict is Verdict.INVALID:
         yield "cause", result.detail
         return
+    yield from (("caution", caution) for caution in result.cautions)
     yield "read as", "\n".join((result.read_as, *map(str, result.conditions)))
     for number, step in enumerate(result.steps, start=1):
         yield f"step {number}", f"{step.verdict}: {step.read_as}"
@@ -55,7 +56,8 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
     for argument in dict.fromkeys(a for check in result.checks for a in check.relies_on):
         yield "relies on", argument
     yield from (("hint", hint) for hint in result.hints)
-    yield from (("note", note) for note in (result.claim.note, *result.notes) if note)
+    notes = (note for note in (result.claim.note, *result.notes) if note not in result.cautions)
+    yield from (("note", note) for note in notes if note)
 
 
 def witness_lines(finding: Finding) -> Iterator[tuple[str, str]]:

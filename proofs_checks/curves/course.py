@@ -136,7 +136,8 @@ def open_course(
         raise InputError("Data fixes s2, as what no feature explains.", "Sweep another parameter.")
     overridden = {symbol.name for symbol in moving} | {given.name for given in ranges.values()}
     setup = replace(setup, let={k: v for k, v in setup.let.items() if k not in overridden})
-    texts, study = open_expressions(texts, setup, swept=[s.name for s in moving], seed=seed)
+    swept, any_size = [symbol.name for symbol in moving], not whole_sizes and against is None
+    texts, study = open_expressions(texts, setup, swept=swept, any_size=any_size, seed=seed)
     read = [study.context.expression(tree)[0] for tree in study.trees]
     formulas = {text: in_theory(e, study) for text, e in zip(texts, read, strict=True)}
     moving = [study.context.scope.symbol(symbol.name) for symbol in moving]

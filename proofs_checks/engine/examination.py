@@ -9,7 +9,9 @@ from typing import Any
 import sympy as sp
 
 from proofs_checks.claims.claim import Claim, Run
+from proofs_checks.claims.setup import Setup
 from proofs_checks.engine.deciding import checks_of
+from proofs_checks.engine.misreadings import on_convention, on_names
 from proofs_checks.kernel.checks import Check, Finding, Verdict
 from proofs_checks.kernel.verdicts import finding_of, finding_of_steps, including
 from proofs_checks.studies.opening import open_study
@@ -55,9 +57,11 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     }
 
     found: list[str] = []
+    doubts = list(on_names(study, links))
 
     def so_far() -> dict[str, Any]:
         whole = finding_of_steps(read_as, steps)
+        cautioned = tuple(doubts) if whole.verdict is Verdict.REFUTED else ()
         hints = (*(hint for check in whole.checks for hint in check.hints), *found)
         return (
             vars(whole)
@@ -65,6 +69,7 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
             | {
                 "steps": tuple(steps) if len(steps) > 1 else (),
                 "hints": tuple(dict.fromkeys(hints)),
+                "cautions": cautioned,
             }
         )
 
@@ -91,6 +96,11 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     if failed and run.hints and claim.expect != "refuted":
         from proofs_checks.engine.hints import hints_for
 
+        def reopen(setup: Setup) -> Study:
+            return _open(replace(claim, setup=setup), run.seed)
+
+        doubts[:0] = on_convention(study, claim.setup, reopen, total)
+        yield so_far()
         # A variant that cannot be read says nothing against the claim itself.
         with suppress(InputError):
             for hint in hints_for(failed[0], study, total):
@@ -161,12 +171,7 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
         yield f"Inferred from the notation: {'; '.join(inferred)}."
     if model is None:
         return
-    yield from study.idle_lets()
-    constrained = scope.reached_from(name for tree in study.context.assumed for name in names(tree))
-    known = {*constrained, *(parameter.name for parameter in model.parameters), "size"}
-    free = {symbol.name for link in links for symbol in link.problem.statement.free_symbols}
-    for name in sorted(free - known):
-        yield f"{name} is not a name of model {model.name}, so it stands for every real number."
+    yield from on_names(study, links)
     calls = (part for tree in study.trees for part in walk(tree) if isinstance(part, Call))
     for call in (call for call in calls if call.function in ("diff", "limit")):
         (moving,) = names(call.arguments[1])

@@ -41,7 +41,7 @@ def at_lets(expression: sp.Basic, study: Study) -> sp.Basic:
         return expression
     formula, fixed = study.model.expand(expression), study.context.fixed
     if study.spectrum is not None:
-        formula = study.spectrum.simplified(formula)
+        formula = study.spectrum.simplified(study.with_entries(formula))
     large = large_exponents(formula, fixed)
     return formula.xreplace({s: value for s, value in fixed.items() if s not in large})
 

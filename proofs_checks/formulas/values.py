@@ -27,7 +27,12 @@ _BROKEN = "they break"
 
 
 def open_expressions(
-    texts: Sequence[str], setup: Setup, *, swept: Sequence[str] = (), seed: int = 0
+    texts: Sequence[str],
+    setup: Setup,
+    *,
+    swept: Sequence[str] = (),
+    any_size: bool = False,
+    seed: int = 0,
 ) -> tuple[list[str], Study]:
     """The study of some expressions; without any, of all the model's quantities."""
     if not texts:
@@ -37,7 +42,9 @@ def open_expressions(
         texts = [
             name for name, formula in model.quantities.items() if not formula.free_symbols & unset
         ]
-    return list(texts), open_study(texts, setup, place="expression", swept=swept, seed=seed)
+    return list(texts), open_study(
+        texts, setup, place="expression", swept=swept, any_size=any_size, seed=seed
+    )
 
 
 def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
@@ -46,7 +53,7 @@ def in_theory(expression: sp.Expr, study: Study) -> sp.Expr:
         return expression
     expression = study.with_exact_means(expression)
     expression = rewrite_nodes(expression, Measured, lambda node: Quantity(*node.args))
-    expression = study.model.expand(expression)
+    expression = study.with_entries(study.model.expand(expression))
     if not is_random(expression):
         return expression
     from symbolic.equivalents.equivalent import equivalent
@@ -125,7 +132,7 @@ def certify(
     texts: Sequence[str], setup: Setup, count: int, seed: int
 ) -> Iterator[tuple[dict[str, str], dict[str, tuple[str, ...]], tuple[str, ...]]]:
     """The task behind `evaluate`: it yields the values, the routes to each, and the notes."""
-    asked, study = open_expressions(texts, setup, seed=seed)
+    asked, study = open_expressions(texts, setup, any_size=True, seed=seed)
     trees = dict(zip(asked, study.trees, strict=True))
     formulas = {text: Formula.read(tree, study) for text, tree in trees.items()}
     notes = (*study.notes, *study.idle_lets())

@@ -74,6 +74,7 @@ def summary(results: Results, *, linked: bool = True) -> Iterator[Block]:
 
 def one_result(result: Result, *, anchor: str = "", script: str | None = None) -> Iterator[Block]:
     yield Heading(3, result.name, anchor, result.verdict)
+    yield from (Paragraph(caution, "caution") for caution in result.cautions)
     lines = result.read_as.splitlines()
     if len(lines) == len(result.latex):
         yield from (

@@ -1,5 +1,6 @@
 """The per-sample convention: which models take it, and the lets that give its names a meaning."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -37,11 +38,12 @@ def in_convention(model: Model | None, setup: Setup) -> Model | None:
 
 
 def with_usual_lets(
-    setup: Setup, model: Model, texts: Sequence[str], swept: Iterable[str]
+    setup: Setup, model: Model, texts: Sequence[str], swept: Iterable[str], any_size: bool
 ) -> tuple[Setup, frozenset[str]]:
     """The setup with lets for m, v and gamma where it uses them, and the names that those define.
 
-    A name that the user defines or declares stays the user's own.
+    A name that the user defines or declares stays the user's own. With `any_size`, d is 1 if the
+    values depend on gamma alone.
     """
     own = notation_of(model, setup.macros, (), setup.declare)
     taken = own.functions | own.vectors | own.matrices | own.sequences | defined_by(setup.let)
@@ -69,10 +71,19 @@ def with_usual_lets(
     swept = {name for text in swept for tree in read(text) for name in names(tree)}
     if RATIO not in taken:
         added |= _ratio_lets(lets, parts, swept)
+    mentioned = {name for part in parts for name in names(part)} | lets.keys() | swept
+    is_sized = model.has_spectrum or mentioned & _sized(model) or not all(found)
+    if any_size and "n" in added and not is_sized:
+        added["d"] = "1"
     is_free = RATIO not in {*taken, *lets, *added, *swept}
     assume = (*setup.assume, f"{RATIO} > 0") if is_free else setup.assume
     defined = frozenset(key.partition("(")[0] for key in added)
     return replace(setup, let={**setup.let, **added}, assume=assume), defined
+
+
+def _sized(model: Model) -> set[str]:
+    """The names whose values change as n and d grow in step."""
+    return {*_SIZES, *model.quantities, *model.matrices} - {*model.observables, "kappa"}
 
 
 def _ratio_lets(lets: Mapping[str, set[str]], parts: list[Node], swept: set[str]) -> dict[str, str]:
@@ -106,3 +117,13 @@ def require_ratio(context: Context) -> None:
         ratio = context.fixed[d] / context.fixed[n]
         if ratio != Reader(scope).scalar(scope.definitions[RATIO]):
             raise InputError(f"{RATIO} is d/n, which is {ratio}.", "Leave one out.", f"let {RATIO}")
+
+
+def with_advice(error: InputError, model: Model | None, setup: Setup) -> InputError:
+    """The error, which names the convention if it is about an m or a v that is no function here."""
+    if model is None or setup.convention == PER_SAMPLE or PER_SAMPLE not in model.conventions:
+        return error
+    if not re.match(r"'?[mv](_prime)*\b", error.rule):
+        return error
+    fix = f"For the Stieltjes transforms m and v, add --convention {PER_SAMPLE}. {error.fix}"
+    return InputError(error.rule, fix, error.where)

@@ -3,11 +3,17 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from numeric.progress import Progress
 from proofs_checks.claims.setup import PER_SAMPLE, Setup
-from proofs_checks.studies.conventions import in_convention, require_ratio, with_usual_lets
+from proofs_checks.studies.conventions import (
+    in_convention,
+    require_ratio,
+    with_advice,
+    with_usual_lets,
+)
 from proofs_checks.studies.extensions import declare
 from proofs_checks.studies.fixed_spectrum import refuse_moving_spectrum
 from proofs_checks.studies.study import Study
@@ -27,17 +33,18 @@ def open_study(
     *,
     place: str = "claim",
     swept: Sequence[str] = (),
+    any_size: bool = False,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Study:
     """Read `texts` under a setup. Errors in them are located at `place`.
 
-    The caller will move the names in `swept`.
+    The caller will move the names in `swept`. With `any_size` it only wants the theory's values.
     """
     model, experiment = _model(setup)
     model, usual = in_convention(model, setup), frozenset[str]()
     if model is not None and setup.convention == PER_SAMPLE:
-        setup, usual = with_usual_lets(setup, model, texts, swept)
+        setup, usual = with_usual_lets(setup, model, texts, swept, any_size)
     declared = declare(
         model,
         [*texts, *setup.assume],
@@ -50,7 +57,8 @@ def open_study(
     )
     own = set(model.symbols if model else ())
     model, experiment = declared.model, declared.experiment or experiment
-    context = Context.of(
+    read = partial(
+        Context.of,
         texts,
         place=place,
         model=model,
@@ -60,6 +68,10 @@ def open_study(
         declare=setup.declare,
         macros=setup.macros,
     )
+    try:
+        context = read()
+    except InputError as error:
+        raise with_advice(error, model, setup) from None
     study = Study(
         setup=setup,
         trees=context.subjects,

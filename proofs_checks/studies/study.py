@@ -55,6 +55,10 @@ class Study:
             raise InputError("This needs a model.", "Name one, as in --model ridge.", "model")
         return self.model
 
+    def with_entries(self, formula: sp.Basic) -> sp.Basic:
+        """The formula with what the spectrum and the target say of Sigma[k, k] and beta[k]."""
+        return self.spectrum.with_entries(formula, self.open_parts) if self.spectrum else formula
+
     def complete(self, setting: "Setting") -> "Setting":
         """The setting with the design, and the declared matrices at its dimension."""
         return self.fill(replace(setting, design=self.setup.design))

@@ -56,6 +56,7 @@ class Reading:
     notation: Notation
     declarations: Mapping[str, Declaration]
     integers: frozenset[str]
+    guesses: tuple[str, ...] = ()
 
 
 def read_together(
@@ -94,6 +95,7 @@ class _Inference:
         self._settle(self._find_stated, self._find_sequences)
         self._settle(self._find_shapes)
         self._find_entries()
+        self._find_measured()
         self._settle()
         known = {*self._notation.abbreviations, *self._notation.model_names, *self._integers, "pi"}
         traits = (t for declared in self._stated.values() for t in declared.traits)
@@ -148,6 +150,9 @@ class _Inference:
 
     def _find_sequences(self) -> None:
         notation, alone = self._notation, sequences.standing_alone(self._trees)
+        if of_model := sequences.of_the_model(self._trees, self._clues, notation):
+            self._base = replace(self._base, model_entries=notation.model_entries | of_model)
+            return
         shaped = notation.vectors | notation.matrices
         for family in sorted(sequences.families(self._trees, self._clues, notation)):
             is_taken = (
@@ -221,6 +226,20 @@ class _Inference:
                 self._declarations.pop(name + APART, None)
         self._base = replace(self._base, with_entries=own)
 
+    def _find_measured(self) -> None:
+        """A calligraphic R is the risk on one draw, where the claim sets it beside something that
+        is random or beside its equivalent. In a formula alone it is that equivalent."""
+        trees, fonts = self._trees, self._clues.fonts.values()
+        if any(True in kinds for kinds in fonts):
+            used = sequences.used_by(trees.subjects, trees, self._clues)
+            is_measured = (
+                any(len(kinds) > 1 for kinds in fonts)
+                or not used.isdisjoint({"X", "Z", "y", "noise"} & self._base.model_names)
+                or any(isinstance(s, Chain) and "~" in s.operators for s in trees.subjects)
+                or any(trees.calls("mean", "var", "std"))
+            )
+            self._base = replace(self._base, calligraphic_is_measured=is_measured)
+
     def _find_kinds(self) -> None:
         """A matrix is symmetric, or more, if its notation has no meaning otherwise."""
         trees, clues, notation = self._trees, self._clues, self._notation
@@ -284,7 +303,8 @@ class _Inference:
         for doubt in unquantified_recursions(trees, notation.sequences - self._stated.keys()):
             raise doubt
         trees = _within_ranges(trees, naming, clues.lengths)
-        return Reading(trees, notation, self._declarations, frozenset(self._integers))
+        guesses = tuple(f"{name} was taken for {meant}." for name, meant in clues.guesses.items())
+        return Reading(trees, notation, self._declarations, frozenset(self._integers), guesses)
 
 
 def _within_ranges(trees: Trees, naming: Naming, lengths: list[Node]) -> Trees:

@@ -1,13 +1,13 @@
 """Which subscripted names are the terms of one sequence."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from symbolic.core.errors import InputError
 from symbolic.inference.texts import Trees, indices_in
 from symbolic.language.clues import Clues, Subscript
 from symbolic.language.notation import Notation
-from symbolic.language.terms import plain_subscript
+from symbolic.language.terms import model_entry, plain_subscript
 from symbolic.language.tree import (
     EXTREMA,
     FOR_ALL,
@@ -34,13 +34,14 @@ def formulas(trees: Trees, clues: Clues) -> dict[str, str]:
     found = {}
     for name, body in trees.definitions.items():
         below = plain_subscript(name)
-        if below and len(below.indices) == 1 and _letters(below) & _used(body, trees, clues):
+        if below and len(below.indices) == 1 and _letters(below) & used_by([body], trees, clues):
             found[below.family] = name
     return found
 
 
-def _used(body: Node, trees: Trees, clues: Clues) -> set[str]:
-    used, pending = set(), names(body)
+def used_by(roots: Iterable[Node], trees: Trees, clues: Clues) -> set[str]:
+    """The names in them, in the lets that they use, and in subscripts."""
+    used, pending = set(), set().union(*map(names, roots))
     while pending:
         used.add(name := pending.pop())
         pending |= names(trees.definitions.get(name, Name(name))) - used
@@ -73,6 +74,22 @@ def _indices_bound_by(node: Node) -> set[str]:
         ) or function in (*EXTREMA, FOR_ALL, "at", "limit", FORMULAS[INDEX]):
             return {index} & _INDEX_LETTERS
     return set()
+
+
+def of_the_model(trees: Trees, clues: Clues, notation: Notation) -> set[str]:
+    """The families of eigenvalues and coefficients. Alone, lambda_1 and lambda_2 are two ridges."""
+    below = {name: s for name, s in clues.subscripts.items() if name not in trees.definitions}
+    moving = {name for name, _ in varying(trees, clues)}
+    return (
+        {
+            subscript.family
+            for name, subscript in below.items()
+            if (name in moving or "k" in _letters(subscript)) and model_entry(subscript, notation)
+        }
+        - notation.model_entries
+        - notation.sequences
+        - notation.formulas.keys()
+    )
 
 
 def families(trees: Trees, clues: Clues, notation: Notation) -> set[str]:

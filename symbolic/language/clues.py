@@ -34,6 +34,8 @@ class Clues:
     unnamed_norms: list[tuple[Node, bool]] = field(default_factory=list)
     means: list[tuple[Node, set[str]]] = field(default_factory=list)  # and what each is over
     sorts: list[Node] = field(default_factory=list)  # stated in passing, under \min or \forall
+    guesses: dict[str, str] = field(default_factory=dict)  # names, and what each was taken for
+    fonts: dict[str, set[bool]] = field(default_factory=dict)  # is a quantity calligraphic?
     integers: set[str] = field(default_factory=set)
     lengths: list[Node] = field(default_factory=list)  # the n of [n]
 

@@ -19,6 +19,8 @@ class Notation:
     `formulas` leads from eta to the let eta_t, and `last_indices` from the index of a sum that has
     no range to its end. `clues` is given while the sorts are still being inferred.
     `synonyms` are further names for the model's own, and `is_per_sample` its convention.
+    In the families `model_entries`, a subscript picks an eigenvalue or a coefficient of the target.
+    With `calligraphic_is_measured`, a calligraphic R is the risk on one draw.
     """
 
     model_names: frozenset[str] = frozenset()
@@ -32,6 +34,8 @@ class Notation:
     formulas: Mapping[str, str] = field(default_factory=dict, hash=False)
     last_indices: Mapping[str, Node] = field(default_factory=dict, hash=False)
     synonyms: Mapping[str, str] = field(default_factory=dict, hash=False)
+    model_entries: frozenset[str] = frozenset()
+    calligraphic_is_measured: bool = False
     is_per_sample: bool = False
     clues: Clues | None = field(default=None, compare=False)
 

@@ -29,6 +29,8 @@ def term(name: str, subscript: Subscript | None, notation: Notation) -> Node | N
         return None
     family, indices = subscript.family, subscript.indices
     if name not in notation.abbreviations:
+        if family in notation.model_entries and (entry := model_entry(subscript, notation)):
+            return entry
         if family in notation.formulas and len(indices) == 1:
             return call(
                 "at", Name(notation.formulas[family]), _index_of(family, notation), *indices
@@ -43,6 +45,19 @@ def term(name: str, subscript: Subscript | None, notation: Notation) -> Node | N
             return call(INDEX, Name(family), *indices)
     if notation.clues is not None:
         notation.clues.subscripts[name] = subscript
+    return None
+
+
+def model_entry(subscript: Subscript, notation: Notation) -> Node | None:
+    """lambda_i or Sigma_ii as Sigma[i, i], and beta_i as beta[i], if the model has those."""
+    family, indices = subscript.family.removesuffix("_star"), subscript.indices
+    known = notation.model_names
+    covariance = next((name for name in ("Sigma", "Lambda") if name in known), None)
+    if covariance and subscript.family in ("lambda", "lam") and len(indices) == 1:
+        return call(INDEX, Name(covariance), *indices, *indices)
+    is_target = family in ("beta", "theta") and family in known and len(indices) == 1
+    if is_target or (subscript.family == covariance and len(indices) == 2):
+        return call(INDEX, Name(family), *indices)
     return None
 
 

@@ -40,8 +40,9 @@ _AT_A_RIDGE = re.compile(r"([RN]|[BV]_[RN])_(lambda|oo|[0-9]{1,9})")
 _MATRICES = frozenset({"X", "Z", "Sigma", "Lambda", "I"})
 _VECTORS = frozenset({"beta", "theta", "y", "noise"})
 
+OBSERVED = ("R", "N", "B_R", "V_R", "B_N", "V_N")
 # What may be written as a function of the ridge, as in R(\lambda).
-FUNCTIONS_OF_RIDGE = ("R", "N", "B_R", "V_R", "B_N", "V_N", "kappa", "nu1", "nu2")
+FUNCTIONS_OF_RIDGE = (*OBSERVED, "kappa", "nu1", "nu2")
 
 
 def usual_name(name: str, notation: Notation) -> Node:
@@ -50,9 +51,27 @@ def usual_name(name: str, notation: Notation) -> Node:
     >>> usual_name("lambda_star", Notation(frozenset({"kappa"})))
     Name(name='kappa')
     """
-    known = notation.model_names
-    if name in known or name in notation.abbreviations:
+    if name in notation.model_names or name in notation.abbreviations:
         return Name(name)
+    node = _meaning(name, notation)
+    if notation.clues and node != Name(name) and (meant := _guessed(name)):
+        notation.clues.guesses[name] = meant
+    return node
+
+
+def _guessed(name: str) -> str | None:
+    """What the name is taken for, if papers use it for other things too."""
+    if name == "lambda_star":
+        return "kappa, the effective ridge. For the best ridge, define it with let"
+    if name in _ESTIMATORS:
+        return "the ridge estimator. For another, define it with let"
+    if (match := _AT_A_RIDGE.fullmatch(name)) and match[2] != "lambda":
+        return f"{match[1]} at lam = {match[2]}. For anything else, define it with let"
+    return None
+
+
+def _meaning(name: str, notation: Notation) -> Node:
+    known = notation.model_names
     if _SYNONYMS.get(name) in known or (name in IDENTITIES and "I" in notation.matrices):
         return Name(_SYNONYMS.get(name, "I"))
     if name in _NOISE_LEVELS and "s2" in known:

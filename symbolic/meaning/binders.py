@@ -19,6 +19,7 @@ from symbolic.core.statements import Obligation
 from symbolic.language.tree import Call, Name, Node, names
 from symbolic.matrices.declared import MatrixSum
 from symbolic.meaning.derivatives import derivative
+from symbolic.meaning.eigenvalues import has_eigenvalues, over_all_eigenvalues
 from symbolic.meaning.scope import CONSTANTS
 from symbolic.meaning.values import Value
 
@@ -106,12 +107,17 @@ def _over_range(
     inner = reader.binding({name: variable})
     kind = {"sum": Sum, "product": Product, "integrate": Integral}[function]
     term = inner.value(body) if function == "sum" else Value(inner.scalar(body))
+    if function == "sum" and term.shape is None and has_eigenvalues(reader):
+        total = over_all_eigenvalues(reader, inner, term.expression, (variable, low, high))
+        if total is not None:
+            return Value(total)
     outline = kind(sp.Dummy(), (variable, low, high))
     for obligation in inner.obligations:
         reader.require(definedness.over_range(obligation, outline))
     if function != "integrate":
         for bound in (low, high):
-            whole = sp.true if bound.is_infinite else definedness.is_whole(bound)
+            is_endless = bound.is_infinite or reader.is_infinite(bound)
+            whole = sp.true if is_endless else definedness.is_whole(bound)
             reader.require(
                 Obligation(condition=whole, reason=f"a {function} to a fractional bound")
             )

@@ -167,7 +167,7 @@ class Reader:
             )
         model = self.model
         size = self._name("d").expression if size == ANY else size
-        norm = model.target_norm and self._moved(model.target_norm)
+        norm = model.target_norm and self.moved(model.target_norm)
         return trace(matrix.expression, size, norm)
 
     @property
@@ -214,7 +214,7 @@ class Reader:
         if model and name in model.quantities:
             return Value(self._quantity(model, name))
         if model and name in model.matrices:
-            return matrix_value(self._moved(model.matrices[name]))
+            return matrix_value(self.moved(model.matrices[name]))
         if name in self.scope.declarations:
             return sorts.declared_value(self, name)
         if name == "I" and self.scope.has_identity:
@@ -233,7 +233,7 @@ class Reader:
         value = Reader(self.scope).scalar(definition)
         return parameter.symbol if value.is_extended_positive else value
 
-    def _moved(self, part: sp.Expr) -> sp.Expr:
+    def moved(self, part: sp.Expr) -> sp.Expr:
         """It reads only the parameters in it, as the let of another may itself use this part."""
         own = (p for p in self.model.parameters if part.has(p.symbol))
         return part.xreplace({p.symbol: self._parameter(p) for p in own})
@@ -297,13 +297,18 @@ class Reader:
         # The symbol for an eigenvalue is positive, but a spectrum may have zeros.
         at_zero = obligation(sp.S.Zero)
         if at_zero and function.has(EIGENVALUE) and at_eigenvalue(function, sp.S.Zero) == 0:
-            length = self._name("d").expression
-            if "d" not in self.scope.definitions or self._is_finite("d"):
-                invertible = SpectralTrace(1 / EIGENVALUE, length) >= 0
-                self.require(replace(at_zero, condition=at_zero.condition | invertible))
+            self.require_at_zero_eigenvalue(at_zero)
 
-    def _is_finite(self, name: str) -> bool:
-        return Reader(self.scope).scalar(self.scope.definitions[name]) is not sp.oo
+    def require_at_zero_eigenvalue(self, obligation: Obligation) -> None:
+        length = self._name("d").expression
+        if not self.is_infinite(self.scope.symbol("d")):
+            invertible = SpectralTrace(1 / EIGENVALUE, length) >= 0
+            self.require(replace(obligation, condition=obligation.condition | invertible))
+
+    def is_infinite(self, value: sp.Expr) -> bool:
+        """Whether it is the symbol of a parameter that a let makes infinite."""
+        definition = self.scope.definitions.get(str(value))
+        return definition is not None and Reader(self.scope).scalar(definition) is sp.oo
 
     def _call(self, node: Call) -> Value:
         name = node.function

@@ -98,6 +98,7 @@ class Context:
     assumed: tuple[Node, ...] = ()
     subjects: tuple[Node, ...] = ()
     notation: Notation = STANDARD
+    guesses: tuple[str, ...] = ()  # a sentence on each name whose meaning was guessed
 
     @staticmethod
     def of(
@@ -158,7 +159,11 @@ class Context:
             has_identity="I" in reading.notation.matrices - reading.notation.abbreviations,
         )
         return Context(
-            scope=scope, assumed=trees.assumed, subjects=trees.subjects, notation=reading.notation
+            scope=scope,
+            assumed=trees.assumed,
+            subjects=trees.subjects,
+            notation=reading.notation,
+            guesses=reading.guesses,
         )
 
     @cached_property
@@ -196,7 +201,8 @@ class Context:
                 conditions += (c for s in stated for c in sp.And.make_args(s.xreplace(signed)))
         for name in sorted(self.scope.integers & set(self.scope.definitions)):
             value = Reader(self.scope).scalar(self.scope.definitions[name])
-            conditions.append(is_whole(value))
+            is_endless = value is sp.oo and self.scope.parameter(name)
+            conditions.append(sp.true if is_endless else is_whole(value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
             conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
         conditions += self.scope.model.within_edges(self.fixed) if self.scope.model else ()

@@ -25,6 +25,7 @@ from symbolic.matrices.declared import (
 )
 from symbolic.matrices.needs import of_each_eigenvalue
 from symbolic.matrices.traits import has_trait
+from symbolic.meaning.eigenvalues import OUTSIDE, has_eigenvalues, model_entry
 from symbolic.meaning.gradients import read_gradient
 from symbolic.meaning.values import ANY, Shape, Value, is_plainly_symmetric
 
@@ -109,10 +110,12 @@ def indexed(reader: "Reader", base: Node, *nodes: Node) -> Value:
         indices.insert(1 if matrix.shape[1] == 1 else 0, sp.S.One)
     if len(indices) != 2:
         raise InputError(f"An entry of {matrix} has two indices.", "Write A[i, j].")
+    own = model_entry(matrix.expression, *indices) if has_eigenvalues(reader) else None
     for index, size in zip(indices, matrix.shape, strict=True):
+        size = shared_size(reader) if size == ANY else size
         inside = relation(index, ">=", sp.S.One) & relation(index, "<=", size)
-        reader.require(Obligation(condition=inside, reason="an entry outside the matrix"))
-    return Value(Entry(matrix.expression, *indices))
+        reader.require(Obligation(condition=inside, reason=OUTSIDE))
+    return Value(Entry(matrix.expression, *indices) if own is None else own)
 
 
 def applied(reader: "Reader", function: Node, *nodes: Node, is_gradient: bool = False) -> Value:

@@ -47,6 +47,7 @@ from symbolic.matrices.declared import (
     PowerNorm,
     PseudoInverse,
 )
+from symbolic.matrices.entries import Coefficient, Eigenvalue
 from symbolic.matrices.filters import Filtered, FilteredTrace, Repeated
 from symbolic.matrices.nodes import (
     MatrixAtom,
@@ -365,6 +366,10 @@ class _Writer:
                 return call("equivalent", self._filtered(part))
             case Repeated():
                 return Power(*map(self.tree, part.args))
+            case Eigenvalue():
+                return call(INDEX, self.covariance, *[self.tree(part.args[0])] * 2)
+            case Coefficient():
+                return call(INDEX, self.target, self.tree(part.args[0]))
             case SpectrumEdge():
                 return Name("edge")
             case EffectiveRidge():

@@ -10,6 +10,7 @@ from symbolic.core.eigenvalues import EIGENVALUE, EigenvalueBinder
 from symbolic.core.nodes import Abs
 from symbolic.core.rewriting import rewrite_nodes
 from symbolic.core.statements import Obligation, Problem, Rate
+from symbolic.matrices.entries import Eigenvalue, SpectrumEntry
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.reduction import as_spectral_function
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum, TargetForm, at_eigenvalue
@@ -126,6 +127,9 @@ def on_flat_spectrum(
     def collapse(node: sp.Expr) -> sp.Expr:
         if isinstance(node, EffectiveRidge):
             return node.func(*node.args[:4], at_eigenvalue(node.args[4], eigenvalue))
+        if isinstance(node, SpectrumEntry):
+            value = eigenvalue if isinstance(node, Eigenvalue) else coefficient
+            return node if value is None else value
         if isinstance(node, SpectralSum):
             return weight(node) * at_eigenvalue(node.summand, eigenvalue)
         return node

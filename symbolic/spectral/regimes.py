@@ -27,6 +27,7 @@ from symbolic.matrices.spectral import (
     TargetForm,
 )
 from symbolic.spectral.basis import in_common_basis
+from symbolic.spectral.segments import without_entries
 from symbolic.spectral.threshold import without_removable_poles
 
 _MOST_ROOTS = 4
@@ -59,6 +60,7 @@ class RootCase:
 
 def regimes(problem: Problem, *, has_zeros: bool = False) -> list[RootCase]:
     """Cases that cover the problem. With `has_zeros`, eigenvalues or the target may be 0."""
+    problem, cut = without_entries(problem, has_zeros=has_zeros)
     parts = problem.parts
     bound = {symbol for o in problem.obligations for symbol in (*o.bound, *dict(o.near))}
     nodes = sp.Tuple(*parts.atoms(EigenvalueBinder))
@@ -66,7 +68,9 @@ def regimes(problem: Problem, *, has_zeros: bool = False) -> list[RootCase]:
     if moves_inside or parts.has(FixedPoint) or len(nodes.atoms(EffectiveRidge)) > _MOST_ROOTS:
         raise OutOfReach
     cases = _name_roots(_name_filters(RootCase(description="", problem=problem)), 1, has_zeros)
-    return [_eliminate(_name_sums(case, has_zeros)) for case in cases]
+    if cut is not None:
+        cases = (c.map({s: cut.in_parts(s) for s in _parts(c).atoms(SpectralSum)}) for c in cases)
+    return [_eliminate(_name_sums(case, has_zeros or cut is not None)) for case in cases]
 
 
 def _parts(regime: RootCase) -> sp.Tuple:

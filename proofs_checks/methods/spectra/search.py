@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from flint import ctx
@@ -79,6 +79,9 @@ def search(
 
 
 def _witness(sample: Sample) -> Witness:
+    # The index of a sum has a value only to try the sum's obligations at.
+    point = {x: value for x, value in sample.point.items() if not x.is_Dummy}
+    sample = replace(sample, point=point)
     return Witness(sample, layer=Layer.PRECISION, method="enclosure at a witness")
 
 

@@ -29,6 +29,7 @@ from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, contradiction
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
+from symbolic.matrices.entries import Eigenvalue
 from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
 from symbolic.matrices.spectral import EffectiveRidge, OverTarget
 from symbolic.modelling.model import is_random
@@ -225,6 +226,10 @@ class SettingSource:
             return [self.spectrum]
         spectra: list[Spectrum | None] = []
         for eigenvalues, target in _SUMMABLE if self.question.fixed.get(d) is sp.oo else _FINITE:
+            # Whoever numbers the eigenvalues means them in falling order.
+            rises = eigenvalues.subs(_k, 2) > eigenvalues.subs(_k, 1)
+            if rises and self.question.problem.parts.has(Eigenvalue):
+                continue
             if self.spectrum and "spectrum" not in self.open_parts:
                 eigenvalues = self.spectrum.eigenvalues
             if self.spectrum and "target" not in self.open_parts:

@@ -1,8 +1,10 @@
 """A model as the theory of one relation: its formulas, and the settings in which to try them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import sympy as sp
 
 from numeric.sampling.points import edge_points
 from numeric.spectra.ridgeless import with_exact_freedom
@@ -35,7 +37,10 @@ class ModelTheory:
 
     @cached_property
     def problem(self) -> Problem:
-        return self.question.problem if self._is_random else in_formulas(self.question)
+        if self._is_random:
+            return self.question.problem
+        explicit = self.question.problem.map(self.study.with_entries)
+        return in_formulas(replace(self.question, problem=explicit))
 
     @property
     def relies_on(self) -> tuple[str, ...]:
@@ -58,12 +63,17 @@ class ModelTheory:
 
     def sample(self, setting: Setting) -> Sample:
         rules, spectrum = self.study.rules(setting), setting.spectrum
+
+        def exactly(part: sp.Basic) -> sp.Basic:
+            part = spectrum.at(setting.values).with_entries(part) if spectrum else part
+            return with_exact_freedom(part, setting.values, rules)
+
         return Sample(
             setting.values,
             texts=spectrum.texts if spectrum else {},
             rules=rules,
             objects={"spectrum": spectrum, "matrices": setting.matrices},
-            exactly=lambda part: with_exact_freedom(part, setting.values, rules),
+            exactly=exactly,
         )
 
     def edges(self, budget: Budget) -> Iterator[Sample]:

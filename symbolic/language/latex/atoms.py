@@ -17,9 +17,11 @@ from symbolic.language.tree import (
     call,
     is_product,
     join,
+    names,
     whole,
 )
 from symbolic.language.usual import (
+    OBSERVED,
     is_matrix_valued,
     is_models_label,
     usual_name,
@@ -149,6 +151,17 @@ def _take_letters(reader: "ValueCursor") -> Glyph | None:
 
 
 def _symbol(reader: "ValueCursor", glyph: Glyph, place: Place) -> Node:
+    node, notation = _decorated(reader, glyph, place), reader.notation
+    observed = names(node) & notation.model_names & set(OBSERVED)
+    if glyph.stem not in ("R", "N", "B", "V") or not observed:
+        return node
+    is_calligraphic = glyph.typeface == "calligraphic" or "cal" in glyph.suffixes
+    if notation.clues:
+        notation.clues.fonts.setdefault(min(observed), set()).add(is_calligraphic)
+    return call("measured", node) if is_calligraphic and notation.calligraphic_is_measured else node
+
+
+def _decorated(reader: "ValueCursor", glyph: Glyph, place: Place) -> Node:
     is_bare_e = (
         glyph.name == "e" and reader.peek(-2).text != r"\mathit" and glyph.typeface != "bold"
     )

@@ -9,6 +9,8 @@ from symbolic.language.latex.tokens import Tokens, split
 from symbolic.language.latex.vocabulary import TIMES
 from symbolic.language.source import Place
 from symbolic.language.tree import (
+    INDEX,
+    Call,
     Chain,
     Infix,
     Logic,
@@ -19,6 +21,7 @@ from symbolic.language.tree import (
     free_names,
     join,
     names,
+    walk,
     whole,
 )
 
@@ -58,6 +61,10 @@ def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
                 r"It is unclear whether \prod reaches past this sign.", "Add brackets."
             )
     for index in reversed(indices):
+        is_open = index.last in (Name("oo"), open_end(index.variable.name))
+        last = Name("d") if is_open and _picks_entries(reader, node, index.variable) else index.last
+        if last == open_end(index.variable.name) and reader.notation.clues is None:
+            raise place.error("The range is missing or unclear.", r"Write _{k=1}^{n}.")
         if index.skipped is not None:
             kept = Chain((index.variable, index.skipped), ("!=",))
             node = (
@@ -65,8 +72,15 @@ def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
                 if function == "sum"
                 else call("cases", node, kept, whole(1))
             )
-        node = call(function, node, index.variable, index.first, index.last)
+        node = call(function, node, index.variable, index.first, last)
     return node
+
+
+def _picks_entries(reader: "ValueCursor", term: Node, variable: Name) -> bool:
+    """Whether the index runs over a model's eigenvalues, and so ends at d."""
+    entries = (p.arguments for p in walk(term) if isinstance(p, Call) and p.function == INDEX)
+    known = reader.notation.model_names & {"Sigma", "Lambda", "beta", "theta"}
+    return any(names(base) <= known and variable in indices for base, *indices in entries)
 
 
 def _indices(reader: "ValueCursor", below: Tokens, last: Node | None) -> list[_Index]:
@@ -92,7 +106,7 @@ def _whole(reader: "ValueCursor", variables: list[Node], last: Node | None) -> l
     indices = []
     for variable in map(reader.place().variable, variables):
         end = last or reader.notation.last_indices.get(variable.name)
-        if end is None and reader.notation.clues is None:
+        if end is None and reader.notation.clues is None and not reader.notation.model_entries:
             return []
         indices.append(_Index(variable, whole(1), end or open_end(variable.name)))
     return indices
@@ -111,7 +125,10 @@ def _narrowed(
         case _ if indices and indices[-1].variable.name in free_names(condition):
             return []
         case Chain((Name() as one, Name() as other), ("!=" | "<" | "<=" as sign,)) if (
-            other not in known and {one.name, other.name} <= set("ijkl")
+            other not in known
+            and {one.name, other.name} <= set("ijkl")
+            # Beside a model, k is where the spectrum is cut.
+            and not (other.name == "k" and reader.notation.model_names)
         ):
             pair = _whole(reader, [other] if one in known else [one, other], last)
             if pair and sign == "!=":

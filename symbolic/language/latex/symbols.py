@@ -99,7 +99,7 @@ def _styled(glyph: Glyph, command: str, cursor: Cursor) -> Glyph:
     if command in TYPEFACES:
         return replace(glyph, typeface=TYPEFACES[command])
     if command == r"\mathcal" and glyph.stem in cursor.notation.model_names & {"R", "N", "B", "V"}:
-        return glyph
+        return replace(glyph, typeface="calligraphic")
     # \hat{\beta_1} and \hat\beta_1 are one name, so an accent goes before the subscripts.
     marks = [s for s in glyph.suffixes if s in (*ACCENTS, *FONTS.values())]
     others = [s for s in glyph.suffixes if s not in marks]
