@@ -141,12 +141,19 @@ class Setting:
     """Exact values for a model's parameters and a claim's other symbols, and the model's data.
 
     `design` names the law of a design's entries; `matrices` holds further named matrices.
+    `sampled` has the formulas of those that were chosen for this setting.
     """
 
     values: Point
     spectrum: Spectrum | None = None
     design: str = "gaussian"
     matrices: Mapping[str, Array] = field(default_factory=dict)
+    sampled: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """What a witness shows beside the values."""
+        return {**(self.spectrum.texts if self.spectrum else {}), **self.sampled}
 
     def grown(self, model: Model, factor: int) -> "Setting":
         """The problem `factor` times larger, with the same risk, norm and fixed point."""
@@ -164,4 +171,4 @@ class Setting:
     def describe(self) -> dict[str, str]:
         """The setting as a witness: names and exact values."""
         described = {str(symbol.name): str(value) for symbol, value in self.values.items()}
-        return described | (self.spectrum.texts if self.spectrum else {})
+        return described | self.texts

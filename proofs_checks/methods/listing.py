@@ -11,9 +11,9 @@ from symbolic.core.statements import Comparison, Problem, Rate
 from symbolic.extrema.nodes import Extremum, HasConstant
 from symbolic.functionals.naming import has_functionals
 from symbolic.language.declarations import FUNCTION_CLASSES, LAWS
-from symbolic.matrices.declared import Declared, DeclaredMatrix, has_sorts
+from symbolic.matrices.declared import Declared, DeclaredMatrix, Entry, has_sorts
 from symbolic.matrices.nodes import MatrixAtom, Mean
-from symbolic.matrices.traits import has_matrices, measures_in
+from symbolic.matrices.traits import MEASURES, has_matrices, measures_in
 from symbolic.modelling.model import is_random
 
 # Which problems each theory takes, and the path of its maker. It loads only when it is used.
@@ -128,7 +128,8 @@ def _counts(inquiry: Inquiry) -> bool:
 
 def _has_matrices(inquiry: Inquiry) -> bool:
     parts = inquiry.problem.parts
-    return not _has_model(inquiry) and any(measures_in(parts)) and has_matrices(parts)
+    is_measured = any(measures_in(parts, (*MEASURES, Entry)))
+    return not _has_model(inquiry) and is_measured and has_matrices(parts)
 
 
 def _has_model(inquiry: Inquiry) -> bool:

@@ -5,6 +5,7 @@ Taken as they stand, x_i would have nothing to do with X, and a true claim would
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from symbolic.core.errors import InputError
 from symbolic.inference.texts import Trees
@@ -21,6 +22,8 @@ from symbolic.language.tree import (
     Power,
     Transpose,
     call,
+    children,
+    is_product,
     is_sum,
     names,
     walk,
@@ -28,6 +31,9 @@ from symbolic.language.tree import (
 )
 
 _SPECTRAL = re.compile(r"(lambda|sigma)_(max|min|[0-9dnijkr])")
+_PART = re.compile(r"S|plus|minus.?|k")
+_SIZES = ("k", "r", "s", "D", "K", "N")
+_MEASURES = ("dot", "norm", "opnorm", "tr")
 _BASIS = re.compile(r"e_[0-9ij]")
 
 
@@ -37,16 +43,30 @@ def conventions(
     """`given` are the names that the user has declared or defined."""
     claimed = set().union(*map(names, trees.subjects))
     tied = set().union(*map(names, (*trees.assumed, *trees.guards, *trees.definitions.values())))
-    matrices = (claimed & notation.matrices) - {"I"}
     for name in sorted(claimed - given - tied):
-        if meaning := _other_meaning(name, trees, notation, matrices):
+        if meaning := _other_meaning(name, trees, notation, claimed):
             yield InputError(
                 f"{name.removesuffix(APART)} may be {meaning}, or a name of its own.",
                 r"Write that out, as in A^\top, A_{ij} or \lambda_{\max}(A). For a name of its"
                 " own, declare it or assume something of it.",
             )
-    if not clues.unnamed_norms:
-        return
+    yield from _of_norms(trees, clues, notation, given)
+    for claim in (s for s in trees.subjects if isinstance(s, Chain) and s.operators == ("==",)):
+        for matrix, number in permutations(claim.operands):
+            is_measure = any(getattr(p, "function", "") in _MEASURES for p in walk(number))
+            guessed = min((names(matrix) & notation.matrices) - given - {"I"}, default="")
+            forms = form(matrix, notation), form(number, notation)
+            if guessed and is_measure and forms == (Form.MATRIX, Form.NUMBER):
+                yield InputError(
+                    f"With {guessed} a matrix, this equates a matrix and a number.",
+                    f"Declare '{guessed}: vector', or assume a range for a number. Write I for the"
+                    " identity.",
+                )
+
+
+def _of_norms(
+    trees: Trees, clues: Clues, notation: Notation, given: set[str]
+) -> Iterator[InputError]:
     has_evidence = any(trees.calls("tr", "det")) or any(
         form(c.arguments[0], notation) is Form.MATRIX for c in trees.calls("norm")
     )
@@ -60,17 +80,22 @@ def conventions(
             )
 
 
-def _other_meaning(name: str, trees: Trees, notation: Notation, matrices: set[str]) -> str:
+def _other_meaning(name: str, trees: Trees, notation: Notation, claimed: set[str]) -> str:
+    matrices = (claimed & notation.matrices) - {"I"}
     stem, _, mark = name.rpartition("_")
     uses = [part for part in trees.parts() if part == Name(name)]
     with_it = [p for p in trees.parts() if isinstance(p, Infix) and name in names(p)]
-    is_compared = any(is_sum(part) and stem in names(part) for part in with_it)
+    shaped = [part for part in with_it if form(part, notation) is not Form.NUMBER]
+    is_compared = any(is_sum(part) and stem in names(part) for part in shaped)
     is_sequence = name in notation.sequences
     if name in notation.vectors and (_BASIS.fullmatch(name) or _is_basis(name, trees)):
         return "a vector of the standard basis"
     if matrices and (_SPECTRAL.fullmatch(name) or (is_sequence and name in ("lambda", "sigma"))):
-        is_coefficient = any(form(part, notation) is not Form.NUMBER for part in with_it)
-        return "" if is_coefficient else "an eigenvalue or a singular value"
+        return "" if shaped else "an eigenvalue or a singular value"
+    if _PART.fullmatch(mark) and stem in claimed & {*notation.vectors, *matrices}:
+        return "" if is_compared else f"a part of {stem}"
+    if name in _SIZES and len(uses) == 1 and _may_be_size(name, trees, notation):
+        return "a size or a rank"
     if is_sequence and (
         (name != name.upper() and name.upper() in matrices - notation.sequences)
         or (name.endswith(APART) and stem in matrices and not is_compared)
@@ -85,6 +110,17 @@ def _other_meaning(name: str, trees: Trees, notation: Notation, matrices: set[st
     powers = (p for p in trees.parts() if isinstance(p, Power) and p.exponent == Name(name))
     raised = [power for power in powers if form(power.base, notation) is Form.MATRIX]
     return "the sign of a transpose" if name in ("t", "H") and len(raised) == len(uses) else ""
+
+
+def _may_be_size(name: str, trees: Trees, notation: Notation) -> bool:
+    """Whether it is a factor in a claim that compares unlike norms, or traces."""
+    measures = trees.calls("tr", "det", "norm")
+    feels_size = any(
+        c.arguments[1:] or form(c.arguments[0], notation) is Form.MATRIX for c in measures
+    )
+    factors = (factor for part in trees.parts() if is_product(part) for factor in children(part))
+    is_factor = not {Name(name), call("sqrt", Name(name))}.isdisjoint(factors)
+    return feels_size and is_factor and form(Name(name), notation) is Form.NUMBER
 
 
 def _is_basis(name: str, trees: Trees) -> bool:

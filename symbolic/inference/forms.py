@@ -139,7 +139,9 @@ class Forms:
         found = {form(node, self) for node in nodes}
         if Form.COLUMN in found:
             return Form.COLUMN
-        is_complete = any(form(n, self) is Form.MATRIX and not self._tail(n) for n in nodes)
+        is_complete = any(
+            form(n, self) is Form.MATRIX and not self._may_end_in_vector(n) for n in nodes
+        )
         return Form.MATRIX if is_complete and otherwise is not Form.COLUMN else otherwise
 
     def _alike(self, terms: Sequence[Node], wanted: Wanted) -> None:
@@ -170,6 +172,8 @@ class Forms:
             chosen = (preferred or tail)[-1:] if is_plain and needs_vector and is_clear else []
         for _, factor in signed:
             own = form(factor, self)
+            if factor is factors[-1] and own is Form.MATRIX and self._may_end_in_vector(factor):
+                own = wanted if wanted is Form.MATRIX else Form.NUMBER
             self._want(factor, Form.COLUMN if any(factor is c for c in chosen) else own)
 
     def _is_matrix_here(self, factors: list[Node], index: int, wanted: Wanted) -> bool:
@@ -195,6 +199,14 @@ class Forms:
                 elif sign == "*" and self._is_open(factor):
                     tail.append(factor)
         return tail
+
+    def _may_end_in_vector(self, node: Node) -> bool:
+        """As X w - y may, and X^T (X w - y)."""
+        if is_sum(node):
+            terms = [term for term in children(node) if form(term, self) is Form.MATRIX]
+            return bool(terms) and all(map(self._may_end_in_vector, terms))
+        is_nested = is_product(node) and self._may_end_in_vector(children(node)[-1])
+        return is_nested or bool(self._tail(node))
 
     def _is_open(self, node: Node) -> bool:
         return any(not is_capital(name) for name in self._open_names(node))

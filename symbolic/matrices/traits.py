@@ -49,13 +49,13 @@ def is_transparent(node: sp.Basic) -> bool:
     return isinstance(node, plain)
 
 
-def measures_in(expression: sp.Basic) -> Iterator[sp.Expr]:
+def measures_in(expression: sp.Basic, kinds: tuple[type, ...] = MEASURES) -> Iterator[sp.Expr]:
     """The outermost traces, norms, eigenvalues and determinants that must have values."""
-    if isinstance(expression, MEASURES):
+    if isinstance(expression, kinds):
         yield expression
     elif is_transparent(expression):
         for part in expression.args:
-            yield from measures_in(part)
+            yield from measures_in(part, kinds)
 
 
 def parts_in(expression: sp.Basic, kinds: type | tuple[type, ...]) -> list[sp.Expr]:

@@ -121,7 +121,14 @@ class PlainSigns:
             or isinstance(matrix, MatrixInverse)
             or has_trait(matrix, "pd", "invertible", "orthogonal")
             or self.of(matrix) is STRICTLY
+            or self._is_shifted_product(matrix)
         )
+
+    def _is_shifted_product(self, matrix: sp.Expr) -> bool:
+        """Whether it is c + PQ with c > 0. Positive P and Q give PQ no negative eigenvalue."""
+        terms = [term for term in sp.Add.make_args(matrix) if not term.is_commutative]
+        is_shifted = matrix.is_Add and len(terms) == 1 and self._is(matrix - terms[0], ">")
+        return bool(is_shifted and self.of_trace(terms[0]))
 
 
 def _ordered_by(node: sp.Expr, scale: sp.Expr, rest: sp.Expr) -> list[sp.Expr]:

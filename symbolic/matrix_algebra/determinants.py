@@ -61,6 +61,13 @@ def _of_sum(algebra: Letters, words: WordSum, size: sp.Expr, depth: int) -> sp.E
         first = next(iter(words.terms))
         rest = WordSum((word[start : len(word) - stop], c) for word, c in words)
         return of(WordSum.word(first[:start] + first[len(first) - stop :])) * of(rest)
+    if len(terms) == 2 and () in words.terms:
+        # det(c + UV) = det(c + VU) for square U and V, even where c is 0.
+        ((word, c),) = terms[1]
+        for turn in (turn for turn in rotations(word) if rows(turn[0]) == size):
+            other = rules.reduced(WordSum.word(turn, c))
+            if rules.key(rules.leading(other)) < rules.key(word):
+                return of(terms[0] + other)
     unit = next(filter(is_unit, terms), None)
     if unit is None or (len(terms) > 2 and (unit.matrix == 1 or () not in unit.terms)):
         return None

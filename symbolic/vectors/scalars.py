@@ -168,7 +168,7 @@ class Scalars:
         if isinstance(node, MatrixTrace):
             return self._trace(*node.args)
         if isinstance(node, Entry) and (size := shape(matrix)):
-            left, right = (_unit(*pair) for pair in zip(size, node.args[1:], strict=True))
+            left, right = (unit_vector(*pair) for pair in zip(size, node.args[1:], strict=True))
             return self._trace(transpose(left) * matrix * right, sp.S.One)
         if matrix.is_commutative:
             return sp.S.Zero if matrix == 0 else None
@@ -213,7 +213,7 @@ def _may_diverge(total: sp.Expr) -> bool:
     return not isinstance(total, sp.Sum | sp.Product) or bool(total.args[1].has(sp.oo, -sp.oo))
 
 
-def _unit(size: sp.Expr, index: sp.Expr) -> sp.Expr:
+def unit_vector(size: sp.Expr, index: sp.Expr) -> sp.Expr:
     if size == 1:
         return sp.S.One
     return DeclaredMatrix.of("e", (size, sp.S.One), traits_node([(_UNIT, ())]), index)

@@ -1,7 +1,6 @@
 """The symbolic layer for claims about random matrices."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +9,6 @@ import sympy as sp
 from numeric.balls.digits import digits, truth
 from numeric.balls.errors import Undefined, Unsupported
 from numeric.equivalents.enclosures import equivalent_rules
-from numeric.equivalents.given import COLUMN, ROW, GivenMatrices
 from numeric.fast.certified import without_infinities
 from numeric.spectra.spectrum import Setting
 from proofs_checks.kernel.evidence import Evidence, Proof, Sample, Stuck, Witness
@@ -22,7 +20,6 @@ from symbolic.core.alarm import attempt
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import Abs
 from symbolic.core.proofs import Rule, Step
 from symbolic.core.statements import Comparison, Equivalence, Problem
 from symbolic.equivalents.accuracy import ErrorOrder
@@ -31,12 +28,10 @@ from symbolic.equivalents.growth import Growth, GrowthTerm, NoLeadingTerm
 from symbolic.equivalents.identities import vanishes
 from symbolic.equivalents.naming import described
 from symbolic.equivalents.outside import OutsideCalculus
-from symbolic.equivalents.words import has_role
-from symbolic.matrices.nodes import MatrixTrace, Role
+from symbolic.matrices.nodes import MatrixTrace
 from symbolic.matrices.spectral import FixedPoint
-from symbolic.modelling.model import Model, is_random
+from symbolic.modelling.model import is_random
 from symbolic.modelling.question import Question
-from symbolic.printing.from_sympy import expression_text
 from symbolic.spectral.fixed_points import join_chains
 
 FIRST_ORDER = "the first-order equivalent of a sample covariance's resolvent"
@@ -80,8 +75,7 @@ def _is_scalar(condition: sp.Basic) -> bool:
 class _EquivalenceCheck:
     def __init__(self, question: Question, budget: Budget, settings: Sequence[Setting]) -> None:
         self._question, self._budget = question, budget
-        self._samples = _sample_matrices(question.model, settings)
-        self._settings = [_with_matrices(setting, self._samples) for setting in settings]
+        self._settings = settings
         self._derivation = EquivalentFinder(question.model)
         self._growth = Growth(question.model, self._cancels)
         self._rules = cache(equivalent_rules)
@@ -126,9 +120,8 @@ class _EquivalenceCheck:
             digits(formula, setting.values, _DIGITS, rules=self._rules(setting))
             for formula in (without_infinities(t.coefficient, setting) for t in (left, right))
         ]
-        texts = {name: expression_text(formula) for name, formula in self._samples.items()}
         return Witness(
-            Sample(setting.values, (setting.spectrum.texts if setting.spectrum else {}) | texts),
+            Sample(setting.values, setting.texts),
             _BY_CALCULUS,
             (values[0], values[1]),
             detail=detail,
@@ -196,20 +189,6 @@ class _EquivalenceCheck:
             return truth(condition, setting.values, rules=rules, max_bits=_MOST_BITS) is True
         except (Undefined, Unsupported, InputError, TypeError):
             return False
-
-
-def _sample_matrices(model: Model, settings: Sequence[Setting]) -> dict[str, sp.Expr]:
-    """Unlike formulas for the given matrices that have no value: the claim is about all of them."""
-    given = (name for name, matrix in model.matrices.items() if has_role(matrix, Role.GIVEN))
-    missing = [name for name in given if any(name not in set(s.matrices) for s in settings)]
-    scale = (1 + 3 / ROW) * (1 + 3 / COLUMN)
-    return {name: scale / k ** Abs(ROW - COLUMN) for k, name in enumerate(missing, start=2)}
-
-
-def _with_matrices(setting: Setting, formulas: dict[str, sp.Expr]) -> Setting:
-    known = setting.matrices
-    sources = known.sources if isinstance(known, GivenMatrices) else known
-    return replace(setting, matrices=GivenMatrices({**sources, **formulas}, setting.values))
 
 
 def _has_zeros(setting: Setting) -> bool:

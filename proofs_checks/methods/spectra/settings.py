@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle, islice, permutations, product
 from random import Random
 from typing import TypeVar
@@ -17,20 +18,23 @@ import sympy as sp
 from numeric.balls.digits import truth
 from numeric.balls.enclosure import Rules
 from numeric.balls.errors import Undefined, Unsupported
+from numeric.equivalents.given import MOST_ROWS
 from numeric.sampling.points import points_of
 from numeric.sampling.region import Region
 from numeric.series.ranges import range_of
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
 from numeric.spectra.validation import validate
+from proofs_checks.methods.spectra.sample_matrices import with_sample_matrices
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.exact import prove_exactly
 from symbolic.core.budget import Budget
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, contradiction
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
+from symbolic.equivalents.words import has_role
 from symbolic.matrices.entries import Eigenvalue
-from symbolic.matrices.nodes import MatrixTrace, OperatorNorm
+from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, OperatorNorm, Role
 from symbolic.matrices.spectral import EffectiveRidge, OverTarget
 from symbolic.modelling.model import is_random
 from symbolic.modelling.parameters import d, lam
@@ -90,6 +94,17 @@ class SettingSource:
     open_parts: tuple[str, ...] = ()
     complete: Callable[[Setting], Setting] = lambda setting: setting
     rules: Callable[[Setting], Rules] = spectral_rules
+
+    @cached_property
+    def open_matrices(self) -> list[str]:
+        """The given matrices that have no value."""
+        known, matrices = (
+            set(self.complete(Setting(values={})).matrices),
+            self.question.model.matrices,
+        )
+        return [
+            n for n, matrix in matrices.items() if has_role(matrix, Role.GIVEN) and n not in known
+        ]
 
     def symbols(self, needed: sp.Basic) -> list[sp.Symbol]:
         """The free symbols to which a setting must give values, for `needed` to have one."""
@@ -190,6 +205,8 @@ class SettingSource:
         depends = {"spectrum": (EigenvalueBinder, OperatorNorm), "target": (OverTarget,)}
         if any(needed.has(*depends[part], MatrixTrace) for part in self.open_parts):
             return None
+        if any(atom.name in self.open_matrices for atom in needed.atoms(MatrixAtom)):
+            return None
         ranges = [self._range(symbol) for symbol in self.symbols(needed)]
         known = [values for values in ranges if values is not None]
         if len(known) < len(ranges) or sp.Mul(*(len(r) for r in known)) > _MOST_LISTED:
@@ -248,7 +265,8 @@ class SettingSource:
             symbol: value.xreplace(dict(point)) for symbol, value in self.question.fixed.items()
         }
         known = {symbol: value for symbol, value in fixed.items() if not value.free_symbols}
-        return self.complete(Setting(values={**point, **known}, spectrum=spectrum))
+        setting = self.complete(Setting(values={**point, **known}, spectrum=spectrum))
+        return with_sample_matrices(setting, self.open_matrices) if self.open_matrices else setting
 
     def _admitted(self, point: Point, spectrum: Spectrum | None) -> Setting | None:
         # A size that a let computes from free symbols must come out whole too.
@@ -257,7 +275,8 @@ class SettingSource:
             if value.free_symbols and value.xreplace(dict(point)).is_integer is False:
                 return None
         setting = self._setting(point, spectrum)
-        return setting if self._meets(setting) else None
+        is_too_long = setting.matrices and point.get(d, 0) > MOST_ROWS
+        return setting if not is_too_long and self._meets(setting) else None
 
     def _meets(self, setting: Setting) -> bool | None:
         try:

@@ -70,7 +70,7 @@ class ModelTheory:
 
         return Sample(
             setting.values,
-            texts=spectrum.texts if spectrum else {},
+            texts=setting.texts,
             rules=rules,
             objects={"spectrum": spectrum, "matrices": setting.matrices},
             exactly=exactly,

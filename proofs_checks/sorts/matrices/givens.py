@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import combinations
 
 import sympy as sp
 
@@ -35,6 +36,9 @@ class Givens:
         self.algebra = MatrixAlgebra(self.assumed, self._holds)
         self.signs = self.algebra.signs
         self.signs.note_inverses(claim)
+        # If a <= H <= b, then a <= b.
+        sums = (first + second for first, second in combinations(self.signs.positive, 2))
+        self.assumed += [relation(gap, ">=", 0) for gap in sums if gap.is_commutative]
         self._plain = self._masked_all(a for a in self.assumed if not any(measures_in(a)))
         self._plain, self._held = self._masked_all(self.assumed), {}
 

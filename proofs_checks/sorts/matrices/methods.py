@@ -22,6 +22,7 @@ from symbolic.matrices.declared import DeclaredMatrix, LeastEigenvalue
 from symbolic.matrices.nodes import MatrixTrace, transpose
 from symbolic.matrices.reduction import in_traces
 from symbolic.matrices.words import rows, spread
+from symbolic.matrix_algebra.entries import as_forms
 
 Route = Callable[[Order, sp.Basic], Step | None]
 
@@ -55,7 +56,8 @@ def _by(route: Route, inquiry: Inquiry, budget: Budget) -> Iterator[Evidence]:
     problem = in_traces(inquiry.problem)
     if isinstance(statement := problem.statement, Comparison):
         claim = relation(statement.left, statement.operator, statement.right)
-        if step := _attempt(route, claim, problem.assumptions, budget):
+        (claim, *assumed), lengths = as_forms(sp.Tuple(claim, *problem.assumptions))
+        if step := _attempt(route, claim, [*assumed, *lengths], budget):
             yield completed(inquiry, step)
 
 

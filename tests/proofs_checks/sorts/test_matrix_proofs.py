@@ -28,6 +28,9 @@ PAIRS = [
      "tr((X*X.T + 1)^-1) == tr((X.T*X + 1)^-1)"),
     ("", "2^n*det(2 + X.T*X) == 2^d*det(2 + X*X.T)", "det(2 + X.T*X) == det(2 + X*X.T)"),
     ("", "det(P + u*v.T) == det(P)*(1 + dot(v, P^-1*u))", "det(P + u*v.T) >= det(P)"),
+    ("", "det(1 + H*P) != 0", "det(1 + H*S) != 0"),
+    ("", "det(t - A*B) == det(t - B*A)", "det(t - X*X.T) == det(t - X.T*X)"),
+    ("0 < a and a <= S and S <= b", "norm((b - S)*u) <= (b - a)*norm(u)", "a < b"),
     ("A*u == c*u", "A^2*u == c^2*u", "A.T*u == c*u"),
     ("", "sqrt(H^2) == H", "sqrt(S^2) == S"),
     ("", "abs(S) >= S", "abs(S) == S"),
@@ -116,3 +119,17 @@ def test_what_has_no_single_meaning_is_refused(claim, setup, reason):
 def test_the_lets_of_a_model_reach_declared_names(factor, verdict):
     setup = {"model": "ridge", "declare": ["C: matrix"], "let": {"d": "3", "lam": "2"}}
     assert decided(f"tr(C + lam) == tr(C) + {factor}", **setup).verdict is verdict
+
+
+def test_an_entry_is_a_form_in_unit_vectors():
+    setup = {"declare": ["H: psd, matrix(d, d)"], "assume": ["1 <= i <= d", "1 <= j <= d"]}
+    true = decided("H[i, j]^2 <= H[i, i]*H[j, j]", searching=False, **setup)
+    assert true.verdict is Verdict.PROVED
+    false = decided("H[i, j] >= 0", seconds=0.5, searching=False, **setup)
+    assert false.verdict is not Verdict.PROVED
+
+
+def test_a_matrix_with_no_value_is_sampled_and_never_listed():
+    setup = {"matrices": {"A": ""}, "spectrum": "1/k", "let": {"d": "2"}}
+    assert decided("tr(A*Sigma) <= 1/100", **setup).verdict is Verdict.REFUTED
+    assert decided("tr(A) >= 1/100", seconds=2, **setup).verdict is not Verdict.PROVED

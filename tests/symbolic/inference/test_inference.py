@@ -28,6 +28,11 @@ MISREAD = tomllib.loads((Path(__file__).parents[2] / "cases" / "misread.toml").r
         (r"\sum_i x_i = \|x\|", "sum(x[i], i, 1, d) == norm(x)", "x: vector(d)"),
         (r"\|Ax\| = \|A\|_2", "norm(A*x) == opnorm(A)", "A: matrix(n, d); x: vector(d)"),
         (r"\det(A + uv^\top) = 1", "det(A + u*v.T) == 1", "A: matrix; u, v: vector"),
+        (
+            r"X^\top(Xw - y) - w = 0",
+            "X.T*(X*w - y) - w == 0",
+            "X: matrix(n, d); w: vector(d); y: vector(n)",
+        ),
         (r"A \preceq L I", "A <= L*I", "A: symmetric"),
         (r"\mathbf{x}^2 \ge 0", "x^2 >= 0", ""),
         (r"x_{t+1} = x_t - g_t", "x[t + 1] == x[t] - g[t]", "x, g: sequence"),
@@ -70,6 +75,9 @@ def test_a_premise_is_assumed_at_every_index_that_the_claim_lacks():
         (r"\operatorname{tr} A = \sum_i \lambda_i", "eigenvalue"),
         (r"\langle Ax, y\rangle = \langle x, A^* y\rangle", "transpose"),
         (r"\operatorname{tr}(A^H A) \ge 0", "transpose"),
+        (r"\|Lx\|^2 = L^2 \|x\|^2", "a matrix and a number"),
+        (r"\|x\|_1 \le \sqrt{k} \|x\|_2", "a size"),
+        (r"\|x_S\|_1 \le \|x\|_1", "a part of x"),
         (r"\|x\|_n \le \|x\|", "not read"),
     ],
 )
