@@ -22,7 +22,7 @@ from symbolic.matrices.declared import DeclaredMatrix, LeastEigenvalue
 from symbolic.matrices.nodes import MatrixTrace, transpose
 from symbolic.matrices.reduction import in_traces
 from symbolic.matrices.words import rows, spread
-from symbolic.matrix_algebra.entries import as_forms
+from symbolic.matrix_algebra.entry_forms import as_forms
 
 Route = Callable[[Order, sp.Basic], Step | None]
 
