@@ -60,7 +60,7 @@ class Ring:
         for index, order, value in self._relations():
             top, under_top = self._reduce(top, index, order, value)
             bottom, under_bottom = self._reduce(bottom, index, order, value)
-            top, bottom = _lowest(_times(top, under_bottom), _times(bottom, under_top))
+            top, bottom = lowest(_times(top, under_bottom), _times(bottom, under_top))
         return top, bottom
 
     def expression(self, polynomial: Polynomial) -> sp.Expr:
@@ -73,11 +73,11 @@ class Ring:
             or polynomial.total_degree() > _HIGHEST_DEGREE_FACTORED
         )
         constant, found = polynomial.factor_squarefree() if dear else polynomial.factor()
-        return _rational(constant), [(self.expression(f), int(power)) for f, power in found]
+        return rational(constant), [(self.expression(f), int(power)) for f, power in found]
 
     def _term(self, powers: tuple[int, ...], coefficient: fmpq) -> sp.Expr:
         parts = (atom ** int(k) for atom, k in zip(self.atoms, powers, strict=False) if k)
-        return sp.Mul(_rational(coefficient), *parts)
+        return sp.Mul(rational(coefficient), *parts)
 
     def _scan(self, node: sp.Expr) -> None:
         if node.is_Rational or node in self._seen:
@@ -219,7 +219,7 @@ def _as_exponential(node: sp.Expr) -> tuple[sp.Rational, sp.Expr] | None:
     return node.args[0].as_coeff_Mul(rational=True) if isinstance(node, sp.exp) else None
 
 
-def _rational(value: fmpq) -> sp.Rational:
+def rational(value: fmpq) -> sp.Rational:
     return sp.Rational(int(value.p), int(value.q))
 
 
@@ -232,7 +232,7 @@ def _times(first: Polynomial, second: Polynomial) -> Polynomial:
     return product
 
 
-def _lowest(top: Polynomial, bottom: Polynomial) -> Quotient:
+def lowest(top: Polynomial, bottom: Polynomial) -> Quotient:
     if bottom.is_zero():
         raise Intractable
     if bottom.is_one():
@@ -244,13 +244,13 @@ def _lowest(top: Polynomial, bottom: Polynomial) -> Quotient:
 def _sum(first: Quotient, second: Quotient) -> Quotient:
     (a, b), (c, d) = first, second
     if b == d:
-        return _lowest(a + c, b)
+        return lowest(a + c, b)
     common = b.gcd(d)
-    return _lowest(_times(a, d / common) + _times(c, b / common), _times(b, d / common))
+    return lowest(_times(a, d / common) + _times(c, b / common), _times(b, d / common))
 
 
 def _product(first: Quotient, second: Quotient) -> Quotient:
-    return _lowest(_times(first[0], second[0]), _times(first[1], second[1]))
+    return lowest(_times(first[0], second[0]), _times(first[1], second[1]))
 
 
 def _power(base: Quotient, exponent: sp.Integer) -> Quotient:
@@ -263,4 +263,4 @@ def _power(base: Quotient, exponent: sp.Integer) -> Quotient:
         if min(comb(len(part) + power - 1, power), comb(degree + variables, degree)) > _MOST_TERMS:
             raise Intractable
     top, bottom = base if exponent > 0 else base[::-1]
-    return _lowest(top**power, bottom**power)
+    return lowest(top**power, bottom**power)

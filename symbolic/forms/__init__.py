@@ -1,0 +1,1 @@
+"""The search among equal forms for the one that reads best."""
