@@ -32,6 +32,11 @@ def domain_of(study: Study) -> list[sp.Basic]:
     return [condition for condition in conditions if condition is not sp.true]
 
 
+def plain_conditions(study: Study) -> list[sp.Basic]:
+    """The domain, less the conditions on sums over the spectrum."""
+    return [condition for condition in domain_of(study) if not condition.has(EigenvalueBinder)]
+
+
 def may_have_zeros(study: Study) -> bool:
     return study.spectrum is not None and study.spectrum.may_have_zeros
 
@@ -66,6 +71,11 @@ def derive_closed_form(
             steps += model.derivation(name)
     formula, conditions = at_lets(expression, study), domain_of(study)
     _require_value(formula)
+    if model is not None and (
+        used := model.expand(expression).free_symbols & {*study.context.fixed}
+    ):
+        values = (sp.Eq(s, study.context.fixed[s], evaluate=False) for s in sp.ordered(used))
+        steps += (DerivationStep("Put in", value) for value in values)
     if formula.has(Extremum):
         from proofs_checks.formulas.extrema import in_closed_form
 
@@ -75,6 +85,8 @@ def derive_closed_form(
             steps.append(DerivationStep("No closed form was found and proved for an extremum."))
         if has_sorts(formula) or formula.has(sp.Piecewise, sp.oo, -sp.oo):
             return formula, steps
+    if not formula.is_commutative:
+        return formula, steps
     for symbol, value in large_exponents(formula, study.context.fixed).items():
         steps.append(
             DerivationStep(
@@ -112,6 +124,12 @@ def _spectral_limit(
 ) -> sp.Expr:
     statement = Comparison(formula, sp.S.Zero, "==")
     problem = Problem(statement=statement, assumptions=tuple(domain_of(study)))
+    if study.spectrum is not None:
+        from proofs_checks.formulas.power_laws import power_law_limit
+
+        if found := power_law_limit(problem, study):
+            steps.append(found[1])
+            return found[0]
     try:
         reduced = without_limits(problem, has_zeros=may_have_zeros(study))
     except OutOfReach:
@@ -126,8 +144,7 @@ def _spectral_limit(
 
 def _tidied(formula: sp.Expr, study: Study) -> sp.Expr:
     """The shortest of a few equal forms. A fixed point goes if the assumptions make it rational."""
-    plain = [condition for condition in domain_of(study) if not condition.has(EigenvalueBinder)]
-    domain = Domain.of(plain, formula.free_symbols)
+    domain = Domain.of(plain_conditions(study), formula.free_symbols)
     algebra = Algebra(domain)
 
     def if_rational(root: EffectiveRidge) -> sp.Expr:

@@ -22,6 +22,7 @@ class Derivation:
     """The `results`, the equations `where` their names are defined, and the `steps` to them.
 
     `expressions` holds the results as sympy expressions, by the names that the code gives them.
+    `latex` has the results and their definitions as the content of one display.
     `str()` of it is the output in the `format` that was asked for.
     """
 
@@ -29,20 +30,9 @@ class Derivation:
     where: tuple[Line, ...]
     steps: tuple[Line, ...]
     expressions: Mapping[str, Any]
+    latex: str = ""
     format: str = "text"
     code: str | None = None
-
-    @property
-    def latex(self) -> str:
-        """The results and their definitions, as the content of one display."""
-        rows = [line.latex for line in (*self.results, *self.where)]
-        if len(rows) == 1:
-            return rows[0]
-        titles = [" ".join(line.text.split()) for line in (*self.results, *self.where)]
-        body = " \\\\\n".join(
-            f"% {t}\n{row}" if t else row for t, row in zip(titles, rows, strict=True)
-        )
-        return f"\\begin{{gathered}}\n{body}\n\\end{{gathered}}"
 
     def _repr_latex_(self) -> str | None:
         return f"$$\n{self.latex}\n$$" if self.code is None else None

@@ -1,6 +1,7 @@
 """The work behind `derive`: closed forms and relations, with their steps, ready to print."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -11,8 +12,10 @@ from proofs_checks.formulas.closed_forms import (
     domain_of,
     may_have_zeros,
 )
-from proofs_checks.formulas.derivation import Derivation, Line
+from proofs_checks.formulas.derivation import Derivation
+from proofs_checks.formulas.presenting import in_own_notation, presented, short
 from proofs_checks.formulas.values import open_expressions
+from proofs_checks.formulas.writing import Writer
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.algebra.domain import Domain
@@ -23,82 +26,56 @@ from symbolic.implicit_curves.curves import curves
 from symbolic.implicit_curves.relations import Relation, is_family, relation_of, special_members
 from symbolic.language.tree import Name, Node
 from symbolic.matrices.declared import Declared, has_sorts
-from symbolic.matrices.nodes import MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 from symbolic.meaning.reader import Reader
 from symbolic.modelling.model import DerivationStep
 from symbolic.modelling.parameters import d, lam
-from symbolic.printing.from_sympy import to_tree
 from symbolic.printing.text import to_text
-from symbolic.spectral.lowering import closed_form
 from symbolic.spectral.signs import with_positive_factors
 
 _SECONDS = 60.0
 
 
-class _Writer:
-    """Writes expressions in a model's own notation."""
+class _Result(NamedTuple):
+    """The `title` says when the equation holds, and the `heading` says that in LaTeX."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.model = study, study.model
-
-    def line(self, text: str, result: sp.Basic | None) -> Line:
-        if result is None:
-            return Line(text=text)
-        names = {}
-        if self.model and result.has(EigenvalueBinder):
-            from symbolic.equivalents.naming import named
-
-            roots = named(sp.Add(*result.atoms(EffectiveRidge)), self.model).names
-            names = {node: name for node, name in roots.items() if isinstance(node, EffectiveRidge)}
-        tree = to_tree(result, model=self.model, named=names, **self.study.matrix_names)
-        return Line(text=text, formula=to_text(tree), latex=self.study.latex(tree))
-
-    def lines(self, steps: Sequence[DerivationStep]) -> tuple[Line, ...]:
-        return tuple(self.line(step.text, step.result) for step in dict.fromkeys(steps))
-
-    def with_names(self, formulas: Sequence[sp.Expr]) -> tuple[list[sp.Expr], tuple[Line, ...]]:
-        """The formulas in short names for their fixed points and traces, and what those mean."""
-        if self.model is None or not sp.Tuple(*formulas).has(EigenvalueBinder, MatrixAtom):
-            return list(formulas), ()
-        from symbolic.equivalents.naming import named
-
-        paper = named(sp.Tuple(*formulas), self.model)
-        radicals = [
-            sp.Eq(sp.Symbol(name), closed_form(node), evaluate=False)
-            for node, name in paper.names.items()
-            if isinstance(node, EffectiveRidge) and not closed_form(node).has(EigenvalueBinder)
-        ]
-        return list(paper.expression), tuple(
-            self.line("", e) for e in (*paper.equations, *radicals)
-        )
+    equation: sp.Eq
+    title: str = ""
+    heading: str = ""
 
 
 def derive_expressions(texts: Sequence[str], setup: Setup, target: str) -> Iterator[Derivation]:
     texts, study = open_expressions(texts, setup)
-    writer = _Writer(study)
     formulas: dict[str, sp.Expr] = {}
+    forms: dict[str, sp.Expr] = {}
     steps: list[DerivationStep] = []
     for number, tree in enumerate(study.trees, start=1):
         name = tree.name if isinstance(tree, Name) else "f" if len(texts) == 1 else f"f{number}"
-        formulas[name], own = _derived(tree, study)
-        steps += [
-            *([] if isinstance(tree, Name) else [DerivationStep(f"{name} is {to_text(tree)}")]),
-            *own,
-        ]
-    short, where = writer.with_names(list(formulas.values()))
-    results = tuple(
-        writer.line("", sp.Eq(sp.Symbol(name), formula, evaluate=False))
-        for name, formula in zip(formulas, short, strict=True)
-    )
-    yield _finished(formulas, results, where, writer.lines(steps), target)
+        reader = Reader(study.context.scope)
+        expression = _read(tree, reader)
+        formulas[name], own = _derived(expression, reader, study)
+        forms[name], renaming = in_own_notation(expression, formulas[name], study)
+        steps += [] if isinstance(tree, Name) else [DerivationStep(f"{name} is {to_text(tree)}")]
+        steps += [*own, *renaming]
+    shown = presented(list(forms.values()), study)
+    writer = Writer(study, shown, nameless="" if isinstance(study.trees[0], Name) else "f")
+    results = [
+        _Result(sp.Eq(sp.Symbol(name), form, evaluate=False))
+        for name, form in zip(forms, shown.formulas, strict=True)
+    ]
+    yield _finished(formulas, results, [*steps, *shown.steps], writer, target)
 
 
-def _derived(tree: Node, study: Study) -> tuple[sp.Expr, list[DerivationStep]]:
-    reader = Reader(study.context.scope)
-    expression = reader.value(tree).expression
+def _read(tree: Node, reader: Reader) -> sp.Expr:
+    """A number, or a vector or matrix that is made of declared names."""
+    return reader.value(tree).expression if reader.scope.model is None else reader.scalar(tree)
+
+
+def _derived(
+    expression: sp.Expr, reader: Reader, study: Study
+) -> tuple[sp.Expr, list[DerivationStep]]:
     if not any(name.is_chance for name in expression.atoms(Declared)):
-        return derive_closed_form(study.context.expression(tree)[0], study)
+        return derive_closed_form(expression, study)
     from proofs_checks.formulas.laws import without_means
     from proofs_checks.sorts.laws.reduction import NO_MEAN
 
@@ -113,14 +90,19 @@ def _derived(tree: Node, study: Study) -> tuple[sp.Expr, list[DerivationStep]]:
 
 def _finished(
     formulas: dict[str, sp.Expr],
-    results: tuple[Line, ...],
-    where: tuple[Line, ...],
-    steps: tuple[Line, ...],
+    results: Sequence[_Result],
+    steps: Sequence[DerivationStep],
+    writer: Writer,
     target: str,
 ) -> Derivation:
-    code = None if target in ("text", "latex") else _code(formulas, target)
     return Derivation(
-        expressions=formulas, results=results, where=where, steps=steps, format=target, code=code
+        expressions=formulas,
+        results=tuple(writer.line(result.title, result.equation) for result in results),
+        where=writer.legend(),
+        steps=writer.lines(steps),
+        latex=writer.display([r.equation for r in results], [r.heading for r in results]),
+        format=target,
+        code=None if target in ("text", "latex") else _code(formulas, target),
     )
 
 
@@ -159,7 +141,7 @@ def derive_relation(
         for label, tree in zip(labels, trees, strict=True)
         if tree != Name(label)
     ]
-    yield _written(relations, names[0], legend, _Writer(study), target)
+    yield _written(relations, names, legend, study, target)
 
 
 def _relations(
@@ -188,26 +170,48 @@ def _relations(
 
 def _written(
     relations: Sequence[Relation],
-    subject: sp.Symbol,
+    names: Sequence[sp.Symbol],
     legend: Sequence[DerivationStep],
-    writer: _Writer,
+    study: Study,
     target: str,
 ) -> Derivation:
-    """Each relation solved for `subject` if its branch is known, and else as a polynomial."""
+    """Each relation solved for the first name if its branch is known, and else as a polynomial."""
     solved = [
         r.polynomial if r.branch is None else with_positive_factors(r.branch, Domain.of(r.where))
         for r in relations
     ]
-    short, where = writer.with_names(solved)
+    subject, shown = names[0], presented(solved, study)
+    writer = Writer(study, shown)
     results, formulas = [], {}
     for number, (relation, value, form) in enumerate(
-        zip(relations, solved, short, strict=True), start=1
+        zip(relations, solved, shown.formulas, strict=True), start=1
     ):
         sides = (form, 0) if relation.branch is None else (subject, form)
         regime = " and ".join(writer.line("", condition).formula for condition in relation.where)
         title = ", ".join(filter(None, (relation.title.rstrip(","), regime and f"for {regime}")))
-        results.append(writer.line(title, sp.Eq(*sides, evaluate=False)))
+        results.append(_Result(sp.Eq(*sides, evaluate=False), title, _heading(relation, writer)))
         stem = "relation" if relation.branch is None else subject.name
         formulas[stem if stem not in formulas else f"{stem}_{number}"] = value
-    steps = writer.lines([*legend, *(step for relation in relations for step in relation.steps)])
-    return _finished(formulas, tuple(results), where, steps, target)
+    steps = [
+        *legend,
+        *(_shortened(s, names, study) for relation in relations for s in relation.steps),
+    ]
+    return _finished(formulas, results, steps, writer, target)
+
+
+def _heading(relation: Relation, writer: Writer) -> str:
+    conditions = r", \; ".join(map(writer.latex, (*relation.setting, *relation.where)))
+    conditions = conditions.replace(r"= \infty", r"\to \infty")
+    held = "" if relation.held is None else rf" \text{{ at fixed }} {writer.latex(relation.held)}"
+    return conditions and rf"\text{{for }} {conditions}{held}\text{{:}}"
+
+
+def _shortened(step: DerivationStep, names: Sequence[sp.Symbol], study: Study) -> DerivationStep:
+    """The step with a short form for each side that holds the curve's coordinates."""
+
+    def side(part: sp.Expr) -> sp.Expr:
+        return short(part, study) if part.has(*names) and not part.has(EigenvalueBinder) else part
+
+    if isinstance(step.result, sp.Eq):
+        return DerivationStep(step.text, sp.Eq(*map(side, step.result.args), evaluate=False))
+    return step if step.result is None else DerivationStep(step.text, side(step.result))

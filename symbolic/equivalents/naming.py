@@ -1,7 +1,7 @@
 """Short names for the fixed points and traces of a formula, with the equations that define them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -24,30 +24,42 @@ _MOST_SUMS = 16
 
 @dataclass(frozen=True, kw_only=True)
 class Named:
-    """A formula in plain symbols. Each equation is a fixed point's, or defines a trace."""
+    """A formula in plain symbols. Each equation is a fixed point's, or defines a trace.
+
+    `abbreviations` are the symbols of traces and forms that have no usual name.
+    """
 
     expression: sp.Expr
     equations: tuple[sp.Eq, ...]
     names: Mapping[sp.Basic, str]
+    abbreviations: frozenset[sp.Symbol]
 
 
-def named(expression: sp.Expr, model: Model) -> Named:
+def named(
+    expression: sp.Expr,
+    model: Model,
+    *,
+    at_lets: Callable[[sp.Expr], sp.Expr] = lambda quantity: quantity,
+    rank: sp.Expr | None = None,
+) -> Named:
     """The formula as a paper would print it. The model's own kappa, df1 and df2 keep their names.
+
+    `rank` is the number of positive eigenvalues, if that may be less than d.
 
     >>> from proofs_checks.models.ridge.theory import ridge
     >>> paper = named(ridge().quantities["V_R"], ridge())
     >>> paper.expression, paper.equations[0]
     (df2*s2/(-df2 + n), Eq(lam, kappa*(-df1 + n)))
     """
-    namer = _Namer(expression, model)
+    namer = _Namer(expression, model, at_lets)
     for root in sorted(roots_of(expression), key=lambda root: not namer.is_own(root)):
         namer.name_root(root)
     for trace in sorted(outermost(expression, (*TRACES, Filtered)), key=sp.default_sort_key):
         namer.name_trace(trace)
-    symbols = {node: sp.Symbol(name, positive=True) for node, name in namer.names.items()}
+    symbols = {node: _symbol(name, node) for node, name in namer.names.items()}
     only_roots = {node: symbol for node, symbol in symbols.items() if isinstance(node, ROOTS)}
     fixed_points = [
-        sp.Eq(*(side.xreplace(symbols) for side in _equation(root)), evaluate=False)
+        sp.Eq(*(side.xreplace(symbols) for side in _equation(root, rank)), evaluate=False)
         for root in only_roots
     ]
     definitions = [
@@ -60,7 +72,19 @@ def named(expression: sp.Expr, model: Model) -> Named:
         expression=formula,
         equations=(*fixed_points, *definitions, *shared),
         names=namer.names,
+        abbreviations=frozenset(
+            symbol
+            for node, symbol in symbols.items()
+            if isinstance(node, TRACES) and symbol.name[0] in "TQ"
+        ),
     )
+
+
+def _symbol(name: str, node: sp.Expr) -> sp.Symbol:
+    """It has no sign that the node lacks: a trace may be negative, and a root may be 0."""
+    if node.is_positive:
+        return sp.Symbol(name, positive=True)
+    return sp.Symbol(name, nonnegative=True) if node.is_nonnegative else sp.Symbol(name, real=True)
 
 
 def described(formula: sp.Basic, model: Model) -> str:
@@ -73,10 +97,12 @@ def described(formula: sp.Basic, model: Model) -> str:
     return f"{text}, where {'; '.join(equations)}" if equations else text
 
 
-def _equation(root: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+def _equation(root: sp.Expr, rank: sp.Expr | None) -> tuple[sp.Expr, sp.Expr]:
     """Without a ridge, 0 solves the usual equation too; the limit is where df1 is all it can be."""
     if isinstance(root, EffectiveRidge) and root.args[0] == 0:
-        return root.degrees_of_freedom(root), Min(*root.args[1:4])
+        return root.degrees_of_freedom(root), Min(
+            *root.args[1:3], root.args[3] if rank is None else rank
+        )
     return root.args[0], root.penalty(root)
 
 
@@ -128,9 +154,13 @@ def _is_moved_by_let(root: sp.Expr, model: Model) -> bool:
 
 
 class _Namer:
-    def __init__(self, expression: sp.Expr, model: Model) -> None:
+    def __init__(
+        self, expression: sp.Expr, model: Model, at_lets: Callable[[sp.Expr], sp.Expr]
+    ) -> None:
         auxiliary = (name for name in model.quantities if name not in model.observables)
         self._own = {model.quantities[name]: name for name in auxiliary}
+        nodes = [node for node in self._own if isinstance(node, (*ROOTS, *TRACES))]
+        self._own |= {at_lets(node): self._own[node] for node in nodes}
         symbols = (symbol.name for symbol in expression.free_symbols)
         self._taken = {*symbols, *model.quantities, *model.matrices}
         roots = roots_of(expression)

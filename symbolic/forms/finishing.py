@@ -86,7 +86,7 @@ def _with_bases_joined(powers: _Powers) -> _Powers:
 
 def _with_roots_joined(powers: _Powers) -> _Powers:
     """sqrt(a/b) for sqrt(a)/sqrt(b)."""
-    roots, others = sp.sift(powers, lambda power: abs(power[1]) == sp.S.Half, binary=True)
+    roots, others = sp.sift(powers, lambda power: 2 * power[1] in (1, -1), binary=True)
     if len(roots) < 2:
         return powers
     side = max(exponent for _, exponent in roots)

@@ -7,7 +7,10 @@ from functools import lru_cache
 
 import sympy as sp
 
-_BRACKETS = 0.6
+# A number is read faster than a name, so s*(a - 1) is shorter than a*s - s.
+_BRACKETS, _NUMBER = 0.3, 0.6
+# For a fraction of a sum that stands in another fraction.
+_NESTING = 3.0
 
 
 @lru_cache(maxsize=50_000)
@@ -31,7 +34,16 @@ def is_shorter_without_content(total: sp.Expr) -> bool:
 def with_content_out(total: sp.Expr) -> float:
     """The length of a/2 + b/2 as (a + b)/2, which sympy would multiply out again."""
     content, rest = total.primitive()
-    return _terms(rest) + _BRACKETS + 2 * ((content.p != 1) + (content.q != 1))
+    numbers = (1 + _NUMBER) * ((content.p != 1) + (content.q != 1))
+    return _terms(rest) + _BRACKETS + numbers + _NESTING * (content.q != 1 and _is_tall(rest))
+
+
+def _is_tall(total: sp.Expr) -> bool:
+    for term in total.args if total.is_Add else ():
+        factors = [f.as_base_exp() for f in sp.Mul.make_args(term)]
+        if any(b.is_Add for b, _ in factors) and any(e.is_Rational and e.p < 0 for _, e in factors):
+            return True
+    return False
 
 
 def _terms(total: sp.Expr) -> float:
@@ -40,11 +52,12 @@ def _terms(total: sp.Expr) -> float:
 
 def _product(product: sp.Expr) -> float:
     number, rest = product.as_coeff_Mul(rational=True)
-    above, below = [1.0] * (abs(number.p) != 1), [1.0] * (number.q != 1)
+    above, below = [_NUMBER] * (abs(number.p) != 1), [_NUMBER] * (number.q != 1)
     for factor in sp.Mul.make_args(rest) if rest != 1 else ():
         base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
         size = length(base) + _BRACKETS * base.is_Add
         if exponent not in (1, -1):
             size += 1 if exponent in (sp.S.Half, -sp.S.Half) else 1 + length(exponent)
         (below if exponent.is_Rational and exponent.p < 0 else above).append(size)
-    return sum(size + 1 for size in (*(above or [1]), *below)) - 1
+    is_nested = bool(below) and any(_is_tall(f.as_base_exp()[0]) for f in sp.Mul.make_args(rest))
+    return sum(size + 1 for size in (*(above or [_NUMBER]), *below)) - 1 + _NESTING * is_nested

@@ -1,23 +1,24 @@
 """Short ways to write a quotient of polynomials, as a product or as a sum of simpler quotients."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import sympy as sp
+from flint.utils.flint_exceptions import DomainError
 
 from symbolic.algebra.polynomials import Polynomial, Quotient, Ring, lowest, rational
 from symbolic.forms.length import length
 
-_DEEPEST = 4
+# How many of the most promising splits are followed, by the number of levels that are left.
+_FOLLOWED = (0, 2, 3, 3, 3)
 _MOST_TERMS = 120
-# Work is counted and not timed, so that a busy machine prints the same formula.
-_MOST_WORK = 6000
 
 _Factors = list[tuple[Polynomial, int]]
 
 
 class QuotientSearch:
-    """Tries every split to some depth, then one level deeper, while work is left.
+    """Follows the most promising splits a few levels down.
 
     No split brings a new divisor. `shown` gives the form in which an atom is written.
 
@@ -31,12 +32,13 @@ class QuotientSearch:
         self._whole = ring.quotient(formula)
         self._atoms = [shown(atom) for atom in ring.atoms]
         self._known: dict[tuple[str, str, int], sp.Expr] = {}
-        self._work = 0
+        self._sizes = [length(atom) for atom in self._atoms]
+        self._estimates: dict[str, float] = {}
 
     def shortest(self) -> sp.Expr | None:
         if sum(map(len, self._whole)) > _MOST_TERMS:
             return None
-        return min((self._best(self._whole, depth) for depth in range(_DEEPEST + 1)), key=length)
+        return self._best(self._whole, len(_FOLLOWED) - 1)
 
     def _best(self, quotient: Quotient, depth: int) -> sp.Expr:
         top, bottom = lowest(*quotient)
@@ -44,7 +46,6 @@ class QuotientSearch:
             return sp.S.Zero
         key = (str(top), str(bottom), depth)
         if key not in self._known:
-            self._work += len(top)
             self._known[key] = min(self._forms(top, bottom, depth), key=length)
         return self._known[key]
 
@@ -59,12 +60,31 @@ class QuotientSearch:
                 yield sp.Mul(rational(above / below), *parts)
         if depth == 0 or len(top) + len(bottom) <= 2:
             return
-        for pieces in _splits(top, bottom, [(f, int(k)) for f, k in lower]):
-            if self._work < _MOST_WORK:
-                yield sp.Add(*(self._best(piece, depth - 1) for piece in pieces))
-        for factor, divisor in _shares(factors) if self._work < _MOST_WORK else ():
-            rest = self._best((top * divisor, bottom * factor), depth - 1)
-            yield rest * self._best((factor, divisor), depth - 1)
+        splits = _splits(top, bottom, [(f, int(k)) for f, k in lower])
+        distinct = {frozenset(str(above) for above, _ in split): split for split in splits}
+        for pieces in sorted(distinct.values(), key=self._promise)[: _FOLLOWED[depth]]:
+            yield sp.Add(*(self._best(piece, depth - 1) for piece in pieces))
+        for factor, divisor, power in _shares(factors):
+            if power > 1 or len(factors) > 2:
+                rest = self._best((top * divisor**power, bottom * factor**power), depth - 1)
+                yield rest * self._best((factor, divisor), depth - 1) ** power
+
+    def _promise(self, pieces: list[Quotient]) -> float:
+        """Roughly the length of the pieces in factors, found without building them."""
+        return sum(self._estimate(part) for piece in pieces for part in lowest(*piece))
+
+    def _estimate(self, polynomial: Polynomial) -> float:
+        if (key := str(polynomial)) not in self._estimates:
+            number, factors = polynomial.factor()
+            self._estimates[key] = (abs(number) != 1) + sum(
+                (power > 1) + sum(self._term_size(*term) for term in factor.terms())
+                for factor, power in factors
+            )
+        return self._estimates[key]
+
+    def _term_size(self, powers: Sequence[int], number: int) -> float:
+        sizes = (1 + size + (k > 1) for size, k in zip(self._sizes, powers, strict=False) if k)
+        return sum(sizes) + (abs(number) != 1 or not any(powers))
 
     def _factor(self, factor: Polynomial, depth: int) -> sp.Expr:
         if len(factor) <= 2:
@@ -91,14 +111,14 @@ def _groupings(factors: _Factors) -> Iterator[_Factors]:
                 yield [(joined, chosen[0][1]), *(pair for pair in factors if pair not in chosen)]
 
 
-def _shares(factors: _Factors) -> Iterator[Quotient]:
+def _shares(factors: _Factors) -> Iterator[tuple[Polynomial, Polynomial, int]]:
     """A sum with a divisor that is better taken into it: 1 - exp(-t), for (exp(t) - 1)/exp(t)."""
-    for factor, power in factors if len(factors) > 2 else ():
+    for factor, power in factors:
         for atom, order in factors:
-            if power == 1 and order < 0 and len(atom) == 1 < len(factor):
+            if 0 < power <= -order and len(atom) == 1 < len(factor):
                 degree = factor.degrees()[list(atom.degrees()).index(1)]
                 if degree:
-                    yield factor, atom ** min(int(degree), -order)
+                    yield factor, atom ** min(int(degree), -order // power), power
 
 
 def _splits(top: Polynomial, bottom: Polynomial, poles: _Factors) -> Iterator[list[Quotient]]:
@@ -110,9 +130,8 @@ def _splits(top: Polynomial, bottom: Polynomial, poles: _Factors) -> Iterator[li
             yield [(term, bottom) for term in terms]
         if len(terms) > 2:
             yield [(terms[0], bottom), (top - terms[0], bottom)]
-        if len(parts) == 3 and not parts[1].is_zero():
-            square, left = divmod((2 * parts[2] * atom + parts[1]) ** 2, 4 * parts[2])
-            if left.is_zero() and square != top:
+        for square in _squares(parts, atom):
+            if square != top:
                 yield [(square, bottom), (top - square, bottom)]
         for pole, order in poles:
             if pole.degrees()[index] == 1:
@@ -123,7 +142,22 @@ def _splits(top: Polynomial, bottom: Polynomial, poles: _Factors) -> Iterator[li
                     yield [(above * cofactor, bottom), (top - above * cofactor, bottom)]
 
 
-def _at_zero_of(pole: Polynomial, atom: Polynomial, top: Polynomial, bottom: Polynomial) -> Quotient:
+def _squares(parts: list[Polynomial], atom: Polynomial) -> Iterator[Polynomial]:
+    """Squares that agree with a quadratic in its two highest terms, or in its two outer ones."""
+    if len(parts) != 3 or parts[1].is_zero():
+        return
+    square, left = divmod((2 * parts[2] * atom + parts[1]) ** 2, 4 * parts[2])
+    if left.is_zero():
+        yield square
+    if not parts[0].is_zero():
+        with suppress(DomainError):
+            middle = 2 * (parts[0] * parts[2]).sqrt() * atom
+            yield from (parts[2] * atom**2 + sign * middle + parts[0] for sign in (1, -1))
+
+
+def _at_zero_of(
+    pole: Polynomial, atom: Polynomial, top: Polynomial, bottom: Polynomial
+) -> Quotient:
     """The quotient at the value of the atom for which `pole`, which is linear in it, is 0."""
     constant, slope = _coefficients(pole, atom)
     both = _coefficients(top, atom), _coefficients(bottom, atom)

@@ -1,8 +1,9 @@
 """The shortest form of a formula that exact algebra proves equal to it on a domain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import combinations
 
 import sympy as sp
 
@@ -16,32 +17,31 @@ from symbolic.forms.finishing import Finisher
 from symbolic.forms.length import length
 from symbolic.forms.quotients import QuotientSearch
 
-_SECONDS = 6.0
-_LONGEST = 600
-# A form that the author may know is given up only for one that is clearly shorter.
-_LEAST_GAIN = 0.5
+_SECONDS = 4.0
+_LONGEST = 300
+# A form that the author may know is given up only for one that is shorter.
+_LEAST_GAIN = 0.05
 
 
-def shortest(formula: sp.Expr, domain: Domain, familiar: Iterable[sp.Expr] = ()) -> sp.Expr:
+def shortest(formula: sp.Expr, domain: Domain) -> sp.Expr:
     """An equal form for printing, which has a value wherever the formula has one.
-
-    `familiar` are differences that are positive, though the domain does not say so.
 
     >>> a, b = sp.symbols("a b", positive=True)
     >>> shortest(a - 2 * sp.sqrt(a * b) + b, Domain.of([a > b]))
     (sqrt(a) - sqrt(b))**2
     """
     if isinstance(formula, sp.Piecewise):
-        return _by_cases(formula, domain, tuple(familiar))
+        return _by_cases(formula, domain)
     if not formula.args or not formula.is_commutative or length(formula) > _LONGEST:
         return formula
-    return attempt(lambda: _Search(domain).proved(formula, familiar), _SECONDS) or formula
+    found = attempt(lambda: _Search(domain).proved(formula), _SECONDS)
+    return formula if found is None else found
 
 
-def _by_cases(formula: sp.Expr, domain: Domain, familiar: tuple[sp.Expr, ...]) -> sp.Expr:
+def _by_cases(formula: sp.Expr, domain: Domain) -> sp.Expr:
     branches, rest = [], domain
     for value, condition in formula.args:
-        branches.append((shortest(value, rest.assuming(condition), familiar), condition))
+        branches.append((shortest(value, rest.assuming(condition)), condition))
         rest = rest.assuming(~condition)
     match branches:
         case [(general, sp.Ne() as condition), (special, sp.true)]:
@@ -68,13 +68,16 @@ class _Search:
         self._algebra = Algebra(domain)
         self._best = cache(lambda formula: min(self._forms(formula), key=length))
 
-    def proved(self, formula: sp.Expr, familiar: Iterable[sp.Expr]) -> sp.Expr:
-        known = {*familiar} or {power.base for power in formula.atoms(sp.Pow) if power.base.is_Add}
-        finish = Finisher(self._algebra, known)
+    def proved(self, formula: sp.Expr) -> sp.Expr:
+        products = formula.atoms(sp.Mul, sp.Pow)
+        finish = Finisher(self._algebra, {part for node in products for part in node.args})
         starts = dict.fromkeys([formula, self._algebra.normal(formula)])
         with suppress(Intractable):
             starts |= dict.fromkeys(_without_roots_below([*starts][-1]))
-        found = [finish(form) for start in starts for form in self._forms(start)]
+        forms = [self._best(start) for start in starts]
+        with suppress(Intractable):
+            forms += (form for start in starts for form in self._with_divisor_under_root(start))
+        found = [finish(form) for form in forms]
         own = finish(formula)
         for form in sorted([own, *found], key=lambda f: length(f) + _LEAST_GAIN * (f is not own)):
             with suppress(Intractable):
@@ -82,16 +85,31 @@ class _Search:
                     return form
         return formula
 
+    def _with_divisor_under_root(self, formula: sp.Expr) -> Iterator[sp.Expr]:
+        """u + sqrt(w/g^2) for u + sqrt(w)/g."""
+        for root in sp.ordered(formula.atoms(sp.Pow)):
+            if root.exp == sp.S.Half and root.base.is_Add:
+                match coefficients(formula, root):
+                    case [plain, slope] if (scale := factored(slope).as_coeff_Mul()[1]) != 1:
+                        if self._algebra.signs(scale) == POSITIVE:
+                            inside = self._best(factored(root.base * scale**2))
+                            yield self._best(plain) + factored(slope / scale) * sp.sqrt(inside)
+
     def _is_equal(self, form: sp.Expr, formula: sp.Expr) -> bool:
         """The normal form shows equality where both have a value, so no divisor may be new."""
         new = _divisors(form) - _divisors(formula)
         if any(0 in self._algebra.signs(self._best(divisor)) for divisor in new):
             return False
-        for argument in _radicands(form) - _radicands(formula):
-            signs = self._algebra.signs(argument)
-            if signs != POSITIVE and not _is_made_of(argument, _radicands(formula)):
-                return False
+        known = _radicands(formula)
+        if not all(self._is_as_signed(new, known) for new in _radicands(form) - known):
+            return False
         return self._algebra.by_normal_form(Constraint(form - formula, ZERO)) is not None
+
+    def _is_as_signed(self, radicand: sp.Expr, known: set[sp.Expr]) -> bool:
+        """Whether it is a positive multiple of 1, of a known radicand, or of two of them."""
+        others = [*known, *(a * b for a, b in combinations(known, 2))]
+        ratios = (radicand, *(factored(radicand / other) for other in others))
+        return any(self._algebra.signs(ratio) == POSITIVE for ratio in ratios)
 
     def _forms(self, formula: sp.Expr) -> Iterator[sp.Expr]:
         """The formula with its parts shortened, then as one quotient rearranged."""
@@ -154,9 +172,4 @@ def _divisors(formula: sp.Expr) -> set[sp.Expr]:
 def _radicands(formula: sp.Expr) -> set[sp.Expr]:
     """What stands under a root or a logarithm, or is the base of another power."""
     powers = (power for power in formula.atoms(sp.Pow) if not power.exp.is_Integer)
-    return {factored(node.args[0]) for node in (*powers, *formula.atoms(sp.log))}
-
-
-def _is_made_of(argument: sp.Expr, known: set[sp.Expr]) -> bool:
-    """Whether it is a known radicand, or a product or quotient of two."""
-    return any(factored(argument * other**k) in known for other in known for k in (1, -1))
+    return {node.args[0] for node in (*powers, *formula.atoms(sp.log))}

@@ -16,13 +16,18 @@ from symbolic.modelling.model import DerivationStep
 
 @dataclass(frozen=True, kw_only=True)
 class Relation:
-    """`polynomial` is 0 along the curve. `branch` is the first coordinate, if that was proved."""
+    """`polynomial` is 0 along the curve. `branch` is the first coordinate, if that was proved.
+
+    A special member of a family holds in a `setting`; if that is a limit, `held` stays fixed in it.
+    """
 
     polynomial: sp.Expr
     branch: sp.Expr | None
     where: tuple[sp.Basic, ...]
     steps: tuple[DerivationStep, ...]
     title: str = ""
+    setting: tuple[sp.Basic, ...] = ()
+    held: sp.Symbol | None = None
 
 
 def relation_of(curve: RationalCurve, names: Sequence[sp.Symbol], budget: Budget) -> Relation:
@@ -43,7 +48,9 @@ def relation_of(curve: RationalCurve, names: Sequence[sp.Symbol], budget: Budget
     resultant = ring.expression(first.resultant(second, first.context().names()[index]))
     steps = [
         DerivationStep(
-            f"With {curve.variable} as the free variable,",
+            f"Along the curve both are rational in {curve.variable}:"
+            if name == names[0]
+            else "and",
             sp.Eq(name, factored(part), evaluate=False),
         )
         for name, part in zip(names, curve.coordinates, strict=True)
@@ -68,7 +75,7 @@ def _on_curve(
     if not vanishing:
         raise InputError("No factor of the resultant vanishes on this curve.", "Fix fewer values.")
     turned = sp.Poly(vanishing[0], *names).LC().could_extract_minus_sign()
-    factor = _compact(-vanishing[0] if turned else vanishing[0], names)
+    factor = -vanishing[0] if turned else vanishing[0]
     relation = Relation(polynomial=factor, branch=None, where=curve.regime, steps=())
     roots = _roots(vanishing[0], names)
     for root in roots:
@@ -100,13 +107,6 @@ def _collected(expression: sp.Expr, symbol: sp.Symbol) -> sp.Expr | None:
     return parts and sp.Add(*(factored(part) * symbol**power for power, part in enumerate(parts)))
 
 
-def _compact(polynomial: sp.Expr, names: Sequence[sp.Symbol]) -> sp.Expr:
-    """The shortest way to write it as a polynomial in one parameter, with factored coefficients."""
-    parameters = sorted(polynomial.free_symbols - set(names), key=str)
-    forms = (_collected(polynomial, parameter) for parameter in parameters)
-    return min([polynomial, *filter(None, forms)], key=sp.count_ops)
-
-
 def _completed_square(quadratic: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
     forms = [factored(quadratic)]
     match coefficients(forms[0], symbol, most=2):
@@ -130,19 +130,27 @@ def special_members(
     """The degenerate members of a family of curves: no ridge, the best ridge, and a huge one."""
 
     def member(
-        title: str, polynomial: sp.Expr, curve: RationalCurve, *before: DerivationStep
+        title: str,
+        value: sp.Expr,
+        polynomial: sp.Expr,
+        curve: RationalCurve,
+        *before: DerivationStep,
     ) -> Relation:
         found = _on_curve(polynomial, curve, names, budget)
         split = DerivationStep(
             f"{title} the relation becomes", sp.Eq(factored(polynomial), 0, evaluate=False)
         )
-        chosen = DerivationStep("On the curve this factor vanishes:", found.polynomial)
-        return replace(found, title=title, steps=(*before, split, chosen, *found.steps))
+        regime = "".join(f" for {condition}" for condition in curve.regime)
+        chosen = DerivationStep(
+            f"The factor that vanishes on the curve{regime} is", found.polynomial
+        )
+        steps, setting = (*before, split, chosen, *found.steps), sp.Eq(ridge, value, evaluate=False)
+        return replace(found, title=title, steps=steps, setting=(setting,))
 
     zero = {ridge: sp.S.Zero}
     ridgeless = [part.xreplace(zero) for part in coordinates]
     for curve in curves(ridgeless, moving, [c for c in conditions if not c.has(ridge)], budget):
-        yield member(f"At {ridge} = 0", general.polynomial.xreplace(zero), curve)
+        yield member(f"At {ridge} = 0", sp.S.Zero, general.polynomial.xreplace(zero), curve)
     (family,) = curves([*coordinates, coordinates[0].diff(ridge)], moving, conditions, budget)
     slope, family = family.coordinates[2], replace(family, coordinates=family.coordinates[:2])
     for best in _minimisers(slope, family, ridge, budget):
@@ -152,12 +160,15 @@ def special_members(
             factored(slope),
         )
         polynomial = general.polynomial.xreplace({ridge: best})
-        yield member(f"At the best {ridge} = {best}", polynomial, family.put({ridge: best}), reason)
+        yield member(
+            f"At the best {ridge} = {best}", best, polynomial, family.put({ridge: best}), reason
+        )
     far = tuple(_at_infinity(part, ridge) for part in family.coordinates)
     if all(part.has(family.variable) for part in far):
         leading = sp.Poly(general.polynomial, ridge).LC()
         title = f"As {ridge} -> oo, with {moving} growing in step so that {family.variable} stays,"
-        yield member(title, leading, replace(family, coordinates=far, conditions=()))
+        found = member(title, sp.oo, leading, replace(family, coordinates=far, conditions=()))
+        yield replace(found, held=family.variable)
 
 
 def _minimisers(

@@ -81,6 +81,7 @@ class Model:
     in one without, `target_norm` is the target's squared norm.
     `derivation(name)` gives the steps that lead to a quantity. `relies_on` names the written
     arguments behind the quantities, which no check certifies.
+    `notation` writes some quantities as the literature does, with symbols for other quantities.
     It may be restated in one of its `conventions`. Then the penalty beside X'X is lam times
     `ridge_scale`, and `synonyms` leads from further names to the model's own.
     """
@@ -96,6 +97,7 @@ class Model:
     target_norm: sp.Expr | None = None
     derivation: Callable[[str], tuple[DerivationStep, ...]] | None = None
     relies_on: tuple[str, ...] = ()
+    notation: Mapping[str, sp.Expr] = field(default_factory=dict)
     conventions: tuple[str, ...] = ()
     ridge_scale: sp.Expr = sp.S.One
     synonyms: Mapping[str, str] = field(default_factory=dict)

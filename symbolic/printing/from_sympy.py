@@ -90,6 +90,34 @@ _RANGES = with_nodes({sp.Sum: "sum", sp.Product: "product", sp.Integral: "integr
 _NO_NAMES: Mapping[sp.Basic, str] = MappingProxyType({})
 
 
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """If `is_tidy`, a completed square leads its sum.
+
+    If `is_typeset`, a number that is added to a matrix has its I, and in a product small letters
+    come before capitals, and the symbols in `last` come last.
+    """
+
+    is_tidy: bool = False
+    is_typeset: bool = False
+    last: frozenset[sp.Basic] = frozenset()
+
+    def term_order(self, term: sp.Expr) -> tuple[bool, bool]:
+        is_square = self.is_tidy and term.is_Pow and term.base.is_Add and term.exp == 2
+        return not _is_matrix(term), not is_square
+
+    def factor_order(self, factor: sp.Expr) -> tuple[bool, int]:
+        base = factor.base if factor.is_Pow else factor
+        if not self.is_typeset or _is_matrix(factor) or factor.is_Rational:
+            return _is_matrix(factor), 0
+        if base in self.last or not (base.is_Atom or base.is_Add):
+            return False, 4
+        return False, 3 if base.is_Add else 2 if str(base)[0].isupper() else 1
+
+
+_PLAIN = Style()
+
+
 def to_tree(
     expression: sp.Basic,
     *,
@@ -97,6 +125,7 @@ def to_tree(
     named: Mapping[sp.Basic, str] = _NO_NAMES,
     covariance: str = "Sigma",
     target: str = "beta",
+    style: Style = _PLAIN,
 ) -> Node:
     """The tree of a sympy expression or condition.
 
@@ -111,7 +140,7 @@ def to_tree(
         known[dummy] = fresh = _fresh_name(dummy.name, taken)
         taken.add(fresh.name)
     known[EIGENVALUE] = Name(covariance)
-    return _Writer(known, Name(covariance), Name(target), model).tree(expression)
+    return _Writer(known, Name(covariance), Name(target), model, style).tree(expression)
 
 
 def expression_text(
@@ -161,6 +190,7 @@ class _Writer:
     covariance: Name
     target: Name
     model: Model | None
+    style: Style
 
     def tree(self, part: sp.Basic) -> Node:
         if part in self.known or part in _CONSTANTS:
@@ -272,11 +302,17 @@ class _Writer:
         return self.tree(rewritten)
 
     def _sum(self, total: sp.Add) -> Node:
-        terms = sorted(total.as_ordered_terms(), key=lambda term: not _is_matrix(term))
+        terms = sorted(total.as_ordered_terms(), key=self.style.term_order)
         leading = next((i for i, term in enumerate(terms) if not _is_negated(term)), 0)
         first = terms.pop(leading)
+
+        def written(term: sp.Expr) -> Node:
+            if not (self.style.is_typeset and _is_matrix(total)) or _is_matrix(term):
+                return self.tree(term)
+            return Name("I") if term == 1 else join("*", self.tree(term), Name("I"))
+
         return infix(
-            [self.tree(first), *(self.tree(-t if _is_negated(t) else t) for t in terms)],
+            [written(first), *(written(-t if _is_negated(t) else t) for t in terms)],
             ["-" if _is_negated(term) else "+" for term in terms],
         )
 
@@ -285,7 +321,7 @@ class _Writer:
             return Negate(self.tree(-product))
         above: list[Node] = []
         below: list[Node] = []
-        for factor in sorted(product.as_ordered_factors(), key=_is_matrix):
+        for factor in sorted(product.as_ordered_factors(), key=self.style.factor_order):
             if factor in self.known or not (factor.is_Pow or factor.is_Rational):
                 above.append(self.tree(factor))
             elif factor.is_Rational:

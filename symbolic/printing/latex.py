@@ -66,9 +66,11 @@ _ENCLOSING = {
 # Written in front of their operand, these would take in whatever followed them in a product.
 _OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
 _CLOSED = ("binomial", "tr", "zeta", "gamma", tree.INDEX, tree.APPLY)
+_OPENINGS = ("(", r"\left(", r"\bigl(", r"\Bigl(")
 _STARTS_WITH_D = re.compile(r"d\b")
 # A name of several letters on either side of a joint (the line break) needs a space to show.
 _WORD_AT_JOINT = re.compile(r"\n\\mathit\{|\\mathit\{[^{}]*\}\n")
+_BRACKET = re.compile(r"[(\[]|\\l(angle|Vert|vert)")
 _TALL = (r"\frac", r"\sum", r"\prod", r"\int", r"\binom", r"\begin", r"\lim")
 
 
@@ -80,12 +82,6 @@ def to_latex(node: Node, *, notation: Notation = STANDARD) -> str:
     \frac{2 \hat{\beta}^{2}}{\sqrt{n}} \le 1
     """
     return Typesetter(notation, frozenset(names(node))).latex(node)
-
-
-def _enclose(opening: str, inside: str, closing: str) -> str:
-    if any(command in inside for command in _TALL):
-        return rf"\left{opening}{inside}\right{closing}"
-    return f"{opening}{inside}{closing}"
 
 
 def _is_open_ended(node: Node) -> bool:
@@ -101,6 +97,7 @@ def _is_fraction(node: Node) -> bool:
 class Typesetter:
     notation: Notation
     used: frozenset[str]
+    is_displayed: bool = False
 
     def latex(self, node: Node) -> str:
         match node:
@@ -133,11 +130,20 @@ class Typesetter:
                 approach = self._approach(Name(node.variable), node.point)
                 return rf"{self.latex(node.relation)} \quad \text{{as }} {approach}"
 
+    def _enclose(self, opening: str, inside: str, closing: str) -> str:
+        """In a display, a bracket is also larger than those inside it."""
+        if any(command in inside for command in _TALL):
+            return rf"\left{opening}{inside}\right{closing}"
+        if self.is_displayed and _BRACKET.search(inside):
+            size = "Big" if r"\bigl" in inside else "big"
+            return rf"\{size}l{opening}{inside}\{size}r{closing}"
+        return f"{opening}{inside}{closing}"
+
     def enclosed(self, opening: str, node: Node, closing: str) -> str:
-        return _enclose(opening, self.latex(node), closing)
+        return self._enclose(opening, self.latex(node), closing)
 
     def listed(self, *arguments: Node) -> str:
-        return _enclose("(", ", ".join(map(self.latex, arguments)), ")")
+        return self._enclose("(", ", ".join(map(self.latex, arguments)), ")")
 
     def _bracketed(self, node: Node) -> str:
         return self.listed(node)
@@ -152,7 +158,7 @@ class Typesetter:
             is_closed = node.function in (*_ENCLOSING, *_CLOSED)
         else:
             is_closed = isinstance(node, Name | Number) and "^" not in text and "'" not in text
-        return text if is_closed else _enclose("(", text, ")")
+        return text if is_closed else self._enclose("(", text, ")")
 
     def _script(self, node: Node) -> str:
         """An exponent. A fraction of two short parts is set with a slash."""
@@ -231,18 +237,18 @@ class Typesetter:
             opening, closing, subscript = _ENCLOSING[function]
             if function == "norm" and may_be_matrix(arguments[0], self.notation):
                 subscript = r"_{\mathrm{F}}"
-            return _enclose(opening, ", ".join(parts), closing) + subscript
+            return self._enclose(opening, ", ".join(parts), closing) + subscript
         match function:
             case "sqrt":
                 return rf"\sqrt{{{parts[0]}}}"
             case "binomial":
                 return rf"\binom{{{parts[0]}}}{{{parts[1]}}}"
             case "mean":
-                return r"\mathrm{E}" + _enclose("[", parts[0], "]")
+                return r"\mathrm{E}" + self._enclose("[", parts[0], "]")
             case "at":
                 return rf"\left. {parts[0]} \right|_{{{parts[1]} = {parts[2]}}}"
         head = _HEADS.get(function, rf"\operatorname{{{function}}}")
-        return head + _enclose("(", ", ".join(parts), ")")
+        return head + self._enclose("(", ", ".join(parts), ")")
 
     def _operator(self, function: str, body: Node, variable: Node, *rest: Node) -> str:
         name, ends = self.latex(variable), [self.latex(part) for part in rest]
@@ -278,7 +284,7 @@ def _needs_dot(before: Node, node: Node, factor: str) -> bool:
     before = before.base if isinstance(before, Power) else before
     before = before.operand if isinstance(before, Transpose) else before
     is_term = isinstance(before, Call) and before.function == tree.INDEX
-    if not (is_term or isinstance(before, Name)) or not factor.startswith(("(", r"\left(")):
+    if not (is_term or isinstance(before, Name)) or not factor.startswith(_OPENINGS):
         return False
     if not isinstance(before, Name):
         return True

@@ -99,7 +99,7 @@ class PowerLawProblem:
         return LeadingSides(holds=holds, left=left_text, right=right_text)
 
     def _limits(self, comparison: Comparison, sums: PowerLawSums) -> LeadingSides:
-        limits = comparison.map(lambda side: self._without_limits(side, sums))
+        limits = comparison.map(lambda side: self.without_limits(side, sums))
         left, right = limits.left, limits.right
         if limits.has(sp.oo, -sp.oo, sp.nan, sp.zoo):
             ranks = [_infinite_rank(side) for side in (left, right)]
@@ -109,7 +109,7 @@ class PowerLawProblem:
         texts = [_constant_text(sums.spelled_out(side)) for side in (left, right)]
         return LeadingSides(holds=holds, left=texts[0], right=texts[1])
 
-    def _without_limits(self, expression: sp.Basic, sums: PowerLawSums) -> sp.Basic:
+    def without_limits(self, expression: sp.Basic, sums: PowerLawSums) -> sp.Basic:
         def value(limit: sp.Expr) -> sp.Expr:
             body, variable, point = limit.args[:3]
             term = expansion_of(self.spectrum, sums, variable, point).leading(body)

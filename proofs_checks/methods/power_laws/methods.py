@@ -60,12 +60,12 @@ def handles(question: Question, spectrum: Spectrum | None) -> bool:
         return False
     sides = question.theory(sp.Tuple(statement.left, statement.right))
     if isinstance(statement, Rate):
-        return _degenerates(sides, statement.variable, statement.point)
+        return degenerates(sides, statement.variable, statement.point)
     limits = sides.atoms(sp.Limit)
-    return bool(limits) and all(_degenerates(*limit.args[:3]) for limit in limits)
+    return bool(limits) and all(degenerates(*limit.args[:3]) for limit in limits)
 
 
-def _degenerates(expression: sp.Basic, variable: sp.Symbol, point: sp.Expr) -> bool:
+def degenerates(expression: sp.Basic, variable: sp.Symbol, point: sp.Expr) -> bool:
     roots, sums = expression.atoms(EffectiveRidge), expression.atoms(SpectralSum)
     dimensions = {root.args[3] for root in roots} | {total.dimension for total in sums}
     if dimensions != {sp.oo} or any(root.args[0].is_negative for root in roots):

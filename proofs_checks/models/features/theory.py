@@ -31,7 +31,7 @@ from symbolic.modelling.parameters import (
     s2,
 )
 
-nu2, df1, df2, t, q1, m0, m1 = sp.symbols("nu2 df1 df2 t q1 m0 m1", positive=True)
+nu2, df1, df2, t, q0, q1, m0, m1 = sp.symbols("nu2 df1 df2 t q0 q1 m0 m1", positive=True)
 
 # The shares of the width that df1 and df2 leave unused.
 _UNUSED_1, _UNUSED_2 = 1 - df1 / p, 1 - df2 / p
@@ -49,6 +49,7 @@ def _sums(root: sp.Expr) -> dict[sp.Symbol, sp.Expr]:
         df1: SpectralTrace(x / (x + root), d),
         df2: SpectralTrace(x**2 / (x + root) ** 2, d),
         t: SpectralTrace(x / (x + root) ** 2, d),
+        q0: TargetForm(1 / (x + root) ** 2, d),
         q1: TargetForm(x / (x + root) ** 2, d),
         m0: TargetForm(root**2 / (x + root) ** 2, d),
         m1: TargetForm(root / (x + root), d),
@@ -83,39 +84,53 @@ def _formulas() -> dict[str, sp.Expr]:
     }
 
 
+@cache
+def _notation() -> dict[str, sp.Expr]:
+    """The source's forms. They read well, but cancel at a tiny ridge and fail at p = oo."""
+    upsilon, chi = sp.symbols("Upsilon chi", real=True)
+    bias = nu2**2 * (q0 + chi * q1)
+    signal, gain = p * q1 / (p - df2), p * chi / (n * (1 - upsilon))
+    return {
+        "R": (bias + s2 * upsilon) / (1 - upsilon),
+        "N": signal + gain * (bias + s2),
+        "B_R": bias / (1 - upsilon),
+        "V_R": s2 * upsilon / (1 - upsilon),
+        "B_N": signal + gain * bias,
+        "V_N": gain * s2,
+        "Upsilon": (df1**2 + df2 * (p - df1) ** 2 / (p - df2)) / (n * p),
+        "chi": t / (p - df2),
+    }
+
+
 def _derivation(name: str) -> tuple[DerivationStep, ...]:
+    def equation(text: str, left: str, right: sp.Expr) -> DerivationStep:
+        return DerivationStep(text, sp.Eq(sp.Symbol(left), right, evaluate=False))
+
     sums = _sums(nu2)
-    used = _formulas()[name].free_symbols | {df1}
     steps = [
-        DerivationStep(
-            "nu2 is the root with df1 <= min(n, p) of", sp.Eq(lam, _PENALTY, evaluate=False)
-        ),
-        *(
-            DerivationStep("with the sum", sp.Eq(symbol, value, evaluate=False))
-            for symbol, value in sums.items()
-            if symbol in used - {nu2}
-        ),
+        equation("With the degrees of freedom", "df1", sums[df1]),
+        equation("the effective ridge nu2 is the root with df1 <= min(n, p) of", "lam", _PENALTY),
     ]
     if name in ("N", "B_N", "V_N"):
         steps += [
+            equation("The signal enters the least training objective through", "m1", sums[m1]),
+            equation("That objective has the equivalent", "F", _OBJECTIVE),
+            equation("As nu2 grows, df1 falls at the rate", "t", sums[t]),
+            equation("and m1 grows at the rate", "q1", sums[q1]),
+            DerivationStep("So by the chain rule, dF/d(nu2) =", _along_nu2(_OBJECTIVE)),
+            DerivationStep("and from the fixed point, d(lam)/d(nu2) =", _along_nu2(_PENALTY)),
             DerivationStep(
-                "The least value of the training objective has the equivalent F =", _OBJECTIVE
+                "The penalty is lam*N, so N = dF/d(lam), which is their ratio."
+                " V_N is its part in s2, and B_N the rest."
             ),
-            DerivationStep(
-                "As d(df1)/d(nu2) = -t and d(m1)/d(nu2) = q1, dF/d(nu2) =", _along_nu2(_OBJECTIVE)
-            ),
-            DerivationStep("and d(lam)/d(nu2) =", _along_nu2(_PENALTY)),
-            DerivationStep("N = dF/d(lam) is their ratio; V_N is its part in s2, and B_N the rest"),
         ]
     elif name in ("R", "B_R", "V_R"):
-        steps += [
-            DerivationStep("The source gives B_R = (m0 + nu2^2 chi q1)/(1 - Upsilon)"),
-            DerivationStep("and V_R = s2 Upsilon/(1 - Upsilon)"),
+        steps.append(
             DerivationStep(
-                "where n (1 - df2/p)(1 - Upsilon) = d(lam)/d(nu2) =", _along_nu2(_PENALTY)
-            ),
-        ]
-    return (*steps, DerivationStep("So", sp.Eq(sp.Symbol(name), _formulas()[name], evaluate=False)))
+                "The bias and the variance of the risk are the source's, and are not derived here."
+            )
+        )
+    return tuple(steps)
 
 
 def _gaussian_form() -> dict[str, sp.Expr]:
@@ -158,4 +173,5 @@ def features() -> Model:
         covariances={"U": sp.S.One, "F": matrices["Lambda"]},
         has_spectrum=True,
         derivation=_derivation,
+        notation={name: form.xreplace(sums) for name, form in _notation().items()},
     )

@@ -33,6 +33,7 @@ _x = EIGENVALUE
 _DF1 = SpectralTrace(_x / (_x + KAPPA), d)
 _DF2 = SpectralTrace(_x**2 / (_x + KAPPA) ** 2, d)
 _eta = sp.Symbol("eta", real=True)
+_NAMES = {_DF1: sp.Symbol("df1", positive=True), _DF2: sp.Symbol("df2", positive=True)}
 
 
 def regression_matrices(covariance: sp.Expr) -> dict[str, sp.Expr]:
@@ -48,6 +49,12 @@ def regression_matrices(covariance: sp.Expr) -> dict[str, sp.Expr]:
         "beta": target,
         "I": sp.S.One,
     }
+
+
+def _step(text: str, result: sp.Basic) -> DerivationStep:
+    if isinstance(result, sp.Eq):
+        return DerivationStep(text, sp.Eq(*sp.Tuple(*result.args).xreplace(_NAMES), evaluate=False))
+    return DerivationStep(text, result.xreplace(_NAMES))
 
 
 def _tidy(expression: sp.Expr) -> sp.Expr:
@@ -82,36 +89,43 @@ def derive_ridge() -> tuple[Mapping[str, sp.Expr], Mapping[str, tuple[Derivation
     e = lam / KAPPA - _eta
     fixed_point = n - e * (1 + SpectralTrace.linear(_x * resolvent, d))
     start = (
-        DerivationStep(
-            "First-order equivalent: G = (X'X + lam + eta*Sigma)^-1 ~ (kappa/lam)*"
-            "(Sigma + kappa)^-1, where kappa solves",
-            sp.Eq(fixed_point, 0, evaluate=False),
+        _step(
+            "Add eta*Sigma to the penalty, so that a derivative in eta brings out the risk."
+            " With G = (X'X + lam + eta*Sigma)^-1, the first-order equivalent is G ~",
+            resolvent,
         ),
+        DerivationStep("Its degrees of freedom are", sp.Eq(_NAMES[_DF1], _DF1, evaluate=False)),
+        _step("and kappa solves", sp.Eq(n, e * (1 + KAPPA * _DF1 / lam), evaluate=False)),
+        _step("At eta = 0 that is the fixed point", sp.Eq(lam, KAPPA * (n - _DF1), evaluate=False)),
         DerivationStep(
-            "At eta = 0 this is the fixed point", sp.Eq(n - lam / KAPPA, _DF1, evaluate=False)
+            "As kappa grows, df1 falls at the rate (df1 - df2)/kappa, with",
+            sp.Eq(_NAMES[_DF2], _DF2, evaluate=False),
         ),
     )
     # tr(M (X'X + M)^-1) = d - tr(X'X (X'X + M)^-1), and the last is e tr(Sigma (X'X + M)^-1).
     freedom = e * SpectralTrace.linear(_x * resolvent, d)
     sources = {
         "B_R": (
-            "B_R = lam^2*<beta, G Sigma G beta> is the derivative in eta of -lam^2*<beta, G beta>,"
+            "Without noise the error is -lam*G*beta, so B_R = lam^2*<beta, G Sigma G beta>."
+            " That is the derivative in eta of -lam^2*<beta, G beta>,"
             " which up to a constant is ~",
             lam * TargetForm(_x / (_x + KAPPA), d),
             _eta,
         ),
         "V_R": (
-            "V_R = s2*tr(Sigma X'X G^2) is the derivative in eta of -s2*tr(X'X G) ~",
+            "The noise adds G*X'*noise to the error, so V_R = s2*tr(Sigma G X'X G)."
+            " That is the derivative in eta of -s2*tr(X'X G) ~",
             -s2 * freedom,
             _eta,
         ),
         "B_N": (
-            "N is the derivative in lam of the least training objective. Its signal part is ~",
+            "The penalty is lam*N, so N is the derivative in lam of the least training objective."
+            " That objective's signal part is ~",
             lam * TargetForm(_x / (_x + KAPPA), d),
             lam,
         ),
         "V_N": (
-            "N is the derivative in lam of the least training objective. Its noise part is ~",
+            "V_N is the derivative in lam of the least training objective's noise part, which is ~",
             s2 * lam / KAPPA,
             lam,
         ),
@@ -119,21 +133,22 @@ def derive_ridge() -> tuple[Mapping[str, sp.Expr], Mapping[str, tuple[Derivation
     formulas = {"kappa": KAPPA, "df1": _DF1, "df2": _DF2}
     steps: dict[str, tuple[DerivationStep, ...]] = dict.fromkeys(formulas, start)
     slopes = {variable: _tidy(_along(KAPPA, variable, fixed_point)) for variable in (_eta, lam)}
+    unused = {SpectralTrace(_x / (_x + KAPPA) ** 2, d): (_DF1 - _DF2) / KAPPA}
     for name, (reason, source, variable) in sources.items():
         formulas[name] = _by_sums(_tidy(_along(source, variable, fixed_point)))
         steps[name] = (
             *start,
-            DerivationStep(reason, source),
-            DerivationStep(
-                f"Differentiating the fixed point in {variable}, kappa moves at", slopes[variable]
+            _step(
+                f"Differentiating kappa's equation gives d(kappa)/d({variable}) =",
+                slopes[variable].xreplace(unused),
             ),
-            DerivationStep(
-                f"The chain rule, with lam = kappa*(n - df1), gives {name} =", formulas[name]
-            ),
+            _step(reason, source),
+            _step(f"By the chain rule and the fixed point, {name} =", formulas[name]),
         )
     for total, parts in {"R": ("B_R", "V_R"), "N": ("B_N", "V_N")}.items():
         formulas[total] = sp.Add(*(formulas[part] for part in parts))
-        steps[total] = tuple(dict.fromkeys(step for part in parts for step in steps[part]))
+        added = DerivationStep(f"The noise has mean 0, so {total} = {' + '.join(parts)}.")
+        steps[total] = (*dict.fromkeys(step for part in parts for step in steps[part]), added)
     return formulas, steps
 
 
