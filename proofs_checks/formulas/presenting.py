@@ -7,6 +7,7 @@ from functools import lru_cache
 import sympy as sp
 
 from proofs_checks.formulas.closed_forms import at_lets, may_have_zeros, plain_conditions
+from proofs_checks.studies.conventions import PER_SAMPLE, RATIO
 from proofs_checks.studies.study import Study
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.polynomials import is_zero
@@ -16,7 +17,7 @@ from symbolic.core.rewriting import rewrite_nodes
 from symbolic.forms.length import length
 from symbolic.forms.matrices import with_scalars_out
 from symbolic.forms.search import shortest
-from symbolic.matrices.declared import Declared
+from symbolic.matrices.declared import has_sorts
 from symbolic.matrices.nodes import MatrixAtom
 from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 from symbolic.modelling.model import DerivationStep, Model, Quantity
@@ -43,17 +44,20 @@ class Presented:
 def presented(formulas: Sequence[sp.Expr], study: Study) -> Presented:
     model, everything = study.model, sp.Tuple(*formulas)
     if model is None or not everything.has(EigenvalueBinder, MatrixAtom):
-        plain = (with_scalars_out(f) if f.has(Declared) else f for f in formulas)
+        plain = (with_scalars_out(f) if has_sorts(f) else f for f in formulas)
         return Presented(tuple(short(formula, study) for formula in plain))
     from symbolic.equivalents.naming import named
 
+    ratio = _ratio(everything, study)
+    formulas = [formula.xreplace(ratio) for formula in formulas]
+    everything = sp.Tuple(*formulas)
     formulas = [_in_radicals_if_shorter(formula, study) for formula in formulas]
     steps = list(_notes(everything, sp.Tuple(*formulas), study))
     own = _own_names(sp.Tuple(*formulas), model)
     paper = named(
         sp.Tuple(*formulas, *(at_lets(model.notation[s.name], study) for s in own)),
         model,
-        at_lets=lambda quantity: at_lets(quantity, study),
+        at_lets=lambda quantity: at_lets(quantity, study).xreplace(ratio),
         rank=_rank(study),
     )
     bodies, meanings = paper.expression[: len(formulas)], paper.expression[len(formulas) :]
@@ -66,6 +70,7 @@ def presented(formulas: Sequence[sp.Expr], study: Study) -> Presented:
             if isinstance(node, EffectiveRidge) and not closed_form(node).has(EigenvalueBinder)
         ),
     ]
+    legend += (sp.Eq(value / n, d / n, evaluate=False) for value in ratio.values())
     return Presented(
         tuple(short(f, study) for f in bodies), tuple(legend), paper.abbreviations, tuple(steps)
     )
@@ -78,6 +83,16 @@ def short(formula: sp.Expr, study: Study) -> sp.Expr:
 @lru_cache(maxsize=256)
 def _short_where(formula: sp.Expr, conditions: tuple[sp.Basic, ...]) -> sp.Expr:
     return shortest(formula, Domain.of(conditions, formula.free_symbols))
+
+
+def _ratio(formulas: sp.Basic, study: Study) -> dict[sp.Expr, sp.Expr]:
+    """In the per-sample convention, a formula with no spectrum is written in d/n."""
+    if study.setup.convention != PER_SAMPLE or formulas.has(SpectralSum, MatrixAtom):
+        return {}
+    is_flat = not any(closed_form(root) is root for root in formulas.atoms(EffectiveRidge))
+    is_free = {n, d} <= formulas.free_symbols and RATIO not in map(str, formulas.free_symbols)
+    is_usual = RATIO not in study.setup.let or study.setup.let[RATIO] == "d/n"
+    return {d: sp.Symbol(RATIO, positive=True) * n} if is_flat and is_free and is_usual else {}
 
 
 def _notes(derived: sp.Basic, chosen: sp.Basic, study: Study) -> Iterator[DerivationStep]:
@@ -128,7 +143,8 @@ def _in_radicals_if_shorter(formula: sp.Expr, study: Study) -> sp.Expr:
 
 def _own_names(formulas: sp.Basic, model: Model) -> list[sp.Symbol]:
     """The model's own quantities that the formulas use, directly or through each other."""
-    found = {s for s in formulas.free_symbols if s.name in model.notation and not s.is_Dummy}
+    used = sp.Tuple(*model.notation.values()).free_symbols
+    found = {s for s in formulas.free_symbols & used if s.name in model.notation}
     for symbol in list(found):
         found.update(_own_names(model.notation[symbol.name], model))
     return sorted(found, key=str)
@@ -161,7 +177,7 @@ def in_own_notation(
 
 
 def _means_the_same(form: sp.Expr, name: str, model: Model) -> bool:
-    meanings = {s: model.quantities[s.name] for s in _own_names(form, model)}
+    meanings = {s: model.notation[s.name] for s in _own_names(form, model)}
     gap = form.xreplace(meanings) - model.quantities[name]
     gap = gap.xreplace({root: sp.Dummy(positive=True) for root in gap.atoms(EffectiveRidge)})
     return is_zero(gap.xreplace(in_common_basis(gap.atoms(SpectralSum))))

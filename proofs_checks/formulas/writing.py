@@ -21,7 +21,7 @@ from symbolic.printing.widths import width
 _MOST_WRITTEN_OUT, _WIDEST_WRITTEN_OUT = 4, 150
 _RANK_TEXT = " is the number of positive eigenvalues"
 _RANK_LINE = Line(text=f"{RANK}{_RANK_TEXT}", latex=rf"\mathit{{{RANK}}}\text{{{_RANK_TEXT}}}")
-_NUMBERED = re.compile(r"([A-Za-z])(\d+)")
+_NUMBERED = re.compile(r"([A-Za-z]|df)(\d+(?:_\w+)?)")
 
 
 class Writer:
@@ -42,7 +42,9 @@ class Writer:
         taken = {s.name for s in sp.Tuple(*shown.formulas, *shown.legend).free_symbols}
         for name in {s.name for s in defined} - set(study.model.quantities if study.model else ()):
             if (parts := _NUMBERED.fullmatch(name)) and "_".join(parts.groups()) not in taken:
-                self._spelling[Name(name)] = Name("_".join(parts.groups()))
+                self._spelling[Name(name)] = Name(
+                    "_".join(parts.groups()).replace("_lam_", "_lambda_")
+                )
 
     def line(self, text: str, result: sp.Basic | None) -> Line:
         if result is None:

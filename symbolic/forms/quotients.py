@@ -12,7 +12,8 @@ from symbolic.forms.length import length
 
 # How many of the most promising splits are followed, by the number of levels that are left.
 _FOLLOWED = (0, 2, 3, 3, 3)
-_MOST_TERMS = 120
+# Twice as many are followed in a polynomial of few terms.
+_FEW_TERMS, _MOST_TERMS = 8, 120
 
 _Factors = list[tuple[Polynomial, int]]
 
@@ -62,7 +63,9 @@ class QuotientSearch:
             return
         splits = _splits(top, bottom, [(f, int(k)) for f, k in lower])
         distinct = {frozenset(str(above) for above, _ in split): split for split in splits}
-        for pieces in sorted(distinct.values(), key=self._promise)[: _FOLLOWED[depth]]:
+        is_small = bottom.is_one() and len(top) <= _FEW_TERMS
+        followed = _FOLLOWED[depth] * (2 if is_small else 1)
+        for pieces in sorted(distinct.values(), key=self._promise)[:followed]:
             yield sp.Add(*(self._best(piece, depth - 1) for piece in pieces))
         for factor, divisor, power in _shares(factors):
             if power > 1 or len(factors) > 2:

@@ -41,7 +41,7 @@ def shortest(formula: sp.Expr, domain: Domain) -> sp.Expr:
 def _by_cases(formula: sp.Expr, domain: Domain) -> sp.Expr:
     branches, rest = [], domain
     for value, condition in formula.args:
-        branches.append((shortest(value, rest.assuming(condition)), condition))
+        branches.append((shortest(value, rest.assuming(condition)), _plain(condition, domain)))
         rest = rest.assuming(~condition)
     match branches:
         case [(general, sp.Ne() as condition), (special, sp.true)]:
@@ -55,6 +55,20 @@ def _by_cases(formula: sp.Expr, domain: Domain) -> sp.Expr:
             if is_total and algebra.by_normal_form(goal):
                 return general
     return Cases(*branches)
+
+
+def _plain(condition: sp.Basic, domain: Domain) -> sp.Basic:
+    """x > 0 for x/v > 0, where v is positive."""
+    if not condition.is_Relational:
+        return condition
+    left, right = condition.args
+    common = (
+        sp.Mul.make_args(left)
+        if right == 0
+        else {*sp.Mul.make_args(left)} & {*sp.Mul.make_args(right)}
+    )
+    scale = sp.Mul(*(factor for factor in common if domain.signs(factor) == POSITIVE))
+    return condition if scale == 1 else condition.func(left / scale, right / scale, evaluate=False)
 
 
 def _is_total(node: sp.Expr, domain: Domain) -> bool:

@@ -2,9 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from symbolic.language.notation import Notation
-from symbolic.language.tree import Call, Infix, Negate, Node, Power, infix, is_sum, names, whole
+from symbolic.language.tree import (
+    Call,
+    Infix,
+    Negate,
+    Node,
+    Power,
+    children,
+    infix,
+    is_product,
+    is_sum,
+    join,
+    names,
+    whole,
+)
 from symbolic.printing.latex import Typesetter
 from symbolic.printing.text import Level, level
 from symbolic.printing.widths import width
@@ -12,7 +26,11 @@ from symbolic.printing.widths import width
 # In points. The column of a two-column article has 229.
 _COLUMN = 222.0
 _INDENT = 24.0
-_HEADS = {"tr": r"\operatorname{tr}", "exp": r"\exp", "log": r"\log"}
+_HEADS = {
+    "exp": r"\exp",
+    "log": r"\log",
+    **{f: rf"\operatorname{{{f}}}" for f in ("tr", "equivalent")},
+}
 
 
 @dataclass(frozen=True)
@@ -80,15 +98,13 @@ class _Breaker:
 
     def alternatives(self, node: Node) -> Iterator[list[_Piece]]:
         """The node, or each of its cases with its condition if they do not fit side by side."""
-        if self._fits(self.setter.latex(node)) or not (
-            isinstance(node, Call) and node.function == "cases"
-        ):
+        is_cases = isinstance(node, Call) and node.function == "cases"
+        parts = children(node)
+        if not is_cases or (len(parts) > 2 and self._fits(self.setter.latex(node))):
             yield self.pieces(node)
             return
-        conditions = [rf"\text{{if }} {self.setter.latex(c)}" for c in node.arguments[1::2]]
-        for value, condition in zip(
-            node.arguments[::2], [*conditions, r"\text{otherwise}"], strict=False
-        ):
+        conditions = [rf"\text{{if }} {self.setter.latex(c)}" for c in parts[1::2]]
+        for value, condition in zip(parts[::2], [*conditions, r"\text{otherwise}"], strict=False):
             yield [*self.pieces(value), _Piece(rf"\quad {condition}")]
 
     def _fits(self, latex: str) -> bool:
@@ -130,20 +146,24 @@ class _Breaker:
         return pieces
 
     def _quotient(self, top: Node, bottom: Node) -> list[_Piece]:
-        reciprocal = self.setter.latex(infix([whole(1), bottom], ["/"]))
-        if not self._fits(reciprocal):
+        """The short factors over the bottom, and then the others."""
+        is_plain = is_product(top) and isinstance(top, Infix) and "/" not in top.operators
+        factors = children(top) if is_plain else (top,)
+        short = list(takewhile(lambda f: width(self.setter.latex(f)) < _INDENT, factors[:-1]))
+        front = infix([join("*", *short or [whole(1)]), bottom], ["/"])
+        if not self._fits(self.setter.latex(front)):
             below = _after(r"\Big/ ", self._bracketed(bottom))
             return [*self._at_least(Level.PRODUCT, top), *below]
-        first, *rest = self._at_least(Level.PRODUCT, top)
-        if first.latex[0].isdigit():
-            return [_Piece(reciprocal), *_after(r"\cdot ", [first, *rest])]
-        return [_Piece(reciprocal), replace(first, joint=r"\times "), *rest]
+        return self._factors(factors[len(short) :], _Piece(self.setter.latex(front)))
 
-    def _factors(self, factors: Sequence[Node]) -> list[_Piece]:
-        pieces: list[_Piece] = []
+    def _factors(self, factors: Sequence[Node], *front: _Piece) -> list[_Piece]:
+        pieces = list(front)
         for factor in factors:
             first, *rest = self._at_least(Level.POWER, factor)
-            pieces += [replace(first, joint=r"\times " * bool(pieces)), *rest]
+            if pieces and first.latex[0].isdigit():
+                pieces += _after(r"\cdot ", [first, *rest])
+            else:
+                pieces += [replace(first, joint=r"\times " * bool(pieces)), *rest]
         return pieces
 
     def _at_least(self, least: Level, node: Node) -> list[_Piece]:

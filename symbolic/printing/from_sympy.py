@@ -255,7 +255,10 @@ class _Writer:
     def _declared(self, part: sp.Basic) -> Node | None:
         match part:
             case Declared():
-                name, arguments = Name(part.name), [self.tree(a) for a in part.arguments]
+                name, arguments = (
+                    Name(part.name.partition(".")[0]),
+                    [self.tree(a) for a in part.arguments],
+                )
                 is_term = part.is_any("sequence", "iid")
                 form = "grad" if part.is_any(GRADIENT) else INDEX if is_term else APPLY
                 value = call(form, name, *arguments) if arguments else name

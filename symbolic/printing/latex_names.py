@@ -28,7 +28,8 @@ def name_latex(name: str, notation: Notation) -> str:
     stem, *parts = name.split("_")
     if name == "e" or not all(map(_PLAIN_PART.fullmatch, (stem, *parts))):
         return _verbatim(name)
-    text = _word(stem, r"\mathit")
+    is_upright = stem == "df" and parts and "df1" in notation.model_names
+    text = _word(stem, r"\mathrm" if is_upright else r"\mathit")
     if parts[:1] == ["cal"] and re.fullmatch("[A-Z]", stem):
         text, parts = rf"\mathcal{{{stem}}}", parts[1:]
     while parts and parts[0] in ACCENTS:

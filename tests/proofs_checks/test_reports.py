@@ -138,7 +138,7 @@ def test_each_script_reproduces_its_refutation(folder):
 def test_results_and_formulas_render_in_jupyter(results):
     assert "<math" in results[0]._repr_html_()
     assert "<script>" not in results[0]._repr_html_() + results._repr_html_()
-    assert derive("x/2")._repr_latex_() == "$$\nf = \\frac{x}{2}\n$$"
+    assert derive("x/2")._repr_latex_() == "$$\n\\frac{x}{2}\n$$"
 
 
 def test_an_unknown_format_is_refused(results, tmp_path):

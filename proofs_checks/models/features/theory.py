@@ -87,7 +87,7 @@ def _formulas() -> dict[str, sp.Expr]:
 @cache
 def _notation() -> dict[str, sp.Expr]:
     """The source's forms. They read well, but cancel at a tiny ridge and fail at p = oo."""
-    upsilon, chi = sp.symbols("Upsilon chi", real=True)
+    upsilon, chi = sp.symbols("Upsilon chi", nonnegative=True)
     bias = nu2**2 * (q0 + chi * q1)
     signal, gain = p * q1 / (p - df2), p * chi / (n * (1 - upsilon))
     return {
@@ -97,7 +97,7 @@ def _notation() -> dict[str, sp.Expr]:
         "V_R": s2 * upsilon / (1 - upsilon),
         "B_N": signal + gain * bias,
         "V_N": gain * s2,
-        "Upsilon": (df1**2 + df2 * (p - df1) ** 2 / (p - df2)) / (n * p),
+        "Upsilon": df1**2 / (n * p) + df2 * (p - df1) ** 2 / (n * p * (p - df2)),
         "chi": t / (p - df2),
     }
 

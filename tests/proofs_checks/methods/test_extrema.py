@@ -81,7 +81,7 @@ def test_a_rate_says_what_its_constant_may_depend_on():
 
 def test_derive():
     found = derive("argmin(A/eta + B*eta, eta, eta > 0)", assume=["A > 0", "B > 0"])
-    assert [line.formula for line in found.results] == ["f == sqrt(A)/sqrt(B)"]
+    assert [line.formula for line in found.results] == ["f == sqrt(A/B)"]
 
 
 def test_digits_without_a_closed_form():
