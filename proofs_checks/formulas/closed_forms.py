@@ -71,10 +71,9 @@ def derive_closed_form(
             steps += model.derivation(name)
     formula, conditions = at_lets(expression, study), domain_of(study)
     _require_value(formula)
-    if model is not None and (
-        used := model.expand(expression).free_symbols & {*study.context.fixed}
-    ):
-        values = (sp.Eq(s, study.context.fixed[s], evaluate=False) for s in sp.ordered(used))
+    if model is not None and expression.has(Quantity):
+        fixed = study.context.fixed
+        values = (sp.Eq(s, fixed[s], evaluate=False) for s in model.symbols if s in fixed)
         steps += (DerivationStep("Put in", value) for value in values)
     if formula.has(Extremum):
         from proofs_checks.formulas.extrema import in_closed_form

@@ -30,6 +30,7 @@ from symbolic.matrices.spectral import EffectiveRidge, SpectralSum
 from symbolic.meaning.reader import Reader
 from symbolic.modelling.model import DerivationStep
 from symbolic.modelling.parameters import d, lam
+from symbolic.printing.from_sympy import expression_text
 from symbolic.printing.text import to_text
 from symbolic.spectral.signs import with_positive_factors
 
@@ -180,7 +181,11 @@ def _written(
         r.polynomial if r.branch is None else with_positive_factors(r.branch, Domain.of(r.where))
         for r in relations
     ]
-    subject, shown = names[0], presented(solved, study)
+    upright = [
+        value if r.branch is not None else _with_fewer_minuses(value, study)
+        for r, value in zip(relations, solved, strict=True)
+    ]
+    subject, shown = names[0], presented(upright, study)
     writer = Writer(study, shown)
     results, formulas = [], {}
     for number, (relation, value, form) in enumerate(
@@ -197,6 +202,12 @@ def _written(
         *(_shortened(s, names, study) for relation in relations for s in relation.steps),
     ]
     return _finished(formulas, results, steps, writer, target)
+
+
+def _with_fewer_minuses(polynomial: sp.Expr, study: Study) -> sp.Expr:
+    if polynomial.has(EigenvalueBinder):
+        return polynomial
+    return min(polynomial, -polynomial, key=lambda p: expression_text(short(p, study)).count("-"))
 
 
 def _heading(relation: Relation, writer: Writer) -> str:

@@ -63,7 +63,7 @@ def presented(formulas: Sequence[sp.Expr], study: Study) -> Presented:
     bodies, meanings = paper.expression[: len(formulas)], paper.expression[len(formulas) :]
     legend = [
         *(sp.Eq(*pair, evaluate=False) for pair in zip(own, meanings, strict=True)),
-        *(_without_scale(equation, study) for equation in paper.equations),
+        *(_without_scale(equation) for equation in paper.equations),
         *(
             sp.Eq(sp.Symbol(name), short(closed_form(node), study), evaluate=False)
             for node, name in paper.names.items()
@@ -116,11 +116,13 @@ def _rank(study: Study) -> sp.Expr | None:
     return sp.Integer((values[: study.spectrum.distinct(size)] > 0).sum() * study.spectrum.copies)
 
 
-def _without_scale(equation: sp.Eq, study: Study) -> sp.Eq:
+def _without_scale(equation: sp.Eq) -> sp.Eq:
     """A fixed point's equation, divided by n if its ridge is a multiple of that."""
     if n not in sp.Mul.make_args(equation.lhs) or equation.lhs == n:
         return equation
-    return sp.Eq(*(short(side / n, study) for side in equation.args), evaluate=False)
+    first, *others = sorted(sp.Mul.make_args(equation.rhs), key=lambda f: n not in f.args)
+    share = sp.Add(*(term / n for term in sp.Add.make_args(first)))
+    return sp.Eq(equation.lhs / n, sp.Mul(share, *others), evaluate=False)
 
 
 def _in_radicals_if_shorter(formula: sp.Expr, study: Study) -> sp.Expr:
@@ -157,7 +159,8 @@ def in_own_notation(
     model, quantities = study.model, expression.atoms(Quantity)
     if model is None or not model.notation or not quantities or may_have_zeros(study):
         return formula, []
-    is_plain = all(q == model.quantity(q.name) for q in quantities)
+    fixed = dict(study.context.fixed)
+    is_plain = all(q.xreplace(fixed) == model.quantity(q.name).xreplace(fixed) for q in quantities)
     if not (is_plain and formula.has(SpectralSum) and formula.has(EffectiveRidge)):
         return formula, []
     if expression.has(sp.Limit, sp.Sum, sp.Product, sp.Integral, MatrixAtom):

@@ -117,7 +117,8 @@ def _tidied(trace: sp.Expr) -> sp.Expr:
 def _with_shared_parts(formula: sp.Expr, namer: "_Namer") -> tuple[list[sp.Eq], sp.Expr]:
     """A long formula with each sum that it repeats under a name of its own."""
     repeats = Counter(node for node in sp.preorder_traversal(formula) if node.is_Add)
-    if sum(repeats.values()) <= _MOST_SUMS:
+    each = formula.args if isinstance(formula, sp.Tuple) else (formula,)
+    if all(part.count(sp.Add) <= _MOST_SUMS for part in each):
         return [], formula
     symbols: dict[sp.Expr, sp.Symbol] = {}
     equations = []

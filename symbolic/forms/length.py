@@ -11,6 +11,8 @@ import sympy as sp
 _BRACKETS, _NUMBER = 0.3, 0.6
 # For a fraction of a sum that stands in another fraction.
 _NESTING = 3.0
+# Capitals tend to be the quantities, so of two equal forms the one that repeats them less wins.
+_CAPITAL = 0.001
 
 
 @lru_cache(maxsize=50_000)
@@ -24,6 +26,8 @@ def length(formula: sp.Basic) -> float:
         return min(_terms(formula), with_content_out(formula))
     if formula.is_Mul or formula.is_Pow or formula.is_Rational:
         return _product(formula)
+    if formula.is_Symbol:
+        return 1 + _CAPITAL * formula.name[0].isupper()
     return 1 + sum(map(length, formula.args))
 
 
@@ -55,7 +59,7 @@ def _product(product: sp.Expr) -> float:
     above, below = [_NUMBER] * (abs(number.p) != 1), [_NUMBER] * (number.q != 1)
     for factor in sp.Mul.make_args(rest) if rest != 1 else ():
         base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
-        size = length(base) + _BRACKETS * base.is_Add
+        size = length(base) + _BRACKETS * (base.is_Add and exponent != 2)
         if exponent not in (1, -1):
             size += 1 if exponent in (sp.S.Half, -sp.S.Half) else 1 + length(exponent)
         (below if exponent.is_Rational and exponent.p < 0 else above).append(size)

@@ -17,7 +17,7 @@ from symbolic.forms.finishing import Finisher
 from symbolic.forms.length import length
 from symbolic.forms.quotients import QuotientSearch
 
-_SECONDS = 4.0
+_SECONDS = 8.0
 _LONGEST = 300
 # A form that the author may know is given up only for one that is shorter.
 _LEAST_GAIN = 0.05

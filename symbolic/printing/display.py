@@ -132,7 +132,8 @@ class _Breaker:
             case Call("sqrt", (radicand,)):
                 return _before(self._bracketed(radicand), "^{1/2}")
             case Call(function, (argument,)) if function in _HEADS:
-                return _after(_HEADS[function], self._bracketed(argument))
+                inner = replace(self, room=self.room - width(_HEADS[function] + "()"))
+                return _after(_HEADS[function], inner._bracketed(argument))
             case Call("dot", (first, second)):
                 both = [*_before(self.pieces(first), ","), *self.pieces(second)]
                 return _before(_after(r"\Bigl\langle ", both), r"\Bigr\rangle")
