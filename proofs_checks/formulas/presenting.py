@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import sympy as sp
 
+from proofs_checks.claims.setup import PER_SAMPLE
 from proofs_checks.formulas.closed_forms import at_lets, may_have_zeros, plain_conditions
-from proofs_checks.studies.conventions import PER_SAMPLE, RATIO
+from proofs_checks.studies.conventions import RATIO
 from proofs_checks.studies.study import Study
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.polynomials import is_zero

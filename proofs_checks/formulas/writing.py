@@ -32,7 +32,7 @@ class Writer:
         defined = {e.lhs: e.rhs for e in shown.legend if e.lhs.is_Symbol}
         self._last = frozenset(s for s, meaning in defined.items() if meaning.has(EigenvalueBinder))
         self._spelling: dict[Node, Node] = {}
-        traces = {Name(s.name): self._paper(defined[s]) for s in shown.traces}
+        traces: dict[Node, Node] = {Name(s.name): self._paper(defined[s]) for s in shown.traces}
         uses = (sum(node in traces for node in walk(self._paper(f))) for f in shown.formulas)
         widths = (width(study.latex(tree)) for tree in traces.values())
         is_short = max(uses, default=0) <= _MOST_WRITTEN_OUT

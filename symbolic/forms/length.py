@@ -27,7 +27,7 @@ def length(formula: sp.Basic) -> float:
     if formula.is_Mul or formula.is_Pow or formula.is_Rational:
         return _product(formula)
     if formula.is_Symbol:
-        return 1 + _CAPITAL * formula.name[0].isupper()
+        return 1 + _CAPITAL * str(formula.name)[0].isupper()
     return 1 + sum(map(length, formula.args))
 
 
@@ -38,8 +38,8 @@ def is_shorter_without_content(total: sp.Expr) -> bool:
 def with_content_out(total: sp.Expr) -> float:
     """The length of a/2 + b/2 as (a + b)/2, which sympy would multiply out again."""
     content, rest = total.primitive()
-    numbers = (1 + _NUMBER) * ((content.p != 1) + (content.q != 1))
-    return _terms(rest) + _BRACKETS + numbers + _NESTING * (content.q != 1 and _is_tall(rest))
+    numbers = (1 + _NUMBER) * (sum(part != 1 for part in (content.p, content.q)))
+    return _terms(rest) + _BRACKETS + numbers + _NESTING * bool(content.q != 1 and _is_tall(rest))
 
 
 def _is_tall(total: sp.Expr) -> bool:

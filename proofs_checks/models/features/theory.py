@@ -97,7 +97,7 @@ def _notation() -> dict[str, sp.Expr]:
         "V_R": s2 * upsilon / (1 - upsilon),
         "B_N": signal + gain * bias,
         "V_N": gain * s2,
-        "Upsilon": df1**2 / (n * p) + df2 * (p - df1) ** 2 / (n * p * (p - df2)),
+        "Upsilon": df2 / n + (df1 - df2) ** 2 / (n * (p - df2)),
         "chi": t / (p - df2),
     }
 
