@@ -1,11 +1,12 @@
 """The last touches, which sympy would undo: the result is for printing, not for more algebra."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import combinations
 
 import sympy as sp
 
+from symbolic.algebra.constraints import POSITIVE
 from symbolic.algebra.exact import Algebra
 from symbolic.forms.length import is_shorter_without_content, length
 
@@ -24,7 +25,7 @@ class Finisher:
 
     def __call__(self, formula: sp.Expr) -> sp.Expr:
         if formula.is_Add:
-            formula = _with_logarithms_joined(formula)
+            formula = _with_logarithms_joined(formula, self._is_positive)
         if formula.is_Add and not is_shorter_without_content(formula):
             return self._sum(formula)
         if formula.is_Add or formula.is_Mul or formula.is_Pow:
@@ -33,12 +34,17 @@ class Finisher:
             return formula.func(self(formula.args[0]), evaluate=False)
         return formula
 
+    def _is_positive(self, part: sp.Expr) -> bool:
+        return self.algebra.signs(part) == POSITIVE
+
     def _sum(self, total: sp.Expr) -> sp.Expr:
         return sp.Add(*map(self, total.args), evaluate=False)
 
     def _product(self, product: sp.Expr) -> sp.Expr:
         number, rest = product.as_coeff_Mul(rational=True)
-        powers = _with_bases_joined([f.as_base_exp() for f in sp.Mul.make_args(rest)])
+        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
+        positive, others = sp.sift(powers, lambda power: self._is_positive(power[0]), binary=True)
+        powers = [*_with_roots_joined(_with_bases_joined(positive)), *others]
         free = []
         for index, (base, exponent) in enumerate(powers):
             if base.is_Add and exponent.is_Integer:
@@ -50,7 +56,7 @@ class Finisher:
         if number < 0 and (turnable := [i for i in free if _minus_share(powers[i][0]) > 0]):
             index = max(turnable, key=lambda i: _minus_share(powers[i][0]))
             number, powers[index] = -number, (-powers[index][0], powers[index][1])
-        factors = [self._power(*power) for power in _with_roots_joined(powers)]
+        factors = [self._power(*power) for power in powers]
         return sp.Mul(*[number] * (number != 1), *factors, evaluate=False)
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -94,9 +100,10 @@ def _with_roots_joined(powers: _Powers) -> _Powers:
     return [*others, (radicand, side)]
 
 
-def _with_logarithms_joined(total: sp.Expr) -> sp.Expr:
+def _with_logarithms_joined(total: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
     """c log(a/b) for c log(a) - c log(b)."""
     logs = [(t, f) for t in total.args for f in sp.Mul.make_args(t) if isinstance(f, sp.log)]
+    logs = [(term, log) for term, log in logs if is_positive(log.args[0])]
     for (first, upper), (second, lower) in combinations(logs, 2):
         if first.could_extract_minus_sign():
             first, upper, second, lower = second, lower, first, upper
@@ -105,5 +112,5 @@ def _with_logarithms_joined(total: sp.Expr) -> sp.Expr:
             joined = first / upper * sp.log(upper.args[0] * lower.args[0] ** ratio)
             shorter = total - first - second + joined
             if length(shorter) < length(total):
-                return _with_logarithms_joined(shorter) if shorter.is_Add else shorter
+                return _with_logarithms_joined(shorter, is_positive) if shorter.is_Add else shorter
     return total
