@@ -8,8 +8,11 @@ from numeric.balls.digits import digits
 from numeric.balls.errors import Undefined, Unsupported
 from numeric.spectra.spectrum import Setting
 from proofs_checks.studies.study import Study
+from symbolic.core.definedness import BEYOND_THE_EDGE
 from symbolic.core.errors import InputError
-from symbolic.matrices.spectral import EffectiveRidge
+from symbolic.matrices.spectral import EffectiveRidge, SpectrumEdge
+
+_DIGITS = 8
 
 
 def require_within_edge(study: Study, values: Mapping[sp.Symbol, sp.Expr]) -> None:
@@ -24,6 +27,12 @@ def require_within_edge(study: Study, values: Mapping[sp.Symbol, sp.Expr]) -> No
                 digits(root, known, 1, rules=rules)
             except Undefined as error:
                 fix = "Past it X'X + lam is not positive definite. Choose a ridge nearer to 0."
-                raise InputError(f"This is {error}.", fix, "lam") from None
+                rule = f"This is {error}."
+                if (scale := study.require_model().ridge_scale) != 1:
+                    edge = -SpectrumEdge(root.args[1], *root.args[3:]) / scale
+                    place = digits(edge, known, _DIGITS, rules=rules)
+                    rule = f"This is {BEYOND_THE_EDGE}, which is at {place}."
+                    fix = fix.replace("X'X", f"X'X/{scale}")
+                raise InputError(rule, fix, "lam") from None
             except Unsupported:
                 continue

@@ -63,6 +63,7 @@ def test_a_snapshot_keeps_its_convention(tmp_path):
         ("R", {**RIDGE, "estimator": "X.T*y"}, "takes no convention"),
         ("R", {**RIDGE, "let": {"gamma": 3, "n": 10, "p": 20}}, "which is 2"),
         ("diff(R, n)", {**RIDGE, "let": {"gamma": 3}}, "cannot move on its own"),
+        ("R", {**ISOTROPIC, "let": {"gamma": 4, "n": 10, "lam": -2}}, r"at -1\.0000"),
         ("m(-lam)", {"model": "ridge"}, "--convention per-sample"),
         (r"$\mathcal{B}^{RFM}_{\mathcal{N},\lambda}$", {"model": "ridge"}, "part of a name"),
     ],
