@@ -91,7 +91,7 @@ class _Batch:
         if not variables(node):
             return self._fixed(node)
         if isinstance(node, Declared):
-            if (key := (node.name, node.arguments)) not in self._drawn:
+            if (key := (node.name, node.arguments, law_of(node))) not in self._drawn:
                 self._drawn[key] = self._variable(node)
             return self._drawn[key].mT if getattr(node, "transposed", False) else self._drawn[key]
         if not node.is_commutative:

@@ -195,6 +195,8 @@ def _expand(matrix: sp.Expr) -> Words:
 def _barely_ridged(matrix: sp.Expr) -> sp.Expr:
     """What tends to the pseudo-inverse of a design or a Gram matrix as `VANISHING` falls to 0."""
     numbers, word = matrix.args_cnc()
+    if not sp.Mul(*numbers).is_nonzero:
+        raise OutsideCalculus.because(PseudoInverse(matrix), "it jumps where its factor is 0")
     if len(word) == 1 and has_role(word[0], Role.DESIGN):
         design = transpose(word[0]) if word[0].transposed else word[0]
         ridged = MatrixInverse(transpose(design) * design + VANISHING * design.shape[0])

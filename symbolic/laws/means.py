@@ -75,7 +75,7 @@ class Means:
     def _are_distinct(self, body: sp.Expr, named: list[sp.Expr]) -> bool:
         """Whether each is one variable, and terms of one sequence have different indices."""
         return all(v.free_symbols <= body.free_symbols for v in named) and all(
-            self.holds(relation(first.arguments[0], "!=", second.arguments[0]))
+            first.arguments and self.holds(relation(first.arguments[0], "!=", second.arguments[0]))
             for first, second in combinations(named, 2)
             if first.name == second.name
         )

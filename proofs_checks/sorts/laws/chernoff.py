@@ -122,7 +122,8 @@ def _excesses(event: sp.Basic) -> list[sp.Expr]:
         level = root - excess / scale
         return [scale * (root.base - level * Abs(level))]
     sizes = [node for node in excess.atoms(sp.Abs) if variables(node)]
-    if len(sizes) != 1:
+    # With a bound index, one node stands for many sizes, each with a sign of its own.
+    if len(sizes) != 1 or not sizes[0].free_symbols <= excess.free_symbols:
         return [excess]
     # The size is one of these two, whatever the excess does with it.
     return [excess.xreplace({sizes[0]: side * sizes[0].args[0]}) for side in (1, -1)]

@@ -39,6 +39,8 @@ class Reduction:
         self.is_closed = True
         self._steps: list[Step] = []
         self._values: dict[sp.Basic, sp.Basic] = {}
+        # What stands for an obligation's parts when Arb rechecks a witness. It is no equivalence.
+        self._stand_ins: dict[sp.Basic, sp.Basic] = {}
 
     @property
     def step(self) -> Step:
@@ -72,7 +74,7 @@ class Reduction:
         parts = [self.without_means(inner) for inner in part.args]
         if part.is_Relational:
             return relation(parts[0], part.rel_op, parts[1])
-        if not (isinstance(part, MEANS) and has_named_laws(parts[0])):
+        if not (isinstance(part, MEANS) and has_named_laws(parts[0])) or _has_bound_twin(parts[0]):
             return own(part.func(*parts))
         self._values[part] = self.means(parts[0])
         return self._values[part]
@@ -101,7 +103,8 @@ class Reduction:
             condition = sp.true
         else:
             condition = self._almost_surely(obligation.outright)
-        self._values |= dict.fromkeys(obligation.given, sp.true) | {obligation.condition: condition}
+        self._stand_ins |= dict.fromkeys(filter(variables, obligation.given), sp.true)
+        self._stand_ins[obligation.condition] = condition
         return Obligation(
             condition=condition, reason=f"{obligation.reason} with positive probability"
         )
@@ -150,13 +153,19 @@ class Reduction:
 
     def _by_definition(self, part: sp.Basic) -> sp.Basic:
         """For Arb: a mean over one number as its integral or sum, and any other as its value."""
-        direct = dict(self._values)
+        direct = self._values | self._stand_ins
         for node in self._values:
             named = variables(node.args[0]) if isinstance(node, Expectation) else set()
             if len(named) == 1 and (one := named.pop()).is_commutative and not one.arguments:
                 with suppress(OutOfReach):
                     direct[node] = against_density(node.args[0].xreplace(self._values), one)
         return part.xreplace(direct)
+
+
+def _has_bound_twin(body: sp.Expr) -> bool:
+    """Whether a name is also bound by an inner mean, where no value may be put in for it."""
+    inner = sp.Tuple(*(mean.args[0] for mean in body.atoms(*MEANS)))
+    return not _share_no_name((body, inner))
 
 
 def _share_no_name(quantities: tuple[sp.Expr, ...]) -> bool:

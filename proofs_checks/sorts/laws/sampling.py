@@ -47,9 +47,10 @@ from symbolic.matrices.declared import (
     Entry,
     Expectation,
     MatrixExpectation,
+    SortNode,
     has_sorts,
 )
-from symbolic.matrices.nodes import Mean, OperatorNorm
+from symbolic.matrices.nodes import MatrixTrace, Mean, OperatorNorm
 from symbolic.matrices.words import shape_of
 from symbolic.totals.breakpoints import switches
 
@@ -101,7 +102,8 @@ class Drawn:
     ) -> Callable[[Stage], ladder.Sample]:
         """`needed` must hold on every draw."""
         means = sp.Tuple(*(body for body in bodies if not is_probability(Mean(body))))
-        parts = [p for p in means.atoms(sp.Pow, sp.Function, sp.Mul) if p.is_commutative]
+        kinds = (sp.Pow, sp.Function, sp.Mul, SortNode, MatrixTrace, OperatorNorm)
+        parts = [p for p in means.atoms(*kinds) if p.is_commutative]
         parts = [*filter(variables, sp.ordered(parts)), *means]
         atoms = [
             v for v in sp.ordered(variables(means)) if v.is_any(*DISCRETE) and v.is_commutative
@@ -137,7 +139,9 @@ def _require_light(parts: Array, atoms: Array, kinks: Array) -> None:
     with np.errstate(all="ignore"):
         if not ((squares**2).sum(axis=0) <= _MOST_WEIGHT * squares.sum(axis=0) ** 2).all():
             raise HeavySample(HEAVY_TAILS)
-    seen = [(atoms != np.median(atoms, axis=0)), kinks > 0, kinks <= 0]
+    # A part that never moves may do so rarely, or may have been rounded to a constant.
+    moving = np.c_[atoms, parts]
+    seen = [(moving != np.median(moving, axis=0)), kinks > 0, kinks <= 0]
     if any((events.sum(axis=0) < _FEWEST_SEEN).any() for events in seen):
         raise HeavySample("A mean depends on an event that the draws hardly show.")
 
