@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.core.rewriting import rewrite_nodes
-from symbolic.matrices.declared import Expectation
+from symbolic.matrices.declared import Expectation, MatrixExpectation
 from symbolic.matrices.nodes import MatrixTrace, transpose
 
 
@@ -20,7 +20,8 @@ class Forms:
 
 def forms_of(expression: sp.Basic, w: sp.Expr) -> Forms:
     """Whatever is no such form keeps w."""
-    row, free, means = transpose(w), expression.free_symbols, expression.atoms(Expectation)
+    row, free = transpose(w), expression.free_symbols
+    means = expression.atoms(Expectation, MatrixExpectation)
     linear: dict[sp.Expr, sp.Symbol] = {}
     quadratic: dict[sp.Expr, sp.Symbol] = {}
 

@@ -42,11 +42,7 @@ def read_binder(reader: "Reader", node: Call) -> Value:
     if node.function == "limit":
         return Value(_limit(reader, body, name, values[0]))
     if node.function == "at":
-        inner = reader.binding({name: values[0]})
-        value = inner.value(body)
-        for obligation in inner.obligations:
-            reader.require(obligation)
-        return value
+        return reader.value_at(body, {name: Value(values[0])})
     return _over_range(reader, body, name, node.function, *values)
 
 

@@ -365,13 +365,16 @@ class Reader:
         for index in map(self.scalar, arguments.values()) if is_term else ():
             whole = definedness.is_whole(index)
             self.require(Obligation(condition=whole, reason="a fractional index"))
-        given = {name: self.value(argument) for name, argument in arguments.items()}
+        return self.value_at(body, {name: self.value(given) for name, given in arguments.items()})
+
+    def value_at(self, body: Node, given: Mapping[str, Value]) -> Value:
+        """The body where names are bound. An argument that it does not use needs a value too."""
         inner = self.binding(given)
         value = inner.value(body)
         for obligation in inner.obligations:
             self.require(obligation)
-        unused = (argument.expression for argument in given.values())
-        return value if value.shape else Value(keeping_cancelled(value.expression, unused))
+        arguments = [argument.expression for argument in given.values()]
+        return value if value.shape else Value(keeping_cancelled(value.expression, arguments))
 
     def _cases(self, arguments: tuple[Node, ...]) -> sp.Expr:
         branches, earlier = [], sp.S.true
@@ -386,7 +389,7 @@ class Reader:
                     self.require(definedness.provided(obligation, given))
             earlier &= ~condition
         self.require(Obligation(condition=~earlier, reason="a point that no case covers"))
-        return Cases(*branches[:-1], (branches[-1][0], True))
+        return keeping_cancelled(Cases(*branches[:-1], (branches[-1][0], True)), branches[0][1:])
 
 
 def _shielded(value: sp.Expr) -> sp.Expr:

@@ -30,8 +30,10 @@ from symbolic.matrices.declared import (
     Entry,
     Expectation,
     ForAll,
+    MatrixExpectation,
     has_sorts,
 )
+from symbolic.meaning.chance import depends_on_chance
 
 _MOST_POINTS, _BITS = 8, 128
 _SLACK = sp.Rational(1, 10**9)
@@ -117,7 +119,11 @@ def _gap(gap: sp.Expr, premises: Premises, *, strict: bool) -> Step | None:
             return joined("", proofs) if needs_all else next(filter(None, proofs), None)
     # Under a mean, or a sum that binds a name in it, an extremum is not one number.
     free = [n for n in outermost(gap) if n.free_symbols <= gap.free_symbols and n.is_commutative]
-    free = [n for n in free if not any(mean.has(n) for mean in gap.atoms(Expectation))]
+    free = [
+        n
+        for n in free
+        if not any(mean.has(n) for mean in gap.atoms(Expectation, MatrixExpectation))
+    ]
     ways = {node: way for node in free if (way := _way(gap, node, premises))}
     against = [node for node, (way, _) in ways.items() if way * node.side < 0]
     helping = [node for node in ways if node not in against]
@@ -172,6 +178,9 @@ def _points(node: Extremum, gap: sp.Expr, premises: Premises) -> Iterator[tuple[
     x = node.variable
 
     def member(point: sp.Expr) -> Step | None:
+        # Put under a mean, a random point would be averaged over.
+        if node.has(Expectation, MatrixExpectation) and depends_on_chance(point):
+            return None
         inside = node.moved(node.guard, point)
         inside &= is_whole(point) if x.is_integer else sp.true
         if inside.has(Extremum) or not (defined := premises.defined(sp.Tuple(point, inside))):

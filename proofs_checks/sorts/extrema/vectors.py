@@ -11,13 +11,14 @@ from symbolic.core.proofs import Rule, Step
 from symbolic.core.relations import relation
 from symbolic.extrema.forms import as_quadratic, forms_of
 from symbolic.extrema.nodes import Extremum, Maximiser, Minimiser
-from symbolic.matrices.declared import LeastEigenvalue, PowerNorm
+from symbolic.matrices.declared import Expectation, LeastEigenvalue, MatrixExpectation, PowerNorm
 from symbolic.matrices.nodes import MatrixInverse, MatrixTrace, OperatorNorm, transpose
 
 
 def over_a_vector(node: Extremum, premises: Premises) -> Valued | None:
     """Its value, in which an extremum over a number may remain."""
-    if node.variable.shape[1] != 1 or node.variable.traits:
+    has_mean = node.guard.has(Expectation, MatrixExpectation)
+    if node.variable.shape[1] != 1 or node.variable.traits or has_mean:
         return None
     return _by_square(node, premises) or _by_length(node, premises)
 

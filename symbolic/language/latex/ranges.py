@@ -1,6 +1,7 @@
 r"""What stands under \sum, \max and \mathbb{E}, or after \forall: variables and their ranges."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from symbolic.language.latex import conditions
@@ -12,6 +13,7 @@ from symbolic.language.tree import (
     Logic,
     Name,
     Node,
+    Number,
     call,
     children,
     free_names,
@@ -26,6 +28,14 @@ if TYPE_CHECKING:
 class Range:
     variable: Name
     conditions: tuple[Node, ...] = ()
+
+    @property
+    def counts(self) -> bool:
+        r"""Whether it is an index by habit, as in 1 \le k \le n."""
+        match self.variable.name, self.conditions:
+            case "i" | "j" | "k", [Chain((Number(first), _, last), ("<=", "<=" | "<"))]:
+                return first in (0, 1) and last != Number(Fraction(1))
+        return False
 
     def binding(self, function: str, body: Node) -> Call:
         """The call that binds the variable in the body, under the conditions."""
@@ -87,6 +97,8 @@ def extremum(reader: "ValueCursor", function: str, below: Tokens) -> Node:
     place, over = reader.place(below[0]), ranges(reader, below)
     if function.startswith("arg") and len(over) > 1:
         raise place.error(f"{function} takes one variable.", "Gather them in a vector.")
+    if clues := reader.notation.clues:
+        clues.integers |= {stated.variable.name for stated in over if stated.counts}
     node = reader.bound_term([stated.variable for stated in over])
     for stated in reversed(over):
         node = stated.binding(function, node)

@@ -122,6 +122,13 @@ def test_a_refuted_claim_is_told_its_best_constant():
             {"declare": ["X: random, vector", "w: vector"], "assume": "norm(X) <= 1"},
         ),
         ("f(sup(n*x, x, 0 <= x <= 1)) == n", {"let": {"f(a)": "max(a, a + sum(a - n, k, 1, n))"}}),
+        ("f(sum((-1)^k, k, 1, oo)) == 1", {"let": {"f(x)": "1"}}),
+        ("at(1, x, sum((-1)^k, k, 1, oo)) == 1", {}),
+        ("cases(1, sum((-1)^k, k, 1, oo) > 0, 1) == 1", {}),
+        (
+            "inf(mean(norm(w - X)^2), w) == 0",
+            {"declare": ["X: random, vector", "w: vector"], "assume": "norm(X) <= 1"},
+        ),
         ("2*S - S == oo", {"let": {"S": "sup(x, x)"}}),
         ("sup(x, x) - sum(1/k, k, 1, oo) >= 0", {}),
         ("S == O(S)", {"let": {"S": "sum(1/k, k, 1, oo)"}}),
@@ -140,3 +147,8 @@ def test_an_algebraic_witness_reads_back():
     root = {"t": decided("x < 1", assume="x^5 == x + 1").witness["x"]}
     verdicts = [decided(f"t^5 {sign} t + 1", let=root).verdict for sign in ("==", ">")]
     assert verdicts == ["proved", "refuted"]
+
+
+def test_an_index_under_max_is_whole():
+    claims = (rf"$\max_{{1 \le {x} \le 4}} {x} \cdot (5 - {x}) = 6$" for x in "kx")
+    assert [decided(claim).verdict for claim in claims] == ["proved", "refuted"]
