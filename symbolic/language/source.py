@@ -27,6 +27,7 @@ from symbolic.language.tree import (
 _EXCERPT = 24  # characters shown on each side of a fault
 
 ALIASES = {
+    "realroot": "real_root",
     "ln": "log",
     "Abs": "abs",
     "sgn": "sign",

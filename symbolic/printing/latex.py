@@ -50,6 +50,7 @@ _HEADS = {
     "cov": r"\operatorname{Cov}",
     "Otilde": r"\tilde{O}",
     "var": r"\operatorname{Var}",
+    "real_root": r"\operatorname{realroot}",
     "O": "O",
     "o": "o",
     "Omega": r"\Omega",
