@@ -180,6 +180,10 @@ def _sum(frame: Frame, body: Node, variable: Node, *ends: Node) -> Value:
     return total
 
 
+class _NoEntry(Valueless):
+    """An index of entries runs only over those that there are."""
+
+
 def _indexed(frame: Frame, base: Node, *nodes: Node) -> Value:
     value, indices = frame.value(base), list(map(frame.value, nodes))
     if isinstance(value, Composite) and not isinstance(value, Entries):
@@ -188,7 +192,7 @@ def _indexed(frame: Frame, base: Node, *nodes: Node) -> Value:
     rows = rows if indices[1:] else [_flat(value)]
     row, column = [1, *(_whole(frame, index) for index in indices)][-2:]
     if not (1 <= row <= len(rows) and 1 <= column <= len(rows[0])):
-        raise Valueless("an entry outside the matrix")
+        raise _NoEntry("an entry outside the matrix")
     return rows[row - 1][column - 1]
 
 
@@ -200,7 +204,7 @@ def _for_all(frame: Frame, statement: Node, variable: Node, *guard: Node) -> boo
         try:
             if all(at.truth(part) for part in guard) and almost_surely(at, statement) is False:
                 return False
-        except OutOfReach:
+        except (OutOfReach, _NoEntry):
             frame.arithmetic.spend()
     return True
 

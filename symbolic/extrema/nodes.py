@@ -5,9 +5,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.core.errors import InputError
+from symbolic.core.errors import InputError, OutOfReach
 from symbolic.core.evident import Unbounded
-from symbolic.matrices.declared import DeclaredMatrix, MatrixNode, SortNode
+from symbolic.matrices.declared import (
+    Declared,
+    DeclaredMatrix,
+    Expectation,
+    MatrixExpectation,
+    MatrixNode,
+    SortNode,
+)
 from symbolic.matrices.nodes import transpose
 
 
@@ -39,6 +46,12 @@ class Extremum(Unbounded):
 
     def moved(self, part: sp.Basic, point: sp.Expr) -> sp.Basic:
         """The body or the guard at a point."""
+        means = (Expectation, MatrixExpectation)
+        outside = sp.S(point).xreplace(dict.fromkeys(sp.S(point).atoms(*means), sp.Dummy()))
+        if any(name.is_chance for name in outside.atoms(Declared)) and any(
+            mean.has(self.variable) for mean in part.atoms(*means)
+        ):
+            raise OutOfReach("A mean would take in a random point, which it must hold fixed.")
         values = {self.variable: point}
         if isinstance(self.variable, DeclaredMatrix):
             values = {transpose(self.variable): transpose(point), **values}

@@ -25,11 +25,11 @@ def one_by_one(assumptions: Iterable[sp.Basic]) -> Iterator[sp.Basic]:
 
 
 def indices_in(part: sp.Basic) -> set[sp.Expr]:
-    """The indices of terms and entries, but for those that a sum binds."""
+    """The indices of terms and entries, but none that is bound, or that a mean would take in."""
     nodes = list(sp.preorder_traversal(part))
     found = [node.arguments[0] for node in nodes if is_term(node)]
     found += [index for node in nodes if isinstance(node, Entry) for index in node.args[1:]]
-    free = part.free_symbols
+    free, found = part.free_symbols, [index for index in found if not depends_on_chance(index)]
     return {sp.expand(index) for index in found if index.free_symbols <= free and index.is_integer}
 
 

@@ -9,6 +9,7 @@ from symbolic.algebra.constraints import NONNEGATIVE, Constraint, conjuncts
 from symbolic.algebra.polynomials import factored
 from symbolic.core.definedness import obligations_of
 from symbolic.core.relations import Equal, relation
+from symbolic.functionals.functional import MEANS
 from symbolic.functions.classes import Sampled, class_facts, inner, is_convex
 from symbolic.language.declarations import FUNCTION_CLASSES
 from symbolic.matrices.declared import (
@@ -21,6 +22,7 @@ from symbolic.matrices.declared import (
     traits_node,
 )
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, OperatorNorm, transpose
+from symbolic.meaning.chance import depends_on_chance
 from symbolic.vectors.combinations import as_expression, combination, shape, summed
 from symbolic.vectors.equations import is_transparent, without_vector_equations
 from symbolic.vectors.gram import domain_of_numbers
@@ -203,7 +205,9 @@ def _instances(condition: sp.Basic, points: Sequence[sp.Expr]) -> Iterator[sp.Ba
                 shape(variable),
                 variable.is_commutative,
             )
-            if point == 0 or (fits and not point.has(variable)):
+            # A mean would take in a random point, which it must hold fixed.
+            is_captured = condition.has(*MEANS) and depends_on_chance(point)
+            if point == 0 or (fits and not point.has(variable) and not is_captured):
                 values = {transpose(variable): transpose(point), variable: point}
                 guard, body = (part.xreplace(values) for part in condition.args[1:])
                 yield from (sp.Or(~guard, each) for each in _instances(body, points))

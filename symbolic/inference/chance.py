@@ -6,9 +6,18 @@ from symbolic.core.errors import InputError
 from symbolic.inference.numbers import is_capital
 from symbolic.inference.texts import Trees
 from symbolic.language.clues import Clues
-from symbolic.language.tree import INDEX, Call, Name, Node, children, free_names, names
-
-_MEANS = ("mean", "var", "std", "cov", "prob")
+from symbolic.language.tree import (
+    FOR_ALL,
+    INDEX,
+    MEAN_WORDS,
+    Call,
+    Chain,
+    Name,
+    Node,
+    children,
+    free_names,
+    names,
+)
 
 
 def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) -> set[str]:
@@ -20,7 +29,7 @@ def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) 
     counts = (a for c in trees.calls("sum", "product", INDEX) for a in c.arguments[1:])
     fixed = fixed.union(*map(names, counts))
     subscripts = dict(clues.means)
-    inside = {m: _reached(free_names(m), trees.definitions) for m in trees.calls(*_MEANS)}
+    inside = {m: _reached(free_names(m), trees.definitions) for m in trees.calls(*MEAN_WORDS)}
     found = set(random)
     for mean, used in inside.items():
         is_alone = len(used - fixed) == 1
@@ -41,10 +50,34 @@ def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) 
     return found - random
 
 
+def require_random_effects(trees: Trees, random: set[str]) -> None:
+    """What an equation gives in terms of a random name, and is then averaged, must be random."""
+    means = (_reached(free_names(mean), trees.definitions) for mean in trees.calls(*MEAN_WORDS))
+    averaged = set().union(*means) - random - trees.definitions.keys()
+    for name, value in (pair for tree in trees.assumed for pair in _equations(tree)):
+        sources = _reached(set(_outside(value)), trees.definitions, is_outside=True) & random
+        if name in averaged and sources:
+            raise InputError(
+                f"{name} is not random, so its equation would make {min(sources)} a constant.",
+                f"Add 'random' to the declaration of {name}.",
+            )
+
+
+def _equations(node: Node) -> Iterator[tuple[str, Node]]:
+    """A name or its term on the left, with the right side."""
+    match node:
+        case Call(function, (statement, *_)) if function == FOR_ALL:
+            yield from _equations(statement)
+        case Chain((Name(name), value), ("==",)):
+            yield name, value
+        case Chain((Call(function, (Name(name), *_)), value), ("==",)) if function == INDEX:
+            yield name, value
+
+
 def _outside(node: Node) -> Iterator[str]:
     if isinstance(node, Name):
         yield node.name
-    elif not (isinstance(node, Call) and node.function in _MEANS):
+    elif not (isinstance(node, Call) and node.function in MEAN_WORDS):
         for child in children(node):
             yield from _outside(child)
 

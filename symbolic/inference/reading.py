@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from symbolic.inference import sequences
-from symbolic.inference.chance import random_names
+from symbolic.inference.chance import random_names, require_random_effects
 from symbolic.inference.conventions import conventions
 from symbolic.inference.doubts import doubts, unquantified_recursions
 from symbolic.inference.forms import Forms, symmetric_names
@@ -109,6 +109,7 @@ class _Inference:
                     raise doubt
             self._find_kinds()
             self._find_chance()
+        require_random_effects(self._trees, self._random)
         return self._finish()
 
     def _settle(self, *steps: Callable[[], None]) -> None:
@@ -275,11 +276,14 @@ class _Inference:
     def _stated_shapes(self) -> set[str]:
         return {name for name, declared in self._stated.items() if declared.is_matrix}
 
+    @property
+    def _random(self) -> set[str]:
+        return {name for name, declared in self._declarations.items() if declared.is_random}
+
     def _find_chance(self) -> None:
         if not self._notation.model_names:
-            random = {name for name, declared in self._declarations.items() if declared.is_random}
             fixed = self._fixed() | self._stated_shapes | {"I"}
-            for name in sorted(random_names(self._trees, self._clues, random, fixed)):
+            for name in sorted(random_names(self._trees, self._clues, self._random, fixed)):
                 self._infer(name, Trait("random"))
 
     def _finish(self) -> Reading:

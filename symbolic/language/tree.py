@@ -119,6 +119,7 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
 
 # Functions whose second argument is the name of a variable.
 BINDERS = ("diff", "limit", "at", "sum", "product", "integrate")
+MEAN_WORDS = ("mean", "var", "std", "cov", "prob")
 EXTREMA = ("sup", "inf", "argmin", "argmax")
 # Words that a claim may also use as names, or spell as a product of letters.
 UNRESERVED = (

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.core import divergence
+from symbolic.core.errors import InputError
 from symbolic.core.nodes import Cases
-from symbolic.language.tree import Node
+from symbolic.language.tree import MEAN_WORDS, Call, Node, free_names
 from symbolic.laws.variables import has_named_laws, is_tame
 from symbolic.matrices.declared import (
     DeclaredMatrix,
@@ -37,6 +38,22 @@ def expectation(value: Value) -> Value:
         return value
     node = Expectation if value.shape is None else MatrixExpectation
     return Value(node(value.expression), value.shape)
+
+
+def require_no_capture(reader: "Reader", node: Call) -> None:
+    """In F(X), with F(x) = prob(X <= x), the mean would take in the argument too."""
+    if node.function not in MEAN_WORDS or not reader.bound:
+        return
+    used, declared = reader.scope.reached_from(free_names(node)), reader.scope.declarations
+    others = [name for name in used - reader.bound.keys() if name in declared]
+    for name in sorted(used & reader.bound.keys()):
+        value = reader.bound[name]
+        is_chance = depends_on_chance(value.expression if isinstance(value, Value) else value)
+        if is_chance and any(declared[other].is_random for other in others):
+            raise InputError(
+                f"A name in this {node.function} gets a random value, which may be held fixed.",
+                "Write the mean out. To hold the value fixed, use an independent copy inside it.",
+            )
 
 
 def keeping_cancelled(result: sp.Expr, operands: Sequence[sp.Expr]) -> sp.Expr:

@@ -38,7 +38,7 @@ from symbolic.matrices.reduction import as_spectral_function, trace
 from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
 from symbolic.meaning import extrema, sorts
 from symbolic.meaning.binders import read_binder
-from symbolic.meaning.chance import keeping_cancelled, probability
+from symbolic.meaning.chance import keeping_cancelled, probability, require_no_capture
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
 from symbolic.meaning.roots import real_root
@@ -314,6 +314,7 @@ class Reader:
         name = node.function
         if applied := self.scope.applied(node):
             return self._by_formula(*applied, is_term=name == INDEX)
+        require_no_capture(self, node)
         if name in _TAKING_TREES:
             return _TAKING_TREES[name](self, *node.arguments)
         if name in BINDERS:

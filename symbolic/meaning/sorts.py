@@ -157,8 +157,12 @@ def sort_condition(reader: "Reader", node: Call) -> sp.Basic:
     inner = reader.binding({name: bound})
     within = inner.condition(guard[0]) if guard else sp.true
     holds = inner.condition(statement)
-    # As in any assumption, what is assumed to hold is assumed to have a value.
-    return ForAll(bound.expression, within, sp.And(holds, *(o.outright for o in inner.obligations)))
+    # As in any assumption, what is assumed to hold is assumed to have a value. But an index of
+    # entries runs only over those that there are.
+    ranges = [o for o in inner.obligations if o.reason == OUTSIDE and o.outright.has(sp.Dummy)]
+    needs = (o.outright for o in inner.obligations if o not in ranges)
+    within = sp.And(within, *(o.outright for o in ranges))
+    return ForAll(bound.expression, within, sp.And(holds, *needs))
 
 
 def ranges_of_traits(reader: "Reader") -> Iterator[sp.Basic]:

@@ -97,6 +97,8 @@ def _require_values(problem: Problem) -> None:
         n.args[1].has(sp.oo, -sp.oo) for n in parts.atoms(*RANGED)
     ):
         raise OutOfReach("Only finite sums over a declared sequence are proved, and no limits.")
+    if any(n.args[0].has(*MEANS) and depends_on_chance(n.args[1]) for n in parts.atoms(*RANGED)):
+        raise OutOfReach("Nothing is proved of a sum of means whose length is random.")
     for mean in parts.atoms(*MEANS):
         if not has_mean(mean.args[0]):
             raise OutOfReach(f"It was not shown that {brief(mean)} exists.")

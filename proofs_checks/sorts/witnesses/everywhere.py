@@ -84,6 +84,8 @@ class Everywhere:
                 reach = max(reach, abs(int(shift.floor())))
             elif shift is not None:
                 ends.append(int(shift.floor()))
+        sizes = (size for matrix in node.atoms(DeclaredMatrix) for size in matrix.shape)
+        ends += (self._encloser.whole(size, of) for size in sizes if node.has(declared.Entry))
         if max(ends) - min(ends) + reach > _MOST_CASES:
             raise Unwritable
         return min(ends) - reach, max(ends) + reach

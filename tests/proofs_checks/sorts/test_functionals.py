@@ -48,6 +48,40 @@ def test_a_delay_or_a_chosen_index_is_not_every_index(step):
     )
 
 
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("f(X) <= mean(X^2)", ["f(x) <= mean(x*X) for all x"]),
+        ("mean(Y[floor(X)]) == 0", ["mean(Y[i]) == 0 for all i"]),
+        ("sum(mean(Y[i]), i, floor(X), floor(X)) == mean(Y[floor(X)])", []),
+        ("sup(prob(X == x), x, x == X) >= 1", []),
+    ],
+)
+def test_a_mean_does_not_take_in_a_random_point(claim, assume):
+    declare = ["X: random", "Y: sequence, random", "f: function"]
+    finding = decided(claim, seconds=1, searching=False, declare=declare, assume=assume)
+    assert finding.verdict is not Verdict.PROVED
+
+
+def test_a_random_argument_beside_other_chance_has_two_readings():
+    lets = {"F(x)": "prob(X <= x)", "v(x)": "var(x)"}
+    assert decided("v(X) >= 0", declare=["X: random"], let=lets).verdict is Verdict.PROVED
+    with pytest.raises(InputError, match="held fixed"):
+        decided("mean(F(X)) == 1", declare=["X: random"], let=lets)
+
+
+def test_iterates_that_noise_drives_must_be_declared_random():
+    setup = {"declare": ["x: sequence", "g: iid"], "assume": ["x[t + 1] == x[t] - g[t] for all t"]}
+    with pytest.raises(InputError, match="x is not random"):
+        decided("mean(x[1]^2) == (x[0] - mean(g[0]))^2", **setup)
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("u[1]", "proved"), ("d*u[1]", "refuted")])
+def test_an_index_of_entries_runs_over_those_that_there_are(bound, verdict):
+    setup = {"declare": ["u: vector(d)"], "assume": ["u[i] >= 0 for all i"]}
+    assert decided(f"sum(u[i], i, 1, d) >= {bound}", **setup).verdict == verdict
+
+
 def test_a_mean_that_does_not_exist_is_not_cancelled():
     claim = "mean(exp(Z^2) + 1) == mean(exp(Z^2)) + 1"
     finding = decided(claim, seconds=3, searching=False, declare=["Z: normal(0, 1)"])
