@@ -19,6 +19,7 @@ from symbolic.language.tree import (
     Chain,
     Infix,
     Name,
+    Node,
     Power,
     Transpose,
     call,
@@ -136,4 +137,5 @@ def _looks_euclidean(norm: Call, trees: Trees, notation: Notation) -> bool:
     if any(trees.calls("eigmax")) or any(isinstance(part, Transpose) for part in inside):
         return False
     identities = (s for s in trees.subjects if isinstance(s, Chain) and "==" in s.operators)
-    return any(Power(norm, whole(2)) in walk(p) for p in (*identities, *trees.calls("mean")))
+    places: list[Node] = [*identities, *trees.calls("mean")]
+    return any(Power(norm, whole(2)) in walk(place) for place in places)

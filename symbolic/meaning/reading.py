@@ -218,7 +218,7 @@ class Context:
     def links(self, claim: Node) -> tuple[Link, ...]:
         """Each relation of the claim as a problem on the whole domain."""
         conditions = self.conditions()
-        links = []
+        links: list[Link] = []
         for tree in split(claim):
             reader = Reader(self.scope)
             with located("claim"):
