@@ -7,6 +7,8 @@ from proofs_checks.claims.results import Result, Results
 from proofs_checks.kernel.checks import Check, Finding, Verdict
 
 _LABEL_WIDTH = 11
+# A note for tables. A result in full lists the same among its conditions.
+INFERRED = "Inferred from the notation"
 
 
 def describe(result: Result, *, with_steps: bool = False) -> str:
@@ -46,7 +48,7 @@ def _lines(result: Result, with_steps: bool) -> Iterator[tuple[str, str]]:
         yield "why", result.detail
     yield from witness_lines(result)
     for check in result.checks:
-        yield check.layer, "\n".join(_evidence(check, with_steps))
+        yield check.layer, "\n".join(_evidence(check, result.witness, with_steps))
     yield from remarks(result)
     if result.claim.source:
         yield "source", result.claim.source
@@ -57,7 +59,7 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
         yield "relies on", argument
     yield from (("hint", hint) for hint in result.hints)
     notes = (note for note in (result.claim.note, *result.notes) if note not in result.cautions)
-    yield from (("note", note) for note in notes if note)
+    yield from (("note", note) for note in notes if note and not note.startswith(INFERRED))
 
 
 def witness_lines(finding: Finding) -> Iterator[tuple[str, str]]:
@@ -71,8 +73,9 @@ def witness_lines(finding: Finding) -> Iterator[tuple[str, str]]:
         yield "right", str(refutation.right)
 
 
-def _evidence(check: Check, with_steps: bool) -> Iterator[str]:
-    yield f"{check.verdict} ({check.method}). {check.detail}".rstrip()
+def _evidence(check: Check, shown: Mapping[str, str] | None, with_steps: bool) -> Iterator[str]:
+    repeats_witness = check.detail == f"It fails at {point_text(shown or {})}."
+    yield f"{check.verdict} ({check.method}). {'' if repeats_witness else check.detail}".rstrip()
     if with_steps:
         yield from (f"- {step}" for step in check.steps)
         yield from (f"- It trusts {oracle}." for oracle in check.trusts)

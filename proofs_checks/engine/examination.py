@@ -10,6 +10,7 @@ import sympy as sp
 
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.setup import Setup
+from proofs_checks.claims.wording import INFERRED
 from proofs_checks.engine.deciding import checks_of
 from proofs_checks.engine.misreadings import on_convention, on_names
 from proofs_checks.kernel.checks import Check, Finding, Verdict
@@ -168,7 +169,7 @@ def _notes(study: Study, links: Sequence[Link]) -> Iterator[str]:
     yield from cautions(study.trees, study.context.assumed, scope)
     yield from dict.fromkeys(note for link in links for note in _on_constants(link, study))
     if inferred := [c.text for c in study.conditions() if c.kind == "inferred"]:
-        yield f"Inferred from the notation: {'; '.join(inferred)}."
+        yield f"{INFERRED}: {'; '.join(inferred)}."
     if model is None:
         return
     yield from on_names(study, links)
