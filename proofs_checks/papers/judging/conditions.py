@@ -1,10 +1,12 @@
 """One simple condition, not found in the text, under which a failing step is proved."""
 
+import re
 from collections.abc import Iterable
 from itertools import permutations
 
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer
+from proofs_checks.papers.judging.hopes import strangers
 from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import BRIEF, Trial
 from symbolic.documents.nodes import free, kind_of, substituted
@@ -25,6 +27,8 @@ from symbolic.printing.text import to_text
 _MOST_ASKED, _MOST_NAMES = 4, 5
 _MIND_SIGNS = ("sqrt", "abs", "log", "min", "max", "sign", "cases", "integrate", "limit")
 _ZERO, _ONE, _TWO = map(whole, range(3))
+# Nobody means a count below 1, or a tolerance above it.
+_NEVER = {"<": re.compile(r"[nmNT](_|$)"), ">": re.compile(r"(delta|epsilon)(_|$)")}
 _HALF = join("/", _ONE, _TWO)
 
 
@@ -62,6 +66,8 @@ class Conditions:
         bounded = {n for fact in ranges if _ZERO not in children(fact) for n in free(fact)}
         self._unbounded = [name for name in self._plain if name not in bounded]
         self._may_be_small = False
+        if strangers(stated):  # a range that made the bound hold for any value would be idle
+            self._unbounded = self._plain = []
 
     def text(self, conditions: list[Node]) -> str:
         meanings = {name: Name(self._stated.meaning(name)) for name in self._numbers}
@@ -95,7 +101,8 @@ class Conditions:
     def ranges(self) -> list[Node] | None:
         """One name that is small or large. If it fails when all are, no single one can help."""
         for sign, ends in (("<", (_ONE, _HALF)), (">", (_ONE, _TWO))):
-            names = [n for n in self._unbounded if sign == ">" or n not in self._stated.integers]
+            names = [n for n in self._unbounded if not _NEVER[sign].match(n)]
+            names = [n for n in names if sign == ">" or n not in self._stated.integers]
             extreme = [*self._signs, *(_is(name, sign, ends[1]) for name in names)]
             if names and self._may_help and self._verdict(extreme, BRIEF) is not Verdict.REFUTED:
                 self._may_be_small |= sign == "<"

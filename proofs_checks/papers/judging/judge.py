@@ -7,18 +7,18 @@ from itertools import product
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.conditions import Conditions
-from proofs_checks.papers.judging.hopes import lone_names, unknown_in
+from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in
 from proofs_checks.papers.judging.repairs import repair_of
 from proofs_checks.papers.judging.routes import Form, Reach, Route
 from proofs_checks.papers.judging.sizes import Misfit
-from proofs_checks.papers.judging.special import in_model, is_rounded, misfit_outcome
+from proofs_checks.papers.judging.special import holds_in_bits, in_model, is_rounded, misfit_outcome
 from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import BRIEF, STEP_SECONDS, Trial
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget, Effort
-from symbolic.documents.nodes import free, shown
-from symbolic.language.tree import Number
+from symbolic.documents.nodes import free, kind_of, shown
+from symbolic.language.tree import Name, walk
 
 _MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
 Attempt = tuple[Route, Stated, Answer | None]
@@ -142,6 +142,8 @@ class _Judging:
     def _explained(self, route: Route, stated: Stated, failure: Answer) -> Outcome | None:
         """A plain sign or range comes before a repair, and a repair before any other condition."""
         task = self._task
+        if holds_in_bits(stated.tree, failure):
+            return Outcome(status=Status.OPEN, detail="It may hold if log has the base 2.")
         if not task.doubt and (not free(task.tree) or task.is_complete) and not stated.how:
             if is_rounded(task.tree, failure):
                 return Outcome(status=Status.OPEN, detail="It holds only to the digits shown.")
@@ -163,15 +165,18 @@ class _Judging:
 
     def _suspect(self, route: Route, stated: Stated, failures: list[Answer]) -> Outcome | None:
         is_equation = stated.tree.operators == ("==",)
-        if self._task.doubt or (not is_equation and any(map(stated.is_opaque, lone_names(stated)))):
+        if self._task.doubt or (not is_equation and strangers(stated)):
             return None
         repair = repair_of(route, stated, list(failures), self._trial)
         if repair is None:
             return None
+        leanest = self._leanest(repair.stated)
+        is_reversed = repair.tree.operands == self._task.tree.operands
+        if is_reversed and len(leanest.joint) == 1 and any(map(stated.is_opaque, leanest.names)):
+            return None  # the opposite of one earlier statement is most often another case
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."
-        used = self._leanest(repair.stated).givens
-        return replace(alarm, repair=shown(repair.tree), detail=detail, used=used)
+        return replace(alarm, repair=shown(repair.tree), detail=detail, used=leanest.givens)
 
     def _alarm(self, stated: Stated, failure: Answer) -> Outcome:
         left, right = failure.sides
@@ -200,8 +205,10 @@ def _is_closed(stated: Stated) -> bool:
 
 
 def _is_calculation(task: Task) -> bool:
-    """A bare 0 = 1 is how a proof by contradiction ends."""
-    return not all(isinstance(side, Number) for side in task.tree.operands)
+    """A bare 0 = 1 ends a proof by contradiction, and in pi <= 1 or e^2 = 0 the letter varies."""
+    parts = list(walk(task.tree))
+    has_letter = any(part == Name("pi") or kind_of(part) == "exp" for part in parts)
+    return bool(free(task.tree)) or len(parts) > (5 if has_letter else 3)
 
 
 def _witness(stated: Stated, failure: Answer) -> dict[str, str]:

@@ -62,6 +62,10 @@ class Route:
     def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
         unfold = Unfolding(self.task.givens, tree, self._enabled)
         written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
+        # Of matrices, these do not keep the order.
+        is_unordered = any(kind_of(part) in ("exp", "max", "min") for part in walk(written))
+        if self.form is Form.TERMWISE and self.task.orders_matrices and is_unordered:
+            return None
         core = core_of(written, self._random) if self.form is Form.TERMWISE else Core(written)
         return (core, unfold) if core else None
 

@@ -1,8 +1,10 @@
 """Steps that are not judged by their atoms: in a model, rounded, or with sizes that clash."""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 
+from numeric.direct.interpreter import Valueless
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer, answer
 from proofs_checks.papers.judging.routes import Route
@@ -18,8 +20,12 @@ from symbolic.language.tree import (
     Node,
     Number,
     Transpose,
+    call,
     children,
+    join,
+    transform,
     walk,
+    whole,
     with_children,
 )
 from symbolic.printing.text import to_text
@@ -59,6 +65,21 @@ def is_rounded(tree: Chain, failure: Answer) -> bool:
     with suppress(OutOfReach):
         left, right = (float(failure.at.value(side).value) for side in tree.operands)
         return abs(left - right) < unit
+    return False
+
+
+def holds_in_bits(tree: Chain, failure: Answer) -> bool:
+    """Whether an equation that fails at a witness may hold there with logarithms to the base 2."""
+
+    def in_bits(part: Node) -> Node:
+        return join("/", part, call("log", whole(2))) if kind_of(part) == "log" else part
+
+    changed = transform(tree, in_bits)
+    if changed == tree or tree.operators != ("==",) or failure.at is None:
+        return False
+    with suppress(OutOfReach, Valueless):
+        left, right = (float(failure.at.value(side).value) for side in children(changed))
+        return math.isclose(left, right) and left != 0
     return False
 
 

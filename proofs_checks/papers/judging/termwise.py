@@ -19,6 +19,7 @@ from symbolic.documents.nodes import (
     substituted,
 )
 from symbolic.language.tree import (
+    APPLY,
     INDEX,
     Call,
     Chain,
@@ -74,7 +75,7 @@ def is_constant(term: Node, random: frozenset[str]) -> bool:
 def _opened(core: Core, random: frozenset[str]) -> Core | None:
     (sign,) = core.tree.operators
     left, right = _without_common(*map(summands, core.tree.operands))
-    if sign == "!=" or not (left or right):
+    if sign == "!=" or not (left or right) or _has_the_same_atoms(core.tree):
         return None
     sides = total(left), total(right)
     core = replace(core, tree=Chain(sides, (sign,)))
@@ -86,6 +87,16 @@ def _opened(core: Core, random: frozenset[str]) -> Core | None:
         if isinstance(operator, Call) and (found := _by_linearity(core, operator, random)):
             return found
     return None
+
+
+def _has_the_same_atoms(tree: Chain) -> bool:
+    """Then nothing is hidden from the engine, and |a - b| need not be taken for a - b."""
+
+    def hides(part: Node) -> bool:
+        return is_labelled(part) or kind_of(part) in (APPLY, "grad", "product", *_LINEAR)
+
+    left, right = ({key(part) for part in walk(side) if hides(part)} for side in tree.operands)
+    return left == right
 
 
 def _without_common(left: list[Signed], right: list[Signed]) -> tuple[list[Signed], list[Signed]]:
@@ -151,8 +162,9 @@ def _by_linearity(core: Core, operator: Call, random: frozenset[str]) -> Core | 
         if any(kind_of(part) == "mean" for kept in stripping.outside for part in walk(kept)):
             return None
         inside = {key(term) for body in stripping.bodies for term in operands(body)}
-        is_all = inside <= set(map(key, outside))
-        fixed = [shown(term) for term in outside if is_all or not is_constant(term, random)]
+        if inside <= set(map(key, outside)):  # then nothing would be random
+            return None
+        fixed = [shown(term) for term in outside if not is_constant(term, random)]
     return Core(
         Chain((sides[0], sides[1]), core.tree.operators),
         (*core.ranges, *_range(operator)),
