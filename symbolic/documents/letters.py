@@ -104,6 +104,8 @@ def term(reader: "PaperCursor") -> Node | None:
     glyph = _word(reader) or take_glyph(reader)
     if glyph is None:
         return None
+    if glyph.name == "Delta" and (changed := take_glyph(reader)):  # \Delta x is one name
+        glyph = changed.marked("change")
     is_word = len(glyph.stem) > 1 and glyph.stem not in GREEK
     function = ALIASES.get(glyph.name, glyph.name) if is_word else ""
     if function in _OF_ONE_VALUE and reader.at("(", "[", r"\{"):

@@ -23,6 +23,7 @@ from symbolic.language.tree import (
     APPLY,
     INDEX,
     Chain,
+    Name,
     Node,
     children,
     walk,
@@ -114,6 +115,7 @@ class Fitting:
                     self._require_square(names, sizes)
                 except Misfit as misfit:
                     is_own = misfit.is_stated and not number and len(trees) == 1
+                    is_own &= all(n in stated or isinstance(atoms[n].term, Name) for n in names)
                     if is_own and all(n in stated for n in names - identities if sizes.of_name(n)):
                         raise
                     continue

@@ -172,7 +172,10 @@ class _Judging:
             return None
         leanest = self._leanest(repair.stated)
         is_reversed = repair.tree.operands == self._task.tree.operands
-        if is_reversed and len(leanest.joint) == 1 and any(map(stated.is_opaque, leanest.names)):
+        is_bare = any(map(stated.is_opaque, leanest.names)) or not all(
+            map(free, stated.tree.operands)
+        )
+        if is_reversed and len(leanest.joint) == 1 and is_bare:
             return None  # the opposite of one earlier statement is most often another case
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."

@@ -56,6 +56,7 @@ def archive(path, files, links=()):
         (r"\[ x^{(t+1)} = A_{ij} f_t(w^*) \]", ["x_at[t + 1] == A[i, j]*f[t](w_star)"]),
         (r"\[ \eta (1 + \eta) = f(1 + \eta) \]", ["eta*(1 + eta) == f(1 + eta)"]),
         (r"\[ y = \sum_{i \in S} a_i + b_i + c \]", [r"y == sum_{i\in S}(a[i] + b[i]) + c"]),
+        (r"\[ y = \Delta x_t \]", ["y == x_change[t]"]),
         (r"\[ y = A \otimes B + c \]", [r"y == {A\otimes B} + c"]),
         (r"\[ y = \Pr(X \ge t) \]", ["y == prob(X >= t)"]),
         (r"\def\p(#1,#2){#1+#2} \[ \p(a,b) = c \]", ["a + b == c"]),
