@@ -27,8 +27,10 @@ _REMEMBERED = 5000
 
 
 def has_functionals(part: sp.Basic) -> bool:
-    """Whether it holds a sum, a mean, a term or a random variable."""
+    """Whether it holds a sum, a mean, a term, a random variable, or a word on every entry."""
     declared = part.atoms(Declared)
+    if any(every.has(Entry) and every.args[0].is_integer for every in part.atoms(ForAll)):
+        return True
     return bool(part.has(*FUNCTIONALS, *RANGED)) or any(is_term(d) or d.is_chance for d in declared)
 
 
@@ -93,7 +95,7 @@ class Names:
 
 
 def eliminated(goal: sp.Basic, conditions: list[sp.Basic]) -> tuple[sp.Basic, list[sp.Basic]]:
-    """Each vector that an equation gives in terms of earlier ones is replaced by them."""
+    """Each vector or random term that an equation gives by earlier ones is replaced by them."""
     for place, condition in enumerate(conditions):
         if (value := _solved(condition)) is not None:
             others = (c.xreplace(value) for c in conditions[:place] + conditions[place + 1 :])
@@ -102,14 +104,23 @@ def eliminated(goal: sp.Basic, conditions: list[sp.Basic]) -> tuple[sp.Basic, li
 
 
 def _solved(condition: sp.Basic) -> dict[sp.Expr, sp.Expr] | None:
+    if isinstance(condition, sp.Eq) and is_term(term := condition.lhs) and term.is_chance:
+        return {term: condition.rhs} if _is_after(term, condition.rhs) else None
     if not (isinstance(condition, sp.Eq) and isinstance(condition.lhs, OperatorNorm)):
         return None
     difference = condition.lhs.args[0]
     for term in sp.Add.make_args(difference) if condition.rhs == 0 else ():
         scale, matrix = term.as_coeff_Mul()
         rest = (term - difference) / scale
-        if isinstance(matrix, DeclaredMatrix) and is_term(matrix) and not rest.is_commutative:
-            alike = [d.arguments[0] for d in rest.atoms(Declared) if d.name == matrix.name]
-            if all((matrix.arguments[0] - index).is_positive for index in alike):
-                return {transpose(matrix): transpose(rest), matrix: rest}
+        if (
+            is_term(matrix)
+            and not (matrix.is_commutative or rest.is_commutative)
+            and _is_after(matrix, rest)
+        ):
+            return {transpose(matrix): transpose(rest), matrix: rest}
     return None
+
+
+def _is_after(term: sp.Expr, value: sp.Expr) -> bool:
+    alike = (d.arguments[0] for d in value.atoms(Declared) if d.name == term.name)
+    return all((term.arguments[0] - index).is_positive for index in alike)

@@ -27,7 +27,7 @@ from symbolic.functionals.chances import has_mean
 from symbolic.functionals.entries import bounds_on_entries, by_entries
 from symbolic.functionals.functional import FUNCTIONALS, MEANS, RANGED
 from symbolic.functionals.instances import one_by_one
-from symbolic.matrices.declared import DeclaredMatrix, Entry
+from symbolic.matrices.declared import DeclaredMatrix, Entry, ForAll
 from symbolic.meaning.chance import depends_on_chance
 
 _QUICK_SHARE = 0.35
@@ -110,7 +110,7 @@ def _proof(problem: Problem, work: Work) -> Step | None:
         return None
     goal = sp.Rel(statement.left, statement.right, statement.operator, evaluate=False)
     parts = sp.Tuple(goal, *problem.assumptions)
-    if any(total.has(Entry) for total in parts.atoms(*RANGED)):
+    if any(over.has(Entry) for over in parts.atoms(*RANGED, ForAll)):
         parts = sp.Tuple(*map(by_entries, parts), *bounds_on_entries(parts))
     facts = Facts(tuple(one_by_one(parts[1:])), work).with_values()
     kept = list(invariants(facts))
