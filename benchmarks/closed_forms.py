@@ -28,7 +28,7 @@ def ratio(case: dict) -> tuple[float, str]:
     formula = left if right == "0" and "relation" in case else right
     if _BINDER.search(formula):
         return float("inf"), formula
-    if "kappa" in formula and "kappa" not in case["published"]:
+    if case.get("model") == "isotropic" and "kappa" in formula and "kappa" not in case["published"]:
         formula += f" where {found.where[-1].formula}"  # a name does not make a radical short
     return len(_TOKEN.findall(formula)) / len(_TOKEN.findall(case["published"])), formula
 

@@ -12,6 +12,7 @@ from proofs_checks.studies.conventions import RATIO
 from proofs_checks.studies.study import Study
 from symbolic.algebra.domain import Domain
 from symbolic.algebra.polynomials import is_zero
+from symbolic.core.alarm import attempt
 from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.nodes import Cases
 from symbolic.core.rewriting import rewrite_nodes
@@ -29,6 +30,7 @@ from symbolic.spectral.lowering import closed_form
 _ROOT = sp.Dummy(nonnegative=True)
 # With every parameter free, a longer formula in the fixed point is not tried in radicals.
 _LONGEST_SOLVED = 12
+_LONGEST_REDUCED, _SECONDS_TO_REDUCE = 60, 2.0
 RANK = sp.Symbol("rank", nonnegative=True)
 
 
@@ -52,7 +54,7 @@ def presented(formulas: Sequence[sp.Expr], study: Study) -> Presented:
     ratio = _ratio(everything, study)
     formulas = [formula.xreplace(ratio) for formula in formulas]
     everything = sp.Tuple(*formulas)
-    formulas = [_in_radicals_if_shorter(formula, study) for formula in formulas]
+    formulas = [_in_radicals_if_shorter(_in_fewer_traces(f, model, study), study) for f in formulas]
     steps = list(_notes(everything, sp.Tuple(*formulas), study))
     own = _own_names(sp.Tuple(*formulas), model)
     paper = named(
@@ -124,6 +126,22 @@ def _without_scale(equation: sp.Eq) -> sp.Eq:
     first, *others = sorted(sp.Mul.make_args(equation.rhs), key=lambda f: n not in f.args)
     share = sp.Add(*(term / n for term in sp.Add.make_args(first)))
     return sp.Eq(equation.lhs / n, sp.Mul(share, *others), evaluate=False)
+
+
+def _in_fewer_traces(formula: sp.Expr, model: Model, study: Study) -> sp.Expr:
+    """n - df2 for n - df1 + kappa tr(Sigma g^2), by the relations between the traces."""
+    from symbolic.equivalents.simplifying import Simplifier
+
+    def size(form: sp.Expr) -> float:
+        return length(form.xreplace({node: sp.Dummy() for node in form.atoms(EigenvalueBinder)}))
+
+    count = len(formula.atoms(SpectralSum))
+    if count < 2 or size(formula) > _LONGEST_REDUCED or may_have_zeros(study):
+        return formula
+    reduced = attempt(lambda: Simplifier(model)(formula), _SECONDS_TO_REDUCE)
+    if reduced is None or len(reduced.atoms(SpectralSum)) >= count:
+        return formula
+    return min(formula, reduced, key=size)
 
 
 def _in_radicals_if_shorter(formula: sp.Expr, study: Study) -> sp.Expr:

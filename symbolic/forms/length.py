@@ -9,8 +9,8 @@ import sympy as sp
 
 # A number is read faster than a name, so s*(a - 1) is shorter than a*s - s.
 _BRACKETS, _NUMBER = 0.3, 0.6
-# For a fraction of a sum that stands in another fraction.
-_NESTING = 3.0
+# For a fraction in a fraction, and for one that holds a sum.
+_NESTING, _TALL_NESTING = 0.8, 3.0
 # Capitals tend to be the quantities, so of two equal forms the one that repeats them less wins.
 _CAPITAL = 0.001
 
@@ -39,15 +39,17 @@ def with_content_out(total: sp.Expr) -> float:
     """The length of a/2 + b/2 as (a + b)/2, which sympy would multiply out again."""
     content, rest = total.primitive()
     numbers = (1 + _NUMBER) * (sum(part != 1 for part in (content.p, content.q)))
-    return _terms(rest) + _BRACKETS + numbers + _NESTING * bool(content.q != 1 and _is_tall(rest))
+    return _terms(rest) + _BRACKETS + numbers + (_nesting(rest) if content.q != 1 else 0)
 
 
-def _is_tall(total: sp.Expr) -> bool:
+def _nesting(total: sp.Expr) -> float:
+    """What it costs to put this sum in a fraction, if it holds fractions itself."""
+    costs = [0.0]
     for term in total.args if total.is_Add else ():
         factors = [f.as_base_exp() for f in sp.Mul.make_args(term)]
-        if any(b.is_Add for b, _ in factors) and any(e.is_Rational and e.p < 0 for _, e in factors):
-            return True
-    return False
+        if any(exponent.is_Rational and exponent.p < 0 for _, exponent in factors):
+            costs.append(_TALL_NESTING if any(base.is_Add for base, _ in factors) else _NESTING)
+    return max(costs)
 
 
 def _terms(total: sp.Expr) -> float:
@@ -63,5 +65,5 @@ def _product(product: sp.Expr) -> float:
         if exponent not in (1, -1):
             size += 1 if exponent in (sp.S.Half, -sp.S.Half) else 1 + length(exponent)
         (below if exponent.is_Rational and exponent.p < 0 else above).append(size)
-    is_nested = bool(below) and any(_is_tall(f.as_base_exp()[0]) for f in sp.Mul.make_args(rest))
-    return sum(size + 1 for size in (*(above or [_NUMBER]), *below)) - 1 + _NESTING * is_nested
+    nesting = sum(_nesting(f.as_base_exp()[0]) for f in sp.Mul.make_args(rest)) if below else 0
+    return sum(size + 1 for size in (*(above or [_NUMBER]), *below)) - 1 + nesting

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
+from math import prod
 
 import sympy as sp
 from flint.utils.flint_exceptions import DomainError
@@ -67,6 +68,9 @@ class QuotientSearch:
         followed = _FOLLOWED[depth] * (2 if is_small else 1)
         for pieces in sorted(distinct.values(), key=self._promise)[:followed]:
             yield sp.Add(*(self._best(piece, depth - 1) for piece in pieces))
+        common = prod((f ** int(k) for f, k in lower if len(f) > 1), start=bottom**0)
+        if not common.is_one() and not (bottom / common).is_constant():
+            yield self._best((top, bottom / common), depth - 1) / self._best((common, common**0), 1)
         for factor, divisor, power in _shares(factors):
             if power > 1 or len(factors) > 2:
                 rest = self._best((top * divisor**power, bottom * factor**power), depth - 1)

@@ -30,6 +30,7 @@ def cubic():
         ("x^2 - 2*x*y + y^2 + 4*z", {}, "(x - y)^2 + 4*z"),
         ("log(a) - log(b)", {"assume": ["a > 0", "b > 0"]}, "log(a/b)"),
         ("R", {"model": "ridge"}, "(Q1*kappa^2*n + df2*s2)/(n - df2)"),
+        ("diff(kappa, lam)", {"model": "ridge"}, "1/(n - df2)"),
         ("V_R", {"model": "features"}, "Upsilon*s2/(1 - Upsilon)"),
         ("limit(V_R, n, oo)", {**POWER_LAW, "assume": "a > 1"}, "s2*(a - 1)"),
         ("limit(V_R, n, oo)", POWER_LAW, "cases(s2*(a - 1), a > 1)"),
