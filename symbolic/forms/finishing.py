@@ -71,7 +71,7 @@ class Finisher:
         signs = self.algebra.signs(total) - {0}
         if len(signs) == 1:
             return min(signs), False
-        if (total in self.familiar) != (-total in self.familiar):
+        if (total in self.familiar) != (-total in self.familiar) and 0 < _minus_share(total) < 1:
             return (1 if total in self.familiar else -1), _minus_share(total) > 0.5
         if (share := _minus_share(total)) != 0.5:
             return (1 if share < 0.5 else -1), True
