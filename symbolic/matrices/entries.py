@@ -32,6 +32,9 @@ def as_spectral_sum(term: sp.Expr, index: sp.Symbol, length: sp.Expr) -> sp.Expr
     TargetForm(_x, d)
     >>> as_spectral_sum(k * Eigenvalue(k), k, d)
     """
+    inner = term.atoms(EigenvalueBinder) - term.atoms(SpectrumEntry)
+    if any(node.has(index) for node in inner):  # it would take this eigenvalue for its own
+        return None
     weight = sp.Dummy(nonnegative=True)
     term = term.xreplace({Eigenvalue(index): EIGENVALUE, Coefficient(index) ** 2: weight})
     if term.has(index):

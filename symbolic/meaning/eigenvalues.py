@@ -49,6 +49,8 @@ def over_all_eigenvalues(
         return None
     inside = relation(index, ">=", sp.S.One) & relation(index, "<=", length)
     needed = [o for o in inner.obligations if o.condition != inside]
+    if any(sp.Tuple(o.condition, *o.given).atoms(sp.Symbol) >= {index, EIGENVALUE} for o in needed):
+        return None  # it is asked of every pair of eigenvalues
     general = [o.map(lambda part: part.xreplace({Eigenvalue(index): EIGENVALUE})) for o in needed]
     total = as_spectral_sum(term, index, length)
     if total is None or any(sp.Tuple(o.condition, *o.given).has(index) for o in general):

@@ -106,6 +106,18 @@ def test_claims_beside_their_variants(claim, variant, setup):
     assert decided(variant, searching=False, seconds=1, **setup).verdict is not Verdict.PROVED
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sum(sum((Sigma[i, i] - Sigma[j, j])^2, j, 1, d), i, 1, d) == 0",
+        "sum(tr((Sigma - Sigma[i, i])^2), i, 1, k) == 0",
+        "sum(sum(0/(1 + Sigma[i, i] - Sigma[j, j]), j, 1, d), i, 1, d) == 0",
+    ],
+)
+def test_an_inner_sum_keeps_its_own_eigenvalue(claim):
+    assert decided(claim, searching=False, seconds=1, **CUT).verdict is Verdict.UNDECIDED
+
+
 def test_a_tail_of_an_array():
     given = {"spectrum": np.array([4.0, 2.0, 1.0]), "target": np.array([1.0, -1.0, 3.0])}
     found = value("sum(i*Sigma[i, i]*beta[i], i, 2, d)", model="ridge", **given)
