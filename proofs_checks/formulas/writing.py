@@ -40,7 +40,7 @@ class Writer:
             traces if is_short and max(widths, default=0) <= _WIDEST_WRITTEN_OUT else {}
         )
         taken = {s.name for s in sp.Tuple(*shown.formulas, *shown.legend).free_symbols}
-        for name in {s.name for s in defined} - set(study.model.quantities if study.model else ()):
+        for name in {s.name for s in defined} - {"df1", "df2"}:
             if (parts := _NUMBERED.fullmatch(name)) and "_".join(parts.groups()) not in taken:
                 self._spelling[Name(name)] = Name(
                     "_".join(parts.groups()).replace("_lam_", "_lambda_")
