@@ -76,7 +76,9 @@ class Gathering:
         for link in links:
             givens = givens_of(link, statement, seen, quantified)
             facts += (Fact(g, link.sign.offset, link.role, link.number, chain) for g in givens)
-        offset = (*statement.sides[0].tokens, statement.formula)[0].offset
+        offset = next(
+            (token.offset for token in statement.sides[0].tokens), statement.formula.offset
+        )
         for tree in (*ends(links), *stated(sentence, position)):
             given = Given(tree, generic_names(tree, quantified))
             facts.append(Fact(given, offset, links[-1].role if links else role, None, chain))
