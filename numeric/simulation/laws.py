@@ -42,6 +42,9 @@ _LAWS: dict[str, Callable[..., tuple[Any, ...]]] = {
 # Nominal seconds for one entry or one operation of one draw, and the entries held at once.
 _SECONDS_EACH = 1e-7
 _ENTRIES_AT_ONCE = 10**6
+# So many draws are computed again with other rounding errors, which may move them by this share.
+_SHAKEN, _MOST_SHIFT = 1000, 1e-6
+_EXACT = (sp.Rel, sp.sign, sp.floor, sp.ceiling, sp.Abs, sp.Max, sp.Min)
 
 
 class LawSampler:
@@ -75,7 +78,23 @@ class LawSampler:
         values = np.concatenate(batches)
         if not np.isfinite(values).all():
             raise Unmeasurable("A mean is of something that has no finite value on some draws.")
+        self._require_stable([leaf[:_SHAKEN] for leaf in leaves], batches[-1][:_SHAKEN])
         return values
+
+    def _require_stable(self, leaves: list[Array], values: Array) -> None:
+        """Rounding must not decide a value, as it does in 10^30 log(1 + x/10^20)."""
+        rng = np.random.default_rng(0)
+
+        def shaken(value: Any, node: sp.Basic) -> Any:
+            if isinstance(node, _EXACT):
+                return value
+            noise = rng.uniform(-1, 1, np.shape(value))
+            underflow = 1e-300 * (1 + noise) if isinstance(node, sp.exp | sp.erfc) else 0
+            return value * (1 + 2**-50 * noise) + underflow
+
+        shifts = abs(self._skeleton(leaves, self._constants, shaken).T - values).sum(axis=0)
+        if not (shifts <= _MOST_SHIFT * abs(values).sum(axis=0) + 1e-200).all():
+            raise Unmeasurable("Rounding errors decide a part of the claim on some draws.")
 
 
 class _Batch:

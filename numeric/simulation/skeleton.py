@@ -18,6 +18,7 @@ from symbolic.modelling.model import Measured, Model, Quantity, is_random
 DRAWN = (MatrixTrace, OperatorNorm, Measured)
 
 _MOST_TERMS = 64
+_ROUNDING = sp.Dummy()
 _OPERATIONS: dict[type, Callable[..., Any]] = with_nodes(
     {
         sp.Add: lambda *terms: sum(terms),
@@ -48,9 +49,17 @@ class Skeleton:
         self._bodies = [self._compile(expression) for expression in expressions]
         self.leaves, self.constants = tuple(self._leaves), tuple(self._constants)
 
-    def __call__(self, leaves: Sequence[Any] | Array, constants: Sequence[float]) -> Array:
-        """One row for each expression. Leaves may be arrays of one shape; undefined is nan."""
-        values = dict(zip(self._leaves.values(), leaves, strict=True))
+    def __call__(
+        self,
+        leaves: Sequence[Any] | Array,
+        constants: Sequence[float],
+        rounding: Callable[[Any, sp.Basic], Any] = lambda value, _: value,
+    ) -> Array:
+        """One row for each expression. Leaves may be arrays of one shape; undefined is nan.
+
+        `rounding` may change the result of each operation.
+        """
+        values = {_ROUNDING: rounding, **dict(zip(self._leaves.values(), leaves, strict=True))}
         values |= dict(zip(self._constants.values(), map(np.float64, constants), strict=True))
         shape = np.shape(leaves[0]) if len(leaves) else ()
         with np.errstate(all="ignore"):
@@ -68,7 +77,7 @@ class Skeleton:
             return self._cases(node)
         operation = _OPERATIONS.get(type(node)) or _translated(type(node), len(node.args))
         parts = [self._compile(part) for part in node.args]
-        return lambda values: operation(*(part(values) for part in parts))
+        return lambda values: values[_ROUNDING](operation(*(part(values) for part in parts)), node)
 
     def _cases(self, node: sp.Piecewise) -> Callable[[dict[sp.Dummy, Any]], Any]:
         cases = [(self._condition(when), self._compile(value)) for value, when in node.args]

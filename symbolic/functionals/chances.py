@@ -57,7 +57,7 @@ def are_independent(groups: list[set[sp.Expr]], knows: Knows, assumed: Iterable[
             return True
     pairs = [(a, b) for g, h in combinations(groups, 2) for a in g for b in h if a.name == b.name]
     return is_one_family(everyone) and all(
-        knows(relation(a.arguments[0], "!=", b.arguments[0])) for a, b in pairs
+        a.arguments and knows(relation(a.arguments[0], "!=", b.arguments[0])) for a, b in pairs
     )
 
 

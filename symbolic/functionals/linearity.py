@@ -233,9 +233,10 @@ def _of_two_points(body: sp.Expr, known: Knowledge) -> sp.Expr | None:
         groups = [{variable}, everyone - {variable}]
         if is_free and are_independent(groups, known.knows, known.conditions):
             chances = two_points(variable).items()
-            return sp.Add(
+            total = sp.Add(
                 *(p * _MEAN(outside_means(body, {variable: sp.S(v)})) for v, p in chances)
             )
+            return None if total.has(sp.nan, sp.zoo, sp.I) else total
     return None
 
 

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+import sympy as sp
+
 from symbolic.language.tree import Asymptotic, Call, Chain, Name, Node, free_names, names, walk
+from symbolic.meaning.reader import Reader
 from symbolic.meaning.scope import Scope
+from symbolic.printing.text import to_text
 
 _INFINITY = "oo"
 _BY_HABIT = {
@@ -29,8 +33,28 @@ def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> It
         yield "e is a symbol here, and stands for every real number. Euler's number is exp(1)."
     for name in sorted(free & {part.function for part in parts if isinstance(part, Call)}):
         yield f"{name} is a symbol, but {name}(...) is the function. A product is {name}*(...)."
+    yield from _on_signs(assumed, scope)
     notes = (note for part in parts for note in _on_motion(part, assumed, scope))
     yield from dict.fromkeys(notes)
+
+
+def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
+    """Where a parameter's range is narrower than what the lets or the assumptions suggest."""
+    for name, tree in scope.definitions.items():
+        if (parameter := scope.parameter(name)) and parameter.may_be_negative:
+            value = Reader(scope).scalar(tree)
+            signed = value.xreplace({x: sp.Dummy(positive=True) for x in value.free_symbols})
+            if not (value.is_negative or signed.is_extended_nonnegative):
+                yield (
+                    f"The claim is only about the settings where {name} = {to_text(tree)} is at"
+                    f" least 0. For a negative ridge, let {name} = -c and assume c > 0."
+                )
+    stated = {to_text(tree) for tree in assumed}
+    for declared in scope.declarations.values():
+        if law := declared.trait("normal", "poisson", "exponential", "chi2", "laplace"):
+            last = to_text(law.parameters[-1])
+            if stated & {f"{last} >= 0", f"0 <= {last}"}:
+                yield f"The law {law.name} needs {last} > 0, so nothing is said about {last} = 0."
 
 
 def _on_motion(part: Node, assumed: Sequence[Node], scope: Scope) -> Iterator[str]:

@@ -3,7 +3,7 @@
 sympy differentiates under any sum or integral sign. That is wrong across a jump, and where
 convergence is not uniform. Here it is done only for smooth terms on a bounded range, or for terms
 that are convex or concave in the variable: their difference quotients are monotone. Any other
-derivative of a total is the limit of its difference quotients, from both sides.
+derivative of a total or a mean is the limit of its difference quotients, from both sides.
 """
 
 from itertools import combinations
@@ -18,6 +18,7 @@ from symbolic.core.statements import Obligation
 from symbolic.matrices.declared import (
     Determinant,
     Entry,
+    Expectation,
     LeastEigenvalue,
     MatrixNode,
     PowerNorm,
@@ -80,7 +81,7 @@ def _one_sided(value: sp.Expr, variable: sp.Symbol, side: int) -> sp.Expr:
 
 def _positives_for_termwise(value: sp.Expr, variable: sp.Symbol) -> list[sp.Symbol] | None:
     """Symbols whose being positive allows it to go under every sign. None if none do."""
-    if any(variable in limit.free_symbols for limit in value.atoms(sp.Limit)):
+    if any(variable in node.free_symbols for node in value.atoms(sp.Limit, Expectation)):
         return None
     totals = [total for total in value.atoms(*TOTALS) if variable in total.free_symbols]
     if any(_kink_moves(total, variable) for total in totals if isinstance(total, sp.Integral)):

@@ -32,7 +32,7 @@ from symbolic.meaning.scope import Scope, names_that_count, sizes_that_count
 from symbolic.meaning.sorts import ranges_of_traits
 from symbolic.meaning.statements import Link, read_link, split
 from symbolic.meaning.values import ANY, matrix_value
-from symbolic.modelling.model import Model
+from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.question import Question
 
 
@@ -204,7 +204,9 @@ class Context:
             is_endless = value is sp.oo and self.scope.parameter(name)
             conditions.append(sp.true if is_endless else is_whole(value))
         for parameter in self.scope.model.parameters if self.scope.model else ():
-            conditions.append(parameter.admits(self.fixed.get(parameter.symbol, parameter.symbol)))
+            value = self.fixed.get(parameter.symbol, parameter.symbol)
+            _refuse_half_signed(parameter, value, conditions)
+            conditions.append(parameter.admits(value))
         conditions += self.scope.model.within_edges(self.fixed) if self.scope.model else ()
         with located("declare"):
             ranges = [c for r in ranges_of_traits(Reader(self.scope)) for c in sp.And.make_args(r)]
@@ -289,6 +291,16 @@ def _name(text: str, model: Model | None, macros: str) -> str:
     if not isinstance(tree, Name):
         raise InputError(f"'{text}' is not a name.", "Use letters, digits and _, as in s2.")
     return tree.name
+
+
+def _refuse_half_signed(parameter: Parameter, value: sp.Expr, given: list[sp.Basic]) -> None:
+    """A ridge that is not evidently negative is at least 0. With c >= 0, that leaves -c only 0."""
+    signed = {x: sp.Dummy(positive=True) for x in value.free_symbols if (x >= 0) in given}
+    if parameter.may_be_negative and not value.is_negative and value.xreplace(signed).is_negative:
+        raise InputError(
+            f"It is not evident that {parameter.name} = {value} is negative.",
+            "Assume of each symbol in it that it is positive, in the form c > 0.",
+        )
 
 
 def _assumed_positive(assumed: Iterable[Node]) -> Iterator[str]:

@@ -14,7 +14,15 @@ CATALOGUE = select([])
 CASES = Path(__file__).parents[1] / "cases"
 APPENDIX = select(
     CASES / f"{name}.toml"
-    for name in ("claims", "literature", "public", "sequences", "vectors", "wrong_verdicts")
+    for name in (
+        "claims",
+        "literature",
+        "public",
+        "random",
+        "sequences",
+        "vectors",
+        "wrong_verdicts",
+    )
 )
 FALSE_VARIANTS = [claim for claim in (*CATALOGUE, *APPENDIX) if claim.expect == "refuted"]
 # Where the honest verdict is weaker than the truth.

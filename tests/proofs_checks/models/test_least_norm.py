@@ -90,3 +90,16 @@ def test_the_flow_written_as_an_estimator_is_the_model_flow():
     own = phicurve.evaluate("V_R", "N", digits=12, estimator=written, let=values, **SETUP)
     built_in = phicurve.evaluate("V_R", "N", digits=12, let=values, **{**SETUP, "model": "flow"})
     assert own.values == built_in.values
+
+
+def test_a_ridge_of_unknown_sign_is_not_silently_nonnegative():
+    with pytest.raises(phicurve.InputError, match="not evident that lam = -c is negative"):
+        decided("kappa >= 0", model="isotropic", let={"lam": "-c"}, assume=["c >= 0"])
+    found = phicurve.check("kappa >= 0", model="isotropic", let={"lam": "s2 - 1"})
+    assert "where lam = s2 - 1 is at least 0" in " ".join(found.notes)
+
+
+def test_the_pseudo_inverse_of_a_multiple_needs_a_factor_other_than_zero():
+    claim, setup = "s*tr(pinv(s*X)*X) ~ min(n, d)", {"model": "isotropic", "searching": False}
+    assert decided(claim, assume=["s > 0"], **setup).verdict is phicurve.Verdict.PROVED
+    assert decided(claim, **setup).verdict is phicurve.Verdict.UNDECIDED

@@ -102,6 +102,24 @@ def test_the_entries_under_a_product_are_not_one_variable():
     assert found.verdict is not Verdict.PROVED
 
 
+@pytest.mark.parametrize(
+    ("declare", "claim"),
+    [
+        (TERMS, "prob(sum(abs(Z[i]), i, 1, n) >= t) <= 2*exp(-t^2/(2*n))"),
+        (["e: rademacher", "Y: random"], "mean(abs(e + mean(Y*e))) == abs(1 + mean(Y))"),
+        (NORMALS, "diff(mean(sign(Z - t)), t) == 0"),
+    ],
+)
+def test_no_rule_reaches_through_a_binder(declare, claim):
+    setup = {"declare": declare, "assume": ["t >= 0", "n >= 1"]}
+    assert decided(claim, seconds=2, searching=False, **setup).verdict is Verdict.UNDECIDED
+
+
+def test_a_note_says_that_a_variance_is_positive():
+    found = in_model("prob(Z == 0) == 0", declare=["Z: normal(0, v)"], assume=["v >= 0"])
+    assert "nothing is said about v = 0" in str(found)
+
+
 def test_both_evaluators_recheck_a_witness():
     found = decided("mean(abs(Z)) == sqrt(v)", declare=["Z: normal(0, v)"])
     assert {check.routes for check in found.checks if check.routes} == {("mpmath", "arb")}
@@ -118,6 +136,12 @@ def test_sampling_alone_tells_a_claim_from_a_planted_error(family):
     [
         (NORMALS, "mean(Z^2 + 10^9*max(Z - 5, 0)) >= 50"),
         (NORMALS, "mean(Z^2 + exp(10*Z)/10^20) >= 50"),
+        (NORMALS, "mean(10^20*exp(-1000*(Z - 6)^2)) >= 1"),
+        (NORMALS, "prob(10^30*log(1 + Z^2/10^20) > 1) > 1/2"),
+        (NORMALS, "prob(sign(exp(-1000*Z^2) - exp(-2000*Z^2)) > 1/2) == 1"),
+        (NORMALS, "mean(10^17*log(1 + Z^2/10^17)) >= 0.99"),
+        (["x: vector(3), bernoulli(1/10^9)"], "mean(10^12*norm(x)) >= 1"),
+        (["X: poisson(l)"], "sum(mean(X), l, 1, 3) == 6"),
         (["X: bernoulli(1/10^9)"], "mean(10^9*X) == 1"),
         (["X: binomial(10, 1/2)"], "prob(X/10 + 1/10 <= 3/10) == 56/1024"),
     ],
