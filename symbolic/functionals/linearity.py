@@ -233,9 +233,12 @@ def _of_two_points(body: sp.Expr, known: Knowledge) -> sp.Expr | None:
         groups = [{variable}, everyone - {variable}]
         if is_free and are_independent(groups, known.knows, known.conditions):
             chances = two_points(variable).items()
-            total = sp.Add(
-                *(p * _MEAN(outside_means(body, {variable: sp.S(v)})) for v, p in chances)
-            )
+            try:
+                total = sp.Add(
+                    *(p * _MEAN(outside_means(body, {variable: sp.S(v)})) for v, p in chances)
+                )
+            except TypeError:  # sympy refuses to compare what is not a real number
+                return None
             return None if total.has(sp.nan, sp.zoo, sp.I) else total
     return None
 

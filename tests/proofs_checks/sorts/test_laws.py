@@ -78,6 +78,12 @@ def test_a_mean_that_does_not_exist_decides_nothing(claim):
     assert decided(claim, declare=NORMALS, seconds=3).verdict is Verdict.UNDECIDED
 
 
+@pytest.mark.parametrize("claim", ["prob(log(e) > 0) >= 0", "0*mean(log(e)) == 0"])
+def test_a_sign_at_which_a_mean_has_no_value_decides_nothing(claim):
+    found = decided(claim, declare=["e: rademacher"], seconds=2, searching=False)
+    assert found.verdict is Verdict.UNDECIDED
+
+
 def test_impossible_parameters_are_bad_input():
     with pytest.raises(InputError, match="outside its range"):
         decided("mean(X) >= 0", declare=["X: bernoulli(2)"])
