@@ -226,6 +226,8 @@ class _SpectralNodes:
         def freedom(root: arb, power: int) -> arb:
             def share(x: Any) -> Any:
                 value = shape(x)
+                if isinstance(value, arb) and value.is_zero():  # the search may try the root 0
+                    return value
                 ratio = value * (1 / (value + root))
                 return ratio if power == 1 else ratio * ratio
 

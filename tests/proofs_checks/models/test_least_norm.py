@@ -103,3 +103,11 @@ def test_the_pseudo_inverse_of_a_multiple_needs_a_factor_other_than_zero():
     claim, setup = "s*tr(pinv(s*X)*X) ~ min(n, d)", {"model": "isotropic", "searching": False}
     assert decided(claim, assume=["s > 0"], **setup).verdict is phicurve.Verdict.PROVED
     assert decided(claim, **setup).verdict is phicurve.Verdict.UNDECIDED
+
+
+def test_an_eigenvalue_zero_does_not_move_a_negative_root():
+    with_zero, without = (
+        phicurve.evaluate("kappa", model="ridge", spectrum=s, let={"n": 7, "lam": "-1/20"}).values
+        for s in ([1, 0, 2, 5], [1, 2, 5])
+    )
+    assert with_zero == without
