@@ -1,9 +1,8 @@
 """sympy expressions as syntax trees. What the language cannot say is refused."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import count
 from types import MappingProxyType
 
 import sympy as sp
@@ -47,20 +46,15 @@ from symbolic.matrices.declared import (
     PowerNorm,
     PseudoInverse,
 )
-from symbolic.matrices.entries import Coefficient, Eigenvalue
-from symbolic.matrices.filters import Filtered, FilteredTrace, Repeated
 from symbolic.matrices.nodes import (
-    MatrixAtom,
-    MatrixFunction,
     MatrixInverse,
-    MatrixTrace,
     Mean,
     OperatorNorm,
     transpose,
 )
-from symbolic.matrices.spectral import EffectiveRidge, SpectralTrace, SpectrumEdge, TargetForm
-from symbolic.modelling import parameters
-from symbolic.modelling.model import Measured, Model, Quantity
+from symbolic.modelling.model import Model
+from symbolic.printing.from_models import model_part
+from symbolic.printing.pieces import cannot_say, fresh_name, is_matrix
 from symbolic.printing.rewriting import in_known_functions
 from symbolic.printing.text import to_text
 
@@ -104,12 +98,12 @@ class Style:
 
     def term_order(self, term: sp.Expr) -> tuple[bool, bool]:
         is_square = self.is_tidy and term.is_Pow and term.base.is_Add and term.exp == 2
-        return not _is_matrix(term), not is_square
+        return not is_matrix(term), not is_square
 
     def factor_order(self, factor: sp.Expr) -> tuple[bool, int]:
         base = factor.base if factor.is_Pow else factor
-        if not self.is_typeset or _is_matrix(factor) or factor.is_Rational:
-            return _is_matrix(factor), 0
+        if not self.is_typeset or is_matrix(factor) or factor.is_Rational:
+            return is_matrix(factor), 0
         if base in self.last or not (base.is_Atom or base.is_Add):
             return False, 4
         return False, 3 if base.is_Add else 2 if str(base)[0].isupper() else 1
@@ -137,10 +131,10 @@ def to_tree(
     known: dict[sp.Basic, Node] = {part: Name(name) for part, name in named.items()}
     taken = {s.name for s in expression.atoms(sp.Symbol) if not s.is_Dummy} | {*named.values()}
     for dummy in sp.ordered(s for s in expression.free_symbols - known.keys() if s.is_Dummy):
-        known[dummy] = fresh = _fresh_name(dummy.name, taken)
+        known[dummy] = fresh = fresh_name(dummy.name, taken)
         taken.add(fresh.name)
     known[EIGENVALUE] = Name(covariance)
-    return _Writer(known, Name(covariance), Name(target), model, style).tree(expression)
+    return Writer(known, Name(covariance), Name(target), model, style).tree(expression)
 
 
 def expression_text(
@@ -162,28 +156,12 @@ def expression_text(
     )
 
 
-def _fresh_name(wanted: str, taken: set[str]) -> Name:
-    stem = wanted.strip("_") if is_name(wanted.strip("_")) else "t"
-    candidates = (f"{stem}_{index}" if index else stem for index in count())
-    return Name(next(name for name in candidates if name not in taken))
-
-
-def _cannot_say(what: str) -> InputError:
-    return InputError(
-        f"The claim language cannot say {what}.", "Write it with the language's own functions."
-    )
-
-
-def _is_matrix(expression: sp.Expr) -> bool:
-    return not expression.is_commutative or EIGENVALUE in expression.free_symbols
-
-
 def _is_negated(term: sp.Expr) -> bool:
     return bool(term.as_coeff_Mul()[0].is_extended_negative)
 
 
 @dataclass(frozen=True)
-class _Writer:
+class Writer:
     """Writes trees within one scope, in which the parts in `known` have a tree already."""
 
     known: Mapping[sp.Basic, Node]
@@ -228,7 +206,7 @@ class _Writer:
             case sp.Piecewise():
                 parts = [p for piece in part.args for p in piece if p is not sp.true]
                 return call("cases", *map(self.tree, parts))
-        found = self._declared(part) or self._analysis(part) or self._matrices(part)
+        found = self._declared(part) or self._analysis(part) or model_part(self, part)
         return found or self._rewritten(part)
 
     def _sympys_matrices(self, part: sp.Basic) -> Node | None:
@@ -292,7 +270,7 @@ class _Writer:
     def _extremum(self, node: Extremum) -> Node:
         variable = node.variable
         taken = {n for s in node.free_symbols for n in names(self.tree(s))}
-        name = _fresh_name(variable.name.partition(".")[0], taken)
+        name = fresh_name(variable.name.partition(".")[0], taken)
         own: dict[sp.Basic, Node] = {transpose(variable): Transpose(name), variable: name}
         inner = replace(self, known={**self.known, **own})
         guard = [] if node.guard is sp.true else [inner.tree(node.guard)]
@@ -301,7 +279,7 @@ class _Writer:
     def _rewritten(self, part: sp.Basic) -> Node:
         rewritten = in_known_functions(part)
         if rewritten is None:
-            raise _cannot_say(f"sympy's {type(part).__name__}")
+            raise cannot_say(f"sympy's {type(part).__name__}")
         return self.tree(rewritten)
 
     def _sum(self, total: sp.Add) -> Node:
@@ -310,7 +288,7 @@ class _Writer:
         first = terms.pop(leading)
 
         def written(term: sp.Expr) -> Node:
-            if not (self.style.is_typeset and _is_matrix(total)) or _is_matrix(term):
+            if not (self.style.is_typeset and is_matrix(total)) or is_matrix(term):
                 return self.tree(term)
             return Name("I") if term == 1 else join("*", self.tree(term), Name("I"))
 
@@ -331,7 +309,7 @@ class _Writer:
                 above += [whole(factor.p)] * (factor.p != 1)
                 below += [whole(factor.q)] * (factor.q != 1)
             # 0^x is defined for x > 0 and 1/0^x is not, so a symbolic exponent keeps its sign.
-            elif factor.exp.is_Number and factor.exp < 0 and not _is_matrix(factor):
+            elif factor.exp.is_Number and factor.exp < 0 and not is_matrix(factor):
                 below.append(self._power(factor.base, -factor.exp))
             else:
                 above.append(self._power(factor.base, factor.exp))
@@ -351,7 +329,7 @@ class _Writer:
         """The body and its bound variable, under a name that captures nothing."""
         taken = {n for s in body.free_symbols - {variable} for n in names(self.tree(s))}
         taken |= {n for part, tree in self.known.items() if not part.is_Symbol for n in names(tree)}
-        name = _fresh_name(variable.name, taken)
+        name = fresh_name(variable.name, taken)
         return replace(self, known={**self.known, variable: name}).tree(body), name
 
     def _analysis(self, part: sp.Basic) -> Node | None:
@@ -359,115 +337,25 @@ class _Writer:
             case sp.Sum() | sp.Product() | sp.Integral():
                 *inner, (variable, *ends) = part.limits
                 if len(ends) != 2:
-                    raise _cannot_say("an integral without both of its ends")
+                    raise cannot_say("an integral without both of its ends")
                 body = part.func(part.function, *inner) if inner else part.function
                 return call(_RANGES[part.func], *self._bind(body, variable), *map(self.tree, ends))
             case sp.Limit():
                 body, variable, point, side = part.args
                 if not point.is_infinite and str(side) == "+-":
-                    raise _cannot_say("a limit from both sides at once")
+                    raise cannot_say("a limit from both sides at once")
                 if not point.is_infinite and str(side) == "-":
                     body, point = body.subs(variable, -variable), -point
                 return call("limit", *self._bind(body, variable), self.tree(point))
             case sp.Derivative() if all(v.is_Symbol for v, _ in part.variable_count):
-                return self._derivative(self.tree(part.expr), part.variable_count)
+                return self.derivative(self.tree(part.expr), part.variable_count)
             case sp.Subs() if len(part.variables) == 1:
                 return call("at", *self._bind(part.expr, *part.variables), self.tree(*part.point))
         return None
 
-    def _derivative(self, node: Node, orders: Iterable[tuple[sp.Expr, sp.Expr | int]]) -> Node:
+    def derivative(self, node: Node, orders: Iterable[tuple[sp.Expr, sp.Expr | int]]) -> Node:
         for variable, order in orders:
             if order != 0:
                 repeats = [] if order == 1 else [self.tree(sp.S(order))]
                 node = call("diff", node, self.tree(variable), *repeats)
-        return node
-
-    def _matrices(self, part: sp.Basic) -> Node | None:
-        match part:
-            case MatrixAtom():
-                return Transpose(Name(part.name)) if part.transposed else Name(part.name)
-            case MatrixInverse():
-                return Power(self.tree(part.args[0]), whole(-1))
-            case MatrixFunction():
-                return self._function_of(self.tree(part.args[1]), part.args[0])
-            case MatrixTrace():
-                return self._trace(*part.args)
-            case SpectralTrace():
-                body = self._function_of(self.covariance, part.summand)
-                if not _is_matrix(part.summand):
-                    body = Name("I") if part.summand == 1 else join("*", body, Name("I"))
-                return call("tr", body)
-            case TargetForm():
-                body = self._function_of(self.covariance, part.summand)
-                image = self.target if part.summand == 1 else join("*", body, self.target)
-                return call("dot", self.target, image)
-            case Filtered():
-                return call("equivalent", self._filtered(part))
-            case Repeated():
-                return Power(*map(self.tree, part.args))
-            case Eigenvalue():
-                return call(INDEX, self.covariance, *[self.tree(part.args[0])] * 2)
-            case Coefficient():
-                return call(INDEX, self.target, self.tree(part.args[0]))
-            case SpectrumEdge():
-                return Name("edge")
-            case EffectiveRidge():
-                return self._fixed_point(*part.args)
-            case Quantity():
-                return self._quantity(part)
-        return None
-
-    def _function_of(self, matrix: Node, function: sp.Expr) -> Node:
-        return replace(self, known={**self.known, EIGENVALUE: matrix}).tree(function)
-
-    def _filtered(self, node: Filtered) -> Node:
-        gram = join("*", Transpose(Name("X")), Name("X"))
-        matrices = zip((self.covariance, gram) * 2, node.factors, strict=True)
-        body = join("*", *(self._function_of(m, f) for m, f in matrices if f != 1))
-        if isinstance(node, FilteredTrace):
-            return call("tr", body)
-        return call("dot", self.target, join("*", body, self.target))
-
-    def _trace(self, matrix: sp.Expr, size: sp.Expr) -> Node:
-        scalars, factors = matrix.args_cnc()
-        if size == 1 and len(factors) > 1 and getattr(factors[0], "shape", (0, 0))[0] == 1:
-            return call(
-                "dot", self.tree(transpose(factors[0])), self.tree(sp.Mul(*scalars, *factors[1:]))
-            )
-        return call("tr", self.tree(matrix))
-
-    def _fixed_point(
-        self, lam: sp.Expr, n: sp.Expr, p: sp.Expr, d: sp.Expr, shape: sp.Expr
-    ) -> Node:
-        if shape not in (EIGENVALUE, 1):
-            raise _cannot_say("the effective ridge of a transformed spectrum without a name")
-        if p is sp.oo:
-            scale = self.model.ridge_scale.subs(parameters.n, n) if self.model else 1
-            return self._moved(Name("kappa"), [("lam", lam / scale), ("n", n)])
-        return self._moved(Name("nu2"), [("lam", lam), ("n", n), ("p", p)])
-
-    def _quantity(self, quantity: Quantity) -> Node:
-        symbols = self.model.symbols if self.model else quantity.values
-        node: Node = Name(quantity.name)
-        if isinstance(quantity, Measured):
-            node = call("measured", node)
-        node = self._derivative(node, zip(symbols, quantity.orders, strict=True))
-        if self.model is None:
-            return node
-        return self._moved(
-            node, [(s.name, v) for s, v in zip(symbols, quantity.values, strict=True)]
-        )
-
-    def _moved(self, node: Node, values: Sequence[tuple[str, sp.Expr]]) -> Node:
-        """The node with its parameters at the values, all moved at the same time."""
-        written = ((Name(name), self.tree(value)) for name, value in values)
-        moves = [(name, value) for name, value in written if name != value]
-        taken = {name for name, _ in values}.union(*(names(value) for _, value in moves))
-        while moves:
-            (name, value), *moves = moves
-            if any(later.name in names(value) for later, _ in moves):
-                # A later move would reach into this value, so it goes in last of all.
-                waiting = _fresh_name(name.name, taken)
-                moves, value = [*moves, (waiting, value)], waiting
-            node = call("at", node, name, value)
         return node
