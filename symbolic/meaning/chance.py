@@ -67,7 +67,9 @@ def keeping_cancelled(result: sp.Expr, operands: Sequence[sp.Expr]) -> sp.Expr:
 
 def covariance(reader: "Reader", first: Value, second: Value) -> Value:
     left, right = (add(v, Value(-expectation(v).expression, v.shape)) for v in (first, second))
-    return expectation(multiply(left, transposed(right)))
+    result = expectation(multiply(left, transposed(right)))
+    means = [expectation(v).expression for v in (first, second)]
+    return result if result.shape else Value(keeping_cancelled(result.expression, means))
 
 
 def probability(reader: "Reader", event: Node) -> Value:

@@ -11,7 +11,7 @@ from itertools import combinations
 import sympy as sp
 
 from symbolic.core import definedness
-from symbolic.core.divergence import TOTALS, keeping_cancelled, may_diverge
+from symbolic.core.divergence import TOTALS, may_diverge
 from symbolic.core.errors import InputError
 from symbolic.core.nodes import JUMPS_AND_KINKS, Limit, Sign, own
 from symbolic.core.statements import Obligation
@@ -26,6 +26,7 @@ from symbolic.matrices.declared import (
 )
 from symbolic.matrices.needs import is_regular, needs_in
 from symbolic.matrices.nodes import OperatorNorm, matrix_derivative
+from symbolic.meaning.chance import keeping_cancelled
 
 _MOST_POSITIVE_SYMBOLS = 4
 

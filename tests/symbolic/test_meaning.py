@@ -93,7 +93,7 @@ def test_rates_move_what_is_not_the_rate_to_the_left():
         ("a == 1", {"let": {"a": "b", "b": "a + 1"}}, "circular"),
         ("R > 0", {"let": {"lam": "kappa"}, "model": ridge()}, "circular"),
         ("R > 0", {"let": {"R": "1"}, "model": ridge()}, "already has a meaning"),
-        ("R > 0", {"let": {"lam": "-1"}, "model": ridge()}, "must be finite and >= 0"),
+        ("R > 0", {"let": {"s2": "-1"}, "model": ridge()}, "must be finite and >= 0"),
         ("R > 0", {"let": {"d": "oo"}, "model": isotropic()}, "must be finite"),
         ("tr(X*X) > 0", {"model": ridge()}, "Cannot multiply"),
         ("tr(X + 1) > 0", {"model": ridge()}, "Cannot add"),

@@ -70,6 +70,8 @@ def test_only_normal_entries_have_a_gaussian_fourth_moment():
         "mean(exp(t*Z^2)) > 0",
         "mean(W/Z) == 0",
         "mean(1/Z) - mean(1/Z) == 0",
+        "diff(mean(1/Z) + t, t) == 1",
+        "cov(1/Z, 1) == 0",
         "mean(exp(Z^2/2)*sin(Z)/Z) == sqrt(pi/2)",
         "prob(sqrt(Z) >= 0) <= 1",
     ],
