@@ -8,6 +8,8 @@ import sympy as sp
 from symbolic.core import divergence
 from symbolic.core.errors import InputError
 from symbolic.core.nodes import Cases
+from symbolic.core.relations import relation
+from symbolic.core.statements import Obligation
 from symbolic.language.tree import MEAN_WORDS, Call, Node, free_names
 from symbolic.laws.variables import has_named_laws, is_tame
 from symbolic.matrices.declared import (
@@ -16,7 +18,7 @@ from symbolic.matrices.declared import (
     Expectation,
     MatrixExpectation,
 )
-from symbolic.matrices.nodes import Mean
+from symbolic.matrices.nodes import Mean, OperatorNorm
 from symbolic.meaning.values import Value, add, multiply, transposed
 from symbolic.modelling.model import is_random
 
@@ -63,6 +65,17 @@ def keeping_cancelled(result: sp.Expr, operands: Sequence[sp.Expr]) -> sp.Expr:
     doubtful = (body for body in lost if has_named_laws(body) and not is_tame(body))
     result = sp.Add(result, *(Expectation(body) + Expectation(-body) for body in doubtful))
     return divergence.keeping_cancelled(result, operands)
+
+
+def existence_of(mean: sp.Expr) -> Obligation | None:
+    """For a mean that may not exist, a condition that holds exactly where it does."""
+    if not isinstance(mean, Expectation | MatrixExpectation):
+        return None
+    if not has_named_laws(body := mean.args[0]) or is_tame(body):
+        return None
+    size = body if body.is_commutative else OperatorNorm(body)
+    both = relation(Expectation(size) + Expectation(-size), "==", 0)
+    return Obligation(condition=both, reason="a mean that does not exist")
 
 
 def covariance(reader: "Reader", first: Value, second: Value) -> Value:

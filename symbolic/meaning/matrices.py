@@ -92,7 +92,8 @@ def _pseudo_inverse(reader: "Reader", matrix: Value) -> Value:
 
 def _mean(reader: "Reader", value: Value) -> Value:
     if reader.scope.model is None or has_sorts(value.expression):
-        return expectation(value)
+        reader.means.append((mean := expectation(value)).expression)
+        return mean
     if value.shape is not None:
         raise InputError(f"mean needs a number, not {value}.", "Write mean(tr(A)).")
     if is_random(value.expression):

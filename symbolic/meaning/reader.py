@@ -38,7 +38,7 @@ from symbolic.matrices.reduction import as_spectral_function, trace
 from symbolic.matrices.spectral import SpectralTrace, at_eigenvalue
 from symbolic.meaning import extrema, sorts
 from symbolic.meaning.binders import read_binder
-from symbolic.meaning.chance import keeping_cancelled, probability, require_no_capture
+from symbolic.meaning.chance import existence_of, keeping_cancelled, probability, require_no_capture
 from symbolic.meaning.matrices import MATRIX_FUNCTIONS
 from symbolic.meaning.numbers import guard_function, guard_power
 from symbolic.meaning.roots import real_root
@@ -89,6 +89,7 @@ class Reader:
         self.scope = scope
         self.bound = dict(bound or {})
         self.obligations: list[Obligation] = []
+        self.means: list[sp.Expr] = []
         self._values: dict[str, Value] = {}
 
     def binding(self, bound: Mapping[str, sp.Expr | Value]) -> "Reader":
@@ -96,7 +97,12 @@ class Reader:
         return Reader(self.scope, {**self.bound, **bound})
 
     def require_cancelled(self, remaining: sp.Basic) -> None:
-        """A named quantity that sympy cancelled, as in V_R - V_R, must still have a value."""
+        """A named quantity that sympy cancelled, as in V_R - V_R, must still have a value.
+
+        So must a mean.
+        """
+        for mean in self.means:
+            self.require(None if remaining.has(mean) else existence_of(mean))
         for value in self._values.values():
             if type(value.expression) is Quantity and not remaining.has(value.expression):
                 for obligation in definedness.obligations_of(self.model.expand(value.expression)):

@@ -190,3 +190,9 @@ def test_derive_and_eval_take_means():
     assert routes == {"prob(Z >= 3)": ("mpmath", "arb")}
     with pytest.raises(InputError, match="does not exist"):
         next(certify(["mean(1/Z)"], Setup.of({"declare": NORMALS}), 10, 0))
+
+
+@pytest.mark.parametrize(("body", "verdict"), [("1/Z", "undecided"), ("exp(Z^2/4)", "proved")])
+def test_a_mean_that_an_event_cancels_must_exist(body, verdict):
+    claim = f"prob(mean({body}) >= mean({body})) == 1"
+    assert decided(claim, declare=["Z: normal(0, 1)"]).verdict == verdict
