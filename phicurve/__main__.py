@@ -13,7 +13,9 @@ def main() -> None:
         except ImportError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)
-        if sys.argv[1:2] == ["check"] and {"-h", "--help"}.isdisjoint(sys.argv):
+        # The pipes of a worker would take the numbers of standard streams that are closed.
+        is_ready = None not in (sys.stdin, sys.stdout, sys.stderr)
+        if is_ready and sys.argv[1:2] == ["check"] and {"-h", "--help"}.isdisjoint(sys.argv):
             from proofs_checks.running import pool
 
             pool.start_early("proofs_checks.engine.examination")

@@ -190,7 +190,7 @@ def test_a_curve_in_a_notebook():
         ({"sweep": "lam=0:1:5:log"}, "positive ends"),
         ({"sweep": "lam=1:nan:5"}, "finite number"),
         ({"sweep": "lam=1:2:1e12"}, "count"),
-        ({"sweep": "lam=-1:1:5"}, "outside the model"),
+        ({"sweep": "s2=-1:1:5"}, "outside the model"),
         ({"sweep": "lamb=1:2:3"}, "Did you mean 'lam'"),
         ({"sweep": "R=1:2:3"}, "not a parameter"),
         ({"each": "n=1,2"}, "already swept"),

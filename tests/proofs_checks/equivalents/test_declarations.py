@@ -53,7 +53,7 @@ def test_an_estimator_is_a_model_for_every_command(lam):
 
 def test_an_estimator_outside_the_calculus_can_still_be_simulated():
     setup = {"estimator": "(sqrt(X.T*X) + lam)^-1*X.T*y", "let": {**LET, "n": 20}, **SETUP}
-    with pytest.raises(InputError, match=r"sqrt\(X.T\*X\) is outside"):
+    with pytest.raises(InputError, match=r"sqrt\(X.T\*X\).* is outside"):
         phicurve.evaluate("R", **setup)
     assert phicurve.simulate("R", trials=3, **setup).estimates["R"].mean > 0
 
