@@ -20,12 +20,13 @@ class Shape(StrEnum):
 class Given:
     """A relation or a trait. It holds for every value of its `generic` names.
 
-    One that `defines` has the new term on its left.
+    One that `defines` has the new term on its left. `ranges` bound the generic names.
     """
 
     tree: Node
     generic: tuple[str, ...] = ()
     defines: bool = False
+    ranges: tuple[Chain, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

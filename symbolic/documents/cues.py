@@ -41,13 +41,19 @@ _CUES = {
     ),
     Role.GOAL: (
         r"(?<!can )(?<!easy to )(show|prove|verify|check|establish)|claim|want|need|suffices"
-        r"|goal|remains|aim|enough|equivalent(ly)?|proving|showing"
+        r"|(will|shall) see|goal|remains|aim|enough|equivalent(ly)?|proving|showing"
     ),
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()))
 _DENIAL = re.compile(
     r"\b(not|cannot|never|false(ly)?|wrong(ly)?|incorrect(ly)?|whether|fails?|tempt\w+|naive(ly)?"
     r"|contradict\w*|absurd|impossible|mod|modulo|mistake\w*|erroneous\w*|n t)\b"
+)
+_WAIVED = re.compile(
+    r"\b(unless|(not|t|never|without|no longer) (assum|suppos|requir)\w+( that)?)$"
+)
+_UNREAD_REASON = re.compile(
+    r"\b(up to|to zero|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular))\b"
 )
 _SUPPOSING_OR_CLAIMING = re.compile(
     r"\b(then|there|let|suppose|assume|if|any|all|every|choose|set|pick|take|fix|define|given)\b"
@@ -73,16 +79,27 @@ def roles(sentence: Sentence) -> Iterator[Role]:
                 role = Role.ASSERTED
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
+        if role.is_given and (_WAIVED.search(text) or _is_alternative(statement)):
+            role = Role.DENIED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
             yield Role.RANGED
         elif role.is_given:
             yield Role.CASE if "implies" in statement.after[:1] else role
-        elif _DENIAL.search(said) or _DENIAL.search(" ".join(statement.after[:6])):
+        elif (
+            role is Role.DENIED
+            or _DENIAL.search(said)
+            or _DENIAL.search(" ".join(statement.after[:6]))
+        ):
             yield Role.DENIED
         elif statement.after[:1] in (("implies",), ("iff",), ("if",)) and statement.inline:
             yield Role.CASE
         else:
             yield Role.GOAL if is_goal else role
+
+
+def _is_alternative(statement: Statement) -> bool:
+    """As each of "x > 1 or y > 1"."""
+    return ("or",) in (statement.before, statement.after) and bool(statement.clause.relations)
 
 
 def _concludes(said: str) -> bool:
@@ -104,6 +121,8 @@ def _governed(cue: re.Match[str], statement: Statement, text: str) -> Role:
         reach = 0 if cue[0] != "where" else 3
     elif role is Role.RANGED and not statement.inline and not statement.clause.is_beside:
         reach = -1
+    if role is Role.INTRODUCED and re.match("be (an )?a(ny|rbitrary)", " ".join(statement.after)):
+        role = Role.RANGED
     is_cut = "," in between and not cue[0].startswith(("defin", "assum", "suppos"))
     return role if len(between) <= reach and not (is_cut and role.is_given) else Role.ASSERTED
 
@@ -131,3 +150,18 @@ def _is_qualifier(statement: Statement) -> bool:
 def justifies(sentence: Sentence) -> bool:
     """Whether it goes on to prove what was just stated."""
     return " ".join(sentence.words[:3]).startswith(_JUSTIFYING)
+
+
+def has_unread_reason(sentence: Sentence) -> bool:
+    """Whether its words may make a step true that is false as it stands."""
+    return bool(_UNREAD_REASON.search(" ".join(sentence.words)))
+
+
+def opens_another_case(sentence: Sentence) -> bool:
+    return "otherwise" in sentence.words[:3] or sentence.words[:1] in (["case"], ["else"])
+
+
+def refutes_its_case(sentence: Sentence) -> bool:
+    words = set(sentence.words)
+    is_absurd = any(re.match("contradict|impossible|absurd", word) for word in words)
+    return is_absurd and words.isdisjoint({"suppose", "assume", "by", "proof", "prove"})

@@ -10,9 +10,22 @@ from symbolic.documents.sentences import Sentence, Side, Statement
 from symbolic.documents.terms import read_side
 from symbolic.documents.tidying import typed
 from symbolic.language.latex.tokens import Tokens, split
-from symbolic.language.tree import APPLY, Call, Chain, Logic, Name, Negate, Node, call, whole
+from symbolic.language.tree import (
+    APPLY,
+    Call,
+    Chain,
+    Logic,
+    Name,
+    Negate,
+    Node,
+    Power,
+    call,
+    join,
+    whole,
+)
 
 TRAIT = "is"  # the call of a term and its trait, such as vector(d)
+COMPLEX = "complex"
 
 _REALS = r"(?:\\math(?:bb|bf)\{? ?R\}?|R|\\Re)"
 _ADJECTIVES = {
@@ -27,6 +40,7 @@ _ADJECTIVES = {
     "vector": r"\b(eigen)?vectors?\b(?! space)",
     "integer": r"integers?|natural numbers?",
     "scalar": r"scalars?|constants?|real numbers?|reals|step ?size|learning rate",
+    COMPLEX: r"complex (numbers?|scalars?|vectors?|matri|valued)",
     "random": r"random",
     "rademacher": r"rademacher (random )?variable|rademacher$",
     "convex": r"(?<!quasi )(?<!non )\bconvex(?! (set|sub|hull|body|comb|cone|dom|conj))",
@@ -79,6 +93,8 @@ def _member(subject: Node, tokens: Tokens, habits: Habits) -> Iterator[Node]:
         yield trait(subject, "integer")
         if "N" in text or "+" in text:
             yield Chain((subject, zero), (">=",))
+    elif re.match(r"\{?\\mathbb\{? ?C", text):
+        yield trait(subject, COMPLEX)
     elif re.fullmatch(rf"\{{?{_REALS}\}}?([_^]\{{?(\+|\+\+|>0|\\ge ?0)\}}?)?", text):
         yield trait(subject, "scalar")
         if re.search(r"[_^]", text):
@@ -163,6 +179,10 @@ def _described(subject: Node, statements: list[Statement], position: int) -> Ite
     )
     if re.search(r"unit (eigen)?vector", said):
         yield Chain((call("norm", subject), whole(1)), ("==",))
+    if re.search(_ADJECTIVES["rademacher"], said):
+        yield Chain((Power(subject, whole(2)), whole(1)), ("==",))
+    if re.search(r"idempotent|projection matri|\ba projection\W*$", said):
+        yield Chain((join("*", subject, subject), subject), ("==",))
     if not re.search("matri|vector|function|operator|kernel", said):
         sign = next((sign for words, sign in _SIGNS.items() if re.search(words, said)), None)
         yield from [Chain((subject, whole(0)), (sign,))] if sign else ()

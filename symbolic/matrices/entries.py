@@ -39,6 +39,8 @@ def as_spectral_sum(term: sp.Expr, index: sp.Symbol, length: sp.Expr) -> sp.Expr
     term = term.xreplace({Eigenvalue(index): EIGENVALUE, Coefficient(index) ** 2: weight})
     if term.has(index):
         return None
+    if term.has(SpectrumEntry) and term.is_polynomial(EIGENVALUE):
+        term = sp.expand(term)  # so that an outer sum's entries come out
     if not term.has(weight):
         return SpectralTrace.linear(term, length)
     if not term.is_polynomial(weight) or (slope := term.diff(weight)).has(weight):

@@ -7,9 +7,9 @@ from proofs_checks.papers.context.links import Link
 from proofs_checks.papers.context.outline import Citable
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import free
+from symbolic.documents.nodes import bound_by, free, kind_of
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
-from symbolic.language.tree import Chain
+from symbolic.language.tree import Chain, walk
 
 _DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 6, 24, 3
 
@@ -24,6 +24,7 @@ def task_for(
         for fact in dict.fromkeys((*cited, *reversed(link.facts)))
         if not (fact.is_withdrawn or fact in distrusted or _is_circular(fact, link))
     ]
+    usable = [fact for fact in usable if not _is_too_narrow(fact, tree)]
     usable = [fact for fact in usable if fact.is_comment or "model" not in link.settings]
     is_whole = "model" in link.settings or "complete" in link.settings
     chosen, names = _bearing(usable, free(tree), set(cited), is_whole=is_whole)
@@ -32,7 +33,7 @@ def task_for(
         item for item in link.hints.items() if item[0].strip("[]()").partition("_")[0] in stems
     )
     doubts = (*link.left.doubts, *link.right.doubts)
-    if link.role is Role.DENIED:
+    if link.role is Role.DENIED or link.has_unread_reason:
         doubts = ("The text may not claim it.",)
     task = Task(
         tree=tree,
@@ -60,6 +61,15 @@ def _cited(link: Link, labels: Mapping[str, Citable]) -> list[Fact]:
                 if f.chain is None or f.chain < link.chain or named.is_statement
             ]
     return found
+
+
+def _is_too_narrow(fact: Fact, tree: Chain) -> bool:
+    """Whether it holds at one index or on one event, where the step runs over all."""
+    if fact.is_trait or (fact.is_sure and not fact.particular):
+        return False
+    is_averaged = any(kind_of(part) in ("mean", "var", "prob") for part in walk(tree))
+    moved = fact.particular & fact.names & set().union(*map(bound_by, walk(tree)))
+    return bool(moved) or (is_averaged and not (fact.is_sure or fact.role.is_given))
 
 
 def _is_circular(fact: Fact, link: Link) -> bool:

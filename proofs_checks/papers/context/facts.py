@@ -26,6 +26,8 @@ class Fact:
     chain: int | None = None
     is_reason: bool = False  # it follows "since" or the like
     after: int = -1  # the chain that was last claimed before it in its sentence
+    particular: frozenset[str] = frozenset()  # the names after "for some"
+    is_sure: bool = True  # and not only with some probability
     is_comment: bool = False
     is_withdrawn: bool = False
 
@@ -116,6 +118,16 @@ class Scopes:
         """The innermost frame that reaches as far as `life`, and those within it."""
         start = max(index for index, frame in enumerate(self.frames) if frame.life <= life)
         return self.frames[start:]
+
+    def end_case(self) -> None:
+        """Forget the paragraph's last case, and the steps that were taken in it."""
+        facts, lasting = self.top.facts, set(self.frames[-2].facts)
+        cases = [f for f in facts if f not in lasting and f.role.is_given and not f.given.defines]
+        if cases:
+            later = facts[facts.index(cases[-1]) :]
+            gone = {*cases, *(f for f in later if f.role is Role.ASSERTED and not f.is_trait)}
+            for frame in self.frames:
+                frame.facts = [fact for fact in frame.facts if fact not in gone]
 
     def add(self, fact: Fact, life: Life, replaces: Callable[[Fact], bool]) -> None:
         gone = {old for old in self.top.facts if replaces(old)}

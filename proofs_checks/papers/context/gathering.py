@@ -1,25 +1,40 @@
 """One pass through a paper, which lists its steps and knows the facts in sight at each."""
 
+from dataclasses import replace
+
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.context.facts import Fact, Life
 from proofs_checks.papers.context.hints import note_shapes
 from proofs_checks.papers.context.links import (
     Link,
     ends,
-    generic_names,
     givens_of,
     pairs,
-    quantified_in,
 )
 from proofs_checks.papers.context.lives import is_shape, life_of, replaced_by
 from proofs_checks.papers.context.outline import Citable, Outline
+from proofs_checks.papers.context.quantifiers import (
+    generic_names,
+    is_sure,
+    particular_in,
+    quantified_in,
+    ranges_in,
+)
 from proofs_checks.papers.context.reasons import REASON_WORDS, add_later_facts, explains
 from proofs_checks.papers.tasks import Given
-from symbolic.documents.cues import Role, justifies, roles
+from symbolic.documents.cues import (
+    Role,
+    has_unread_reason,
+    justifies,
+    opens_another_case,
+    refutes_its_case,
+    roles,
+)
 from symbolic.documents.nodes import free
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence, Side, Statement
 from symbolic.documents.traits import stated
+from symbolic.language.tree import Name
 
 
 class Gathering:
@@ -46,6 +61,8 @@ class Gathering:
                 fact.is_withdrawn |= fact.role is Role.ASSERTED
         scopes, first, is_back = self._scopes, len(self.links), explains(sentence)
         explained = [link for link in self._last_links if is_back and not link.inline]
+        if opens_another_case(sentence):
+            scopes.end_case()
         scopes.open(Life.SENTENCE)
         self._last_facts, self._last_chain = [], -1
         quantified, is_reason = quantified_in(sentence), bool(explained)
@@ -55,9 +72,13 @@ class Gathering:
             is_reason &= statement.inline or statement.clause.is_beside
             self._reason_for = (explained or self.links[first:])[:1] if is_reason else []
             self._statement(sentence, position, role, quantified)
+        for link in (*explained, *self.links[first:]) if has_unread_reason(sentence) else ():
+            link.has_unread_reason = True
         add_later_facts([*explained, *self.links[first:]], self._last_facts, sentence)
         self._last_links = self.links[first:] or explained
         scopes.close(Life.SENTENCE)
+        if refutes_its_case(sentence):
+            scopes.end_case()
 
     def _statement(
         self, sentence: Sentence, position: int, role: Role, quantified: dict[str, bool]
@@ -84,6 +105,10 @@ class Gathering:
             facts.append(Fact(given, offset, links[-1].role if links else role, None, chain))
         for fact in facts if role not in (Role.GOAL, Role.DENIED) else ():
             fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
+            fact.particular, fact.is_sure = particular_in(sentence), is_sure(sentence)
+            if generic := {*map(Name, fact.given.generic)}:
+                ranges = (r for r in ranges_in(sentence) if generic.intersection(r.operands))
+                fact.given = replace(fact.given, ranges=tuple(ranges))
             self._add(fact, sentence, statement)
         for side in statement.sides if len(statement.sides) > 1 else ():
             outline.seen |= free(side.tree) if side.tree else set()

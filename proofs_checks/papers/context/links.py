@@ -1,23 +1,21 @@
 """The steps of one statement, and what each of them is: a definition, a hypothesis or a claim."""
 
-import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from proofs_checks.papers.canonical import key, summands
 from proofs_checks.papers.context.facts import Fact
+from proofs_checks.papers.context.quantifiers import INDEX_LETTER, generic_names
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Given, Shape
 from symbolic.documents.cues import Role
 from symbolic.documents.letters import RATE
 from symbolic.documents.nodes import free, head, is_term, kind_of, operands, shown
-from symbolic.documents.sentences import Sentence, Side, Statement
+from symbolic.documents.sentences import Side, Statement
 from symbolic.documents.tidying import COMPARISONS, DEFINED_BY, DEFINES, LOOSE, ORDERS_OF_MATRICES
 from symbolic.documents.traits import trait
 from symbolic.language.latex.tokens import Token
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, Number, children, walk, whole
-
-_INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
 
 
 @dataclass(eq=False)
@@ -37,6 +35,7 @@ class Link:
     status: Status | None = None
     detail: str = ""
     is_reason: bool = False
+    has_unread_reason: bool = False
     chain_sides: tuple[str, ...] = ()
     facts: list[Fact] = field(default_factory=list)
     cited: tuple[str, ...] = ()
@@ -171,43 +170,9 @@ def _variables(term: Node, value: Node) -> tuple[str, ...]:
         for place in places:
             parts = [part for _, part in summands(place) if not isinstance(part, Number)]
             if len(parts) == 1 and isinstance(name := parts[0], Name):
-                is_index = kind_of(term) == INDEX and _INDEX_LETTER.fullmatch(name.name)
+                is_index = kind_of(term) == INDEX and INDEX_LETTER.fullmatch(name.name)
                 is_argument = kind_of(term) == APPLY and name == place and "star" not in name.name
                 found += [name.name] if is_index or is_argument else []
         term = inner
     is_constant = not free(value) & set(found)
     return () if is_constant and not isinstance(value, Name) else tuple(dict.fromkeys(found))
-
-
-def quantified_in(sentence: Sentence) -> dict[str, bool]:
-    """The names that follow "for all" in a sentence, and whether each may be anything."""
-    found: dict[str, bool] = {}
-    is_open = False
-    for statement in sentence.statements:
-        words = " ".join(statement.before)
-        is_open = bool(re.search(r"\b(all|any|every|each)( \w+)?$", words)) or (
-            is_open and words in (",", "and")
-        )
-        signs = statement.clause.relations
-        subjects = statement.sides[1:2] if len(signs) == 2 else statement.sides[:1]
-        for side in (*subjects, *statement.others) if is_open else ():
-            if isinstance(side.tree, Name):
-                is_space = any("R" in token.text for token in statement.sides[-1].tokens)
-                is_space &= not any(token.text in "+>" for token in statement.sides[-1].tokens)
-                is_index = bool(_INDEX_LETTER.fullmatch(side.tree.name))
-                found[side.tree.name] = (
-                    not signs or is_index or (signs[0].text == r"\in" and is_space)
-                )
-    return found
-
-
-def generic_names(tree: Node, quantified: dict[str, bool]) -> tuple[str, ...]:
-    """Those that may be anything, and that an index or an argument fixes."""
-    places = {
-        name
-        for part in walk(tree)
-        if kind_of(part) in (INDEX, APPLY, "grad")
-        for place in children(part)[1:]
-        for name in free(place)
-    }
-    return tuple(sorted(name for name in places & free(tree) if quantified.get(name)))

@@ -42,6 +42,9 @@ class Fitting:
         for _, subject, trait in reversed(traits):
             if kind_of(trait) in _SHAPES:
                 self._hints[symbol_of(subject)] = _SHAPES[kind_of(trait)]
+        for term, value in (children(g.tree) for g in reversed(task.givens) if g.defines):
+            if suggested(value, self._hints) is MATRIX:
+                self._hints.setdefault(symbol_of(term), MATRIX)
 
     def traits_of(self, name: str) -> Iterator[tuple[int, Node]]:
         """The traits of a name of the claim."""

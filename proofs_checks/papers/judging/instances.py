@@ -1,5 +1,6 @@
 """Definitions written out in a step, and general facts taken at the terms that occur in it."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -52,6 +53,22 @@ def matched(pattern: Node, term: Node, generic: Sequence[str]) -> Values | None:
         if found is None or any(key(values.setdefault(n, v)) != key(v) for n, v in found.items()):
             return None
     return values
+
+
+def _is_out_of_range(given: Given, values: Values) -> bool:
+    """Whether the values miss a bound by a plain number, as k + 1 misses i <= k."""
+    for bound in given.ranges:
+        (sign,) = bound.operators
+        low, high = (substituted(s, values) for s in bound.operands[:: 1 if "<" in sign else -1])
+        terms = [*summands(high), *summands(low, -1)]
+        added, taken = (
+            Counter(key(t) for s, t in terms if s == own and not isinstance(t, Number))
+            for own in (1, -1)
+        )
+        room = sum(s * t.value for s, t in terms if isinstance(t, Number))
+        if added == taken and (room < 0 or (room == 0 and "=" not in sign)):
+            return True
+    return False
 
 
 def as_rule(given: Given) -> tuple[Node, Node] | None:
@@ -107,7 +124,9 @@ class Unfolding:
         if head(term) != head(node) or (free(term) - set(given.generic)) & bound:
             return None
         values = matched(term, node, given.generic)
-        if values is None or sum(1 for _ in walk(value)) > _LARGEST:
+        if values is None or _is_out_of_range(given, values):
+            return None
+        if sum(1 for _ in walk(value)) > _LARGEST:
             return None
         if kind_of(value) in ("argmin", "argmax") and key(value) not in self._present:
             return None
@@ -124,6 +143,17 @@ class Unfolding:
             if is_before_start or any(key(part) not in self._present for part in earlier):
                 return None
         return instance
+
+
+def dependences(givens: Sequence[Given]) -> dict[str, set[str]]:
+    """For each defined name, the letters that its value holds and that it does not show."""
+    hidden: dict[str, set[str]] = {}
+    for term, value in (children(given.tree) for given in givens if given.defines):
+        hidden.setdefault(head(term), set()).update(free(value) - free(term))
+    for _ in hidden:
+        for letters in hidden.values():
+            letters.update(*(hidden.get(name, ()) for name in tuple(letters)))
+    return hidden
 
 
 def needed(givens: Sequence[Given], step: Chain) -> list[int]:
@@ -182,4 +212,5 @@ def instances(given: Given, step: Node) -> Iterator[Node]:
     options = [list(found.values()) or [Name(name)] for name, found in choices.items()]
     distinct = (row for row in product(*options) if len(set(row)) == len(row))
     for row in islice(distinct, _MOST_INSTANCES):
-        yield substituted(given.tree, dict(zip(choices, row, strict=True)))
+        if not _is_out_of_range(given, values := dict(zip(choices, row, strict=True))):
+            yield substituted(given.tree, values)

@@ -11,13 +11,14 @@ from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in
 from proofs_checks.papers.judging.repairs import repair_of
 from proofs_checks.papers.judging.routes import Form, Reach, Route
 from proofs_checks.papers.judging.sizes import Misfit
-from proofs_checks.papers.judging.special import holds_in_bits, in_model, is_rounded, misfit_outcome
+from proofs_checks.papers.judging.special import holds_in_base, in_model, is_rounded, misfit_outcome
 from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import BRIEF, STEP_SECONDS, Trial
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget, Effort
 from symbolic.documents.nodes import free, kind_of, shown
+from symbolic.documents.traits import COMPLEX
 from symbolic.language.tree import Name, walk
 
 _MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
@@ -37,6 +38,8 @@ class _Judging:
         self._detail = "Its two sides are not related by anything that is known here."
 
     def outcome(self) -> Outcome:
+        if any(kind_of(part) == COMPLEX for g in self._task.givens for part in walk(g.tree)):
+            return Outcome(status=Status.OPEN, detail="Complex numbers are not judged.")
         for reach, form in product(Reach, Form):
             route = Route(self._task, reach, form)
             try:
@@ -142,8 +145,8 @@ class _Judging:
     def _explained(self, route: Route, stated: Stated, failure: Answer) -> Outcome | None:
         """A plain sign or range comes before a repair, and a repair before any other condition."""
         task = self._task
-        if holds_in_bits(stated.tree, failure):
-            return Outcome(status=Status.OPEN, detail="It may hold if log has the base 2.")
+        for base in (base for base in (2, 10) if holds_in_base(stated.tree, failure, base)):
+            return Outcome(status=Status.OPEN, detail=f"It may hold if log has the base {base}.")
         if not task.doubt and (not free(task.tree) or task.is_complete) and not stated.how:
             if is_rounded(task.tree, failure):
                 return Outcome(status=Status.OPEN, detail="It holds only to the digits shown.")

@@ -7,9 +7,15 @@ from enum import Enum, auto
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.judging.atoms import Atoms, is_never_negative
 from proofs_checks.papers.judging.declaring import CLASSES, Declaring
-from proofs_checks.papers.judging.instances import Unfolding, as_rule, instances, needed
+from proofs_checks.papers.judging.instances import (
+    Unfolding,
+    as_rule,
+    dependences,
+    instances,
+    needed,
+)
 from proofs_checks.papers.judging.stating import Assumption, Stated, bearing
-from proofs_checks.papers.judging.termwise import Core, core_of
+from proofs_checks.papers.judging.termwise import Core, core_of, is_constant
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.nodes import bound_by, free, head, is_labelled, kind_of
 from symbolic.documents.traits import TRAIT
@@ -46,6 +52,12 @@ class Route:
         self._random = frozenset(
             head(s) for _, s, trait in self._traits if kind_of(trait) == "random"
         )
+        self._hidden = dependences(givens)
+        self._random |= {
+            name
+            for name, letters in self._hidden.items()
+            if any(self._is_averaged(letter) for letter in letters)
+        }
         functions = {head(s) for _, s, trait in self._traits if kind_of(trait) in CLASSES}
         means = {
             part.function.partition("_")[2]
@@ -59,9 +71,21 @@ class Route:
         if self.reach is Reach.NEEDED:
             self._enabled = needed(givens, self.task.tree)
 
+    def _is_averaged(self, name: str) -> bool:
+        means = (part for part in walk(self.task.tree) if kind_of(part) in ("mean", "var"))
+        return not is_constant(Name(name), self._random) and any(name in free(m) for m in means)
+
+    def _hides_a_variable(self, part: Node) -> bool:
+        """As y does in a sum over i, after "let y = x_i"."""
+        moving = free(children(part)[1]) if kind_of(part) == "diff" else bound_by(part)
+        inside = free(children(part)[0]) - moving if moving else ()
+        return any(moving & self._hidden.get(name, set()) for name in inside)
+
     def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
         unfold = Unfolding(self.task.givens, tree, self._enabled)
         written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
+        if any(map(self._hides_a_variable, walk(written))):
+            return None
         # Of matrices, these do not keep the order.
         is_unordered = any(kind_of(part) in ("exp", "max", "min") for part in walk(written))
         if self.form is Form.TERMWISE and self.task.orders_matrices and is_unordered:

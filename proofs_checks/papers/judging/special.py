@@ -13,7 +13,7 @@ from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
-from symbolic.documents.nodes import is_term, kind_of, shown
+from symbolic.documents.nodes import free, is_term, kind_of, shown
 from symbolic.documents.traits import TRAIT
 from symbolic.language.tree import (
     Chain,
@@ -68,18 +68,20 @@ def is_rounded(tree: Chain, failure: Answer) -> bool:
     return False
 
 
-def holds_in_bits(tree: Chain, failure: Answer) -> bool:
-    """Whether an equation that fails at a witness may hold there with logarithms to the base 2."""
+def holds_in_base(tree: Chain, failure: Answer, base: int) -> bool:
+    """Whether a failing equation, or a relation of numbers, may hold with another logarithm."""
 
-    def in_bits(part: Node) -> Node:
-        return join("/", part, call("log", whole(2))) if kind_of(part) == "log" else part
+    def in_base(part: Node) -> Node:
+        return join("/", part, call("log", whole(base))) if kind_of(part) == "log" else part
 
-    changed = transform(tree, in_bits)
-    if changed == tree or tree.operators != ("==",) or failure.at is None:
+    changed = transform(tree, in_base)
+    if changed == tree or (tree.operators != ("==",) and free(tree)) or failure.at is None:
         return False
     with suppress(OutOfReach, Valueless):
         left, right = (float(failure.at.value(side).value) for side in children(changed))
-        return math.isclose(left, right) and left != 0
+        return (math.isclose(left, right) and left != 0) or bool(
+            failure.truth(changed) and left != right
+        )
     return False
 
 

@@ -95,6 +95,9 @@ def test_readings(text, read):
          {**ISOTROPIC, "let": {"lam": 0}, "assume": "gamma < 1"}),
         ("df1 <= k + sum(Sigma[i, i], i, k + 1, d)/kappa",
          "df1 <= k + sum(Sigma[i, i], i, k + 1, d)/kappa/2", CUT),
+        ("sum(sum((Sigma[i, i] - Sigma[j, j])^2, j, 1, d), i, 1, d)"
+         " == 2*d*tr(Sigma^2) - 2*tr(Sigma)^2",
+         "sum(sum((Sigma[i, i] - Sigma[j, j])^2, j, 1, d), i, 1, d) == 0", {"model": "ridge"}),
         ("sum(Sigma[i, i], i, 1, k) <= tr(Sigma)", "sum(Sigma[i, i], i, 1, k) < tr(Sigma)", CUT),
         ("sum(Sigma[i, i], i, k + 1, d) <= 1/k", "sum(Sigma[i, i], i, k + 1, d) <= 1/(k + 1)",
          {"model": "ridge", "spectrum": "k^-2", "let": {"d": "oo"}, "assume": "k >= 1"}),
@@ -109,7 +112,7 @@ def test_claims_beside_their_variants(claim, variant, setup):
 @pytest.mark.parametrize(
     "claim",
     [
-        "sum(sum((Sigma[i, i] - Sigma[j, j])^2, j, 1, d), i, 1, d) == 0",
+        "sum(sum(abs(Sigma[i, i] - Sigma[j, j]), j, 1, d), i, 1, d) == 0",
         "sum(tr((Sigma - Sigma[i, i])^2), i, 1, k) == 0",
         "sum(sum(0/(1 + Sigma[i, i] - Sigma[j, j]), j, 1, d), i, 1, d) == 0",
     ],

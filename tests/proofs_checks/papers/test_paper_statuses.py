@@ -8,8 +8,11 @@ import pytest
 from phicurve import check_paper
 
 PATH = Path(__file__).parents[2] / "cases" / "habits.tex"
-LINES = enumerate(PATH.read_text().splitlines(), start=1)
-EXPECTED = {n: found[1] for n, line in LINES if (found := re.search(r"% is (\w+)$", line))}
+
+
+def expected(path):
+    lines = enumerate(path.read_text().splitlines(), start=1)
+    return {n: found[1] for n, line in lines if (found := re.search(r"% is (\w+)$", line))}
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +21,13 @@ def steps():
 
 
 def test_each_step_has_its_status(steps):
-    assert {line: steps[line].status for line in EXPECTED} == EXPECTED
+    assert {line: steps[line].status for line in expected(PATH)} == expected(PATH)
+
+
+def test_a_fact_reaches_no_further_than_its_words():
+    path = PATH.with_name("reach.tex")
+    found = {step.line: step.status for step in check_paper(path, jobs=1).steps}
+    assert {line: found[line] for line in expected(path)} == expected(path)
 
 
 def test_a_suspect_step_has_a_witness_and_a_repair(steps):
