@@ -47,13 +47,15 @@ _CUES = {
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()))
 _DENIAL = re.compile(
     r"\b(not|cannot|never|false(ly)?|wrong(ly)?|incorrect(ly)?|whether|fails?|tempt\w+|naive(ly)?"
-    r"|contradict\w*|absurd|impossible|mod|modulo|mistake\w*|erroneous\w*|n t)\b"
+    r"|contradict\w*|absurd|impossible|mod|modulo|mistake\w*|erroneous\w*|n t"
+    r"|conjectur\w+|we ask)\b"
 )
 _WAIVED = re.compile(
     r"\b(unless|(not|t|never|without|no longer) (assum|suppos|requir)\w+( that)?)$"
 )
 _UNREAD_REASON = re.compile(
-    r"\b(up to|to zero|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular))\b"
+    r"\b(up to|to zero|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular)"
+    r"|(first|second|leading|higher) order|ignoring|neglecting|at (the|a) (fixed point|optimum))\b"
 )
 _SUPPOSING_OR_CLAIMING = re.compile(
     r"\b(then|there|let|suppose|assume|if|any|all|every|choose|set|pick|take|fix|define|given)\b"
@@ -79,7 +81,7 @@ def roles(sentence: Sentence) -> Iterator[Role]:
                 role = Role.ASSERTED
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
-        if role.is_given and (_WAIVED.search(text) or _is_alternative(statement)):
+        if (role.is_given and _WAIVED.search(text)) or _is_alternative(statement):
             role = Role.DENIED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
             yield Role.RANGED
@@ -94,7 +96,7 @@ def roles(sentence: Sentence) -> Iterator[Role]:
         elif statement.after[:1] in (("implies",), ("iff",), ("if",)) and statement.inline:
             yield Role.CASE
         else:
-            yield Role.GOAL if is_goal else role
+            yield Role.GOAL if is_goal or statement.after[:1] == ("iff",) else role
 
 
 def _is_alternative(statement: Statement) -> bool:

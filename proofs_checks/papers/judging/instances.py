@@ -149,7 +149,9 @@ def dependences(givens: Sequence[Given]) -> dict[str, set[str]]:
     """For each defined name, the letters that its value holds and that it does not show."""
     hidden: dict[str, set[str]] = {}
     for term, value in (children(given.tree) for given in givens if given.defines):
-        hidden.setdefault(head(term), set()).update(free(value) - free(term))
+        # After "let mu = E[X_i]", mu is meant to be the same for every draw and every i.
+        if not any(kind_of(part) in ("mean", "var", "prob") for part in walk(value)):
+            hidden.setdefault(head(term), set()).update(free(value) - free(term))
     for _ in hidden:
         for letters in hidden.values():
             letters.update(*(hidden.get(name, ()) for name in tuple(letters)))

@@ -54,9 +54,7 @@ class Route:
         )
         self._hidden = dependences(givens)
         self._random |= {
-            name
-            for name, letters in self._hidden.items()
-            if any(self._is_averaged(letter) for letter in letters)
+            name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
         }
         functions = {head(s) for _, s, trait in self._traits if kind_of(trait) in CLASSES}
         means = {
@@ -71,7 +69,9 @@ class Route:
         if self.reach is Reach.NEEDED:
             self._enabled = needed(givens, self.task.tree)
 
-    def _is_averaged(self, name: str) -> bool:
+    def _may_be_random(self, name: str) -> bool:
+        if name in (*self._random, "X", "Y", "Z"):
+            return True
         means = (part for part in walk(self.task.tree) if kind_of(part) in ("mean", "var"))
         return not is_constant(Name(name), self._random) and any(name in free(m) for m in means)
 
