@@ -194,7 +194,9 @@ def in_own_notation(
             form if form is not None and _means_the_same(form, quantity.name, model) else quantity
         )
 
-    step = DerivationStep("Exact algebra shows that this equals the form in the model's own names.")
+    step = DerivationStep(
+        "Write the result in the model's own names; exact algebra shows that it is the same."
+    )
     return at_lets(rewrite_nodes(expression, Quantity, written), study), [step]
 
 

@@ -110,7 +110,9 @@ class Extender:
             if symbol != RIDGE.symbol and (rate != 0 or symbol.name not in self._let):
                 added.append(extensions.scalar_parameter(symbol.name, rate))
             elif symbol == RIDGE.symbol and self._may_regrow:
-                added.append(replace(RIDGE, growth=rate))
+                # The edge of a negative ridge is known only at the model's own growth.
+                own = (p for p in self.model.parameters if (p.symbol, p.growth) == (symbol, rate))
+                added.append(next(own, replace(RIDGE, growth=rate)))
         self.model = extensions.with_parameters(self.model, added)
 
     def _add_symbols(self, matrix: sp.Expr, level: Sequence[Words] = ()) -> None:

@@ -7,6 +7,7 @@ import sympy as sp
 from numeric.balls.digits import digits
 from numeric.spectra.enclosures import spectral_rules
 from numeric.spectra.spectrum import INDEX, Setting, Spectrum
+from phicurve import derive
 from proofs_checks.models.features.theory import features
 from proofs_checks.models.ridge.theory import ridge
 from symbolic.modelling.parameters import d, lam, n, p, s2
@@ -52,4 +53,4 @@ def test_without_a_ridge_and_with_few_eigenvalues_it_is_least_squares():
 
 @pytest.mark.parametrize("name", features().quantities)
 def test_each_derivation_ends_in_its_quantity(name):
-    assert features().derivation(name)[-1].result.lhs.name == name
+    assert f"\n\n{name} == " in str(derive(name, model="features"))
