@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from enum import StrEnum
 
 import phicurve
@@ -87,13 +87,11 @@ def grade_digits(value: Value | None, printed: str, digits: int) -> tuple[Grade,
     if value is None:
         return Grade.WRONG, f"It has no value; got {printed}."
     if value in (math.inf, -math.inf):
-        nearest = {Decimal(value)}
+        rounded = Decimal(value)
     else:
-        # Exactly half-way, both neighbours are nearest.
-        rules = (Context(digits, rule) for rule in (ROUND_HALF_DOWN, ROUND_HALF_UP))
-        nearest = {rule.divide(value.numerator, value.denominator) for rule in rules}
-    is_right = Decimal(printed.replace("oo", "Infinity")) in nearest
-    return Grade.RIGHT if is_right else Grade.WRONG, f"It is {max(nearest)}; got {printed}."
+        rounded = Context(digits, ROUND_HALF_EVEN).divide(value.numerator, value.denominator)
+    is_right = Decimal(printed.replace("oo", "Infinity")) == rounded
+    return Grade.RIGHT if is_right else Grade.WRONG, f"It is {rounded}; got {printed}."
 
 
 def grade_refusal(value: Value | None, error: Exception) -> tuple[Grade, str]:

@@ -29,7 +29,7 @@ class MatrixAlgebra(Letters):
     >>> A, B = (MatrixAtom(name, Role.GIVEN, 3, 3) for name in "AB")
     >>> a, b = MatrixInverse(A), MatrixInverse(B)
     >>> normal = MatrixAlgebra().normal
-    >>> normal(a - b - a * (B - A) * b), normal(MatrixTrace(A * B * a, 3))
+    >>> normal(a - b - a * (B - A) * b), normal(MatrixTrace(A * B * a, sp.Integer(3)))
     (0, MatrixTrace(B, 3))
     """
 

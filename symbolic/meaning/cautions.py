@@ -49,6 +49,11 @@ def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
                     f"The claim is only about the settings where {name} = {to_text(tree)} is at"
                     f" least 0. For a negative ridge, let {name} = -c and assume c > 0."
                 )
+            elif value.is_negative or signed.is_negative:
+                yield (
+                    f"The claim is only about the settings where {name} = {to_text(tree)} lies"
+                    " above minus the least positive eigenvalue of X'X in the limit."
+                )
     stated = {to_text(tree) for tree in assumed}
     for declared in scope.declarations.values():
         if law := declared.trait("normal", "poisson", "exponential", "chi2", "laplace"):

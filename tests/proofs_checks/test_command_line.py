@@ -53,7 +53,7 @@ def test_eval_meets_the_reference_values(run, row):
     [
         (["check", "x + * 2 > 0"], "column 5"),
         (["check", "R > 0", "--model", "ridg"], "Did you mean 'ridge'"),
-        (["check", "R > 0", "--model", "isotropic", "--let", "lam=-1"], "let lam: lam = -1"),
+        (["check", "R > 0", "--model", "isotropic", "--let", "s2=-1"], "let s2: s2 = -1"),
         (["check", "R > 0", "--model", "isotropic", "--let", "lamb=0"], "Did you mean 'lam'"),
         (["check", "x > 0", "--let", "x"], "NAME=VALUE"),
         (["check", "x > 0", "--effort", "hard"], "quick, normal, thorough"),
@@ -92,6 +92,8 @@ def test_list_names_the_catalogue_and_the_models(run):
         "isotropic",
         "ridge",
         "features",
+        "flow",
+        "descent",
         "entropy",
     ]
 

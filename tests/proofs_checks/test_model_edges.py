@@ -141,3 +141,11 @@ def test_a_power_law_rate_with_a_pole_in_its_exponent_is_still_decided():
     assert check("kappa == Theta(n^(-2/(1 - 4*r))) as n -> oo", **options).verdict == "refuted"
     cancelled = "kappa == Theta(n^-2*(1 - 4*r)/(1 - 4*r)) as n -> oo"
     assert check(cancelled, **options).verdict != "proved"
+
+
+def test_a_negative_ridge_says_that_the_claim_stops_at_the_edge():
+    def notes(lam):
+        return " ".join(check("R > 0", model="isotropic", let={"lam": lam}).notes)
+
+    assert "least positive eigenvalue" in notes(-1)
+    assert "least positive eigenvalue" not in notes(1)

@@ -78,11 +78,13 @@ def _is_lone(index: int, tokens: Tokens) -> bool:
 def listed(tokens: Tokens) -> list[Tokens]:
     """The conditions of a list. Names that share one, as in `a, b > 0`, stay together."""
     parts: list[Tokens] = []
-    start = 0
+    start = item = 0
     for index, token in enumerate(tokens):
-        if token.text in (",", "\\\\") and has_relation(tokens[start:index]):
-            parts.append(tokens[start:index])
-            start = index + 1
+        if token.text in (",", "\\\\"):
+            if has_relation(tokens[item:index]):
+                parts.append(tokens[start:index])
+                start = index + 1
+            item = index + 1
     return [*parts, tokens[start:]]
 
 
