@@ -33,7 +33,7 @@ from symbolic.core.eigenvalues import EigenvalueBinder
 from symbolic.core.errors import InputError, contradiction
 from symbolic.core.statements import SIZE, Comparison, Point, Problem
 from symbolic.equivalents.words import has_role
-from symbolic.matrices.entries import Eigenvalue
+from symbolic.matrices.entries import Coefficient, Eigenvalue
 from symbolic.matrices.nodes import MatrixAtom, MatrixTrace, OperatorNorm, Role
 from symbolic.matrices.spectral import EffectiveRidge, OverTarget
 from symbolic.modelling.model import is_random
@@ -242,11 +242,15 @@ class SettingSource:
         if not self.open_parts:
             return [self.spectrum]
         spectra: list[Spectrum | None] = []
-        for eigenvalues, target in _SUMMABLE if self.question.fixed.get(d) is sp.oo else _FINITE:
+        is_finite = self.question.fixed.get(d) is not sp.oo
+        for eigenvalues, target in _FINITE if is_finite else _SUMMABLE:
             # Whoever numbers the eigenvalues means them in falling order.
             rises = eigenvalues.subs(_k, 2) > eigenvalues.subs(_k, 1)
             if rises and self.question.problem.parts.has(Eigenvalue):
                 continue
+            # A claim on single coefficients can turn on their signs.
+            if len(spectra) % 2 and is_finite and self.question.problem.parts.has(Coefficient):
+                target *= (-1) ** _k
             if self.spectrum and "spectrum" not in self.open_parts:
                 eigenvalues = self.spectrum.eigenvalues
             if self.spectrum and "target" not in self.open_parts:

@@ -164,3 +164,8 @@ def test_a_refuted_claim_says_how_it_may_have_been_misread(claim, let, cautions)
     assert result["verdict"] is Verdict.REFUTED
     assert all(map(str.startswith, result["cautions"], cautions))
     assert len(result["cautions"]) == len(cautions)
+
+
+def test_the_search_gives_coefficients_both_signs():
+    assert decided("beta[1] >= 0", model="ridge").verdict is Verdict.REFUTED
+    assert decided("abs(beta[1]) >= beta[1]", model="ridge").verdict is Verdict.SUPPORTED
