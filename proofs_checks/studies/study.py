@@ -12,6 +12,7 @@ from symbolic.core.errors import InputError
 from symbolic.language.heads import as_stated
 from symbolic.language.tree import Chain, Name, Node, call, names, whole
 from symbolic.matrices.nodes import MatrixAtom, Mean, Role
+from symbolic.meaning.cautions import narrowed
 from symbolic.meaning.reading import Context
 from symbolic.modelling.model import Model
 from symbolic.printing.latex import to_latex
@@ -111,7 +112,8 @@ class Study:
             kind = "inferred" if declared.inferred else "declare"
             yield Condition(kind, f"{name}: {', '.join(map(to_text, traits))}")
         yield from (Condition("assume", to_text(t), self.latex(t)) for t in self.context.assumed)
-        for symbol in self.added:
+        kept_positive = (p.symbol for p in narrowed(self.context.assumed, scope))
+        for symbol in dict.fromkeys((*self.added, *kept_positive)):
             if symbol.is_positive and symbol.name not in scope.definitions:
                 positive = Chain((Name(symbol.name), whole(0)), (">",))
                 yield Condition("assume", to_text(positive), self.latex(positive))

@@ -81,7 +81,9 @@ def _derivative(reader: "Reader", body: Node, name: str, order: sp.Expr) -> Valu
     if not (order.is_Integer and 0 <= order <= _MAX_ORDER):
         raise InputError(f"The order of a derivative is a whole number up to {_MAX_ORDER}.")
     at = reader.scalar(Name(name))
-    variable = sp.Dummy(name, real=True, **({"positive": True} if evident_signs(at) == {1} else {}))
+    signs = evident_signs(at)
+    facts = {"positive": True} if signs == {1} else {"negative": True} if signs == {-1} else {}
+    variable = sp.Dummy(name, real=True, **facts)
     inner = reader.binding({name: variable})
     moving = inner.value(body)
     value, obligations = derivative(moving.expression, variable, int(order))

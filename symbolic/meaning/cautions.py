@@ -4,9 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
-from symbolic.language.tree import Asymptotic, Call, Chain, Name, Node, free_names, names, walk
+from symbolic.language.tree import (
+    Asymptotic,
+    Call,
+    Chain,
+    Logic,
+    Name,
+    Node,
+    free_names,
+    names,
+    walk,
+    whole,
+)
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.scope import Scope
+from symbolic.meaning.statements import split
+from symbolic.modelling.model import Parameter
 from symbolic.printing.text import to_text
 
 _INFINITY = "oo"
@@ -38,6 +51,25 @@ def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> It
     yield from dict.fromkeys(notes)
 
 
+def narrowed(assumed: Sequence[Node], scope: Scope) -> Iterator[Parameter]:
+    """The free parameters whose assumed lower bound lets in 0, although they stay positive."""
+    links = [link for tree in assumed if isinstance(tree, Chain | Logic) for link in split(tree)]
+    for parameter in scope.model.parameters if scope.model else ():
+        is_free = parameter.may_be_zero and parameter.name not in scope.definitions
+        if is_free and any(_admits_zero(link, Name(parameter.name)) for link in links):
+            yield parameter
+
+
+def _admits_zero(link: Node, name: Name) -> bool:
+    match link:
+        case Chain((large, low), (">" | ">=" as sign,)) | Chain(
+            (low, large), ("<" | "<=" as sign,)
+        ):
+            is_zero = low == whole(0) and "=" in sign
+            return large == name and (is_zero or to_text(low).startswith("-"))
+    return False
+
+
 def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
     """Where a parameter's range is narrower than what the lets or the assumptions suggest."""
     for name, tree in scope.definitions.items():
@@ -54,6 +86,12 @@ def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
                     f"The claim is only about the settings where {name} = {to_text(tree)} lies"
                     " above minus the least positive eigenvalue of X'X in the limit."
                 )
+    for parameter in narrowed(assumed, scope):
+        name = parameter.name
+        yield (
+            f"A free parameter is positive, so the claim is only about {name} > 0."
+            f" To check {name} = 0, set it with let."
+        )
     stated = {to_text(tree) for tree in assumed}
     for declared in scope.declarations.values():
         if law := declared.trait("normal", "poisson", "exponential", "chi2", "laplace"):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import sympy as sp
 
+from symbolic.algebra.domain import Domain
 from symbolic.core.definedness import is_whole
 from symbolic.core.errors import InputError, located, nearest
 from symbolic.core.statements import Obligation, Problem, Rate
@@ -295,11 +296,15 @@ def _name(text: str, model: Model | None, macros: str) -> str:
 
 def _refuse_half_signed(parameter: Parameter, value: sp.Expr, given: list[sp.Basic]) -> None:
     """A ridge that is not evidently negative is at least 0. With c >= 0, that leaves -c only 0."""
+    if not parameter.may_be_negative or value.is_negative or value.is_extended_nonnegative:
+        return
     signed = {x: sp.Dummy(positive=True) for x in value.free_symbols if (x >= 0) in given}
-    if parameter.may_be_negative and not value.is_negative and value.xreplace(signed).is_negative:
+    plain = [condition for condition in given if condition.is_Relational]
+    signs = Domain.of(plain, value.free_symbols).signs(value)
+    if value.xreplace(signed).is_negative or (-1 in signs and 1 not in signs):
         raise InputError(
             f"It is not evident that {parameter.name} = {value} is negative.",
-            "Assume of each symbol in it that it is positive, in the form c > 0.",
+            f"Let {parameter.name} = -c, and assume c > 0 in that form.",
         )
 
 

@@ -99,6 +99,27 @@ def test_a_ridge_of_unknown_sign_is_not_silently_nonnegative():
     assert "where lam = s2 - 1 is at least 0" in " ".join(found.notes)
 
 
+@pytest.mark.parametrize(("lam", "assume"), [("c", "c < 0"), ("c", "c <= 0"), ("1 - c", "c > 1")])
+def test_a_ridge_that_only_assumptions_make_negative_is_refused(lam, assume):
+    with pytest.raises(phicurve.InputError, match="not evident that lam"):
+        decided("kappa >= 0", model="isotropic", let={"lam": lam}, assume=[assume])
+
+
+@pytest.mark.parametrize(
+    ("assume", "shown"), [("lam >= 0", 1), ("-1 < lam < 1", 1), ("lam > 0", 0)]
+)
+def test_a_range_wider_than_a_free_parameter_is_shown_narrowed(assume, shown):
+    found = phicurve.check("kappa > 0", model="isotropic", assume=[assume])
+    assert [condition.text for condition in found.conditions][1:] == ["lam > 0"] * shown
+    assert sum("only about lam > 0" in note for note in found.notes) == shown
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("<", "proved"), (">", "refuted")])
+def test_there_are_derivatives_at_a_negative_ridge(sign, verdict):
+    values = {"n": 100, "d": 10, "b": 1, "s2": 1, "lam": -1}
+    assert decided(f"diff(R, lam) {sign} 0", model="isotropic", let=values).verdict == verdict
+
+
 def test_the_pseudo_inverse_of_a_multiple_needs_a_factor_other_than_zero():
     claim, setup = "s*tr(pinv(s*X)*X) ~ min(n, d)", {"model": "isotropic", "searching": False}
     assert decided(claim, assume=["s > 0"], **setup).verdict is phicurve.Verdict.PROVED
