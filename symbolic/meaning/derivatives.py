@@ -6,14 +6,16 @@ that are convex or concave in the variable: their difference quotients are monot
 derivative of a total or a mean is the limit of its difference quotients, from both sides.
 """
 
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, product
 
 import sympy as sp
 
 from symbolic.core import definedness
-from symbolic.core.divergence import TOTALS, may_diverge
+from symbolic.core.divergence import TOTALS, may_diverge, outermost
 from symbolic.core.errors import InputError
-from symbolic.core.nodes import JUMPS_AND_KINKS, Limit, Sign, own
+from symbolic.core.nodes import JUMPS_AND_KINKS, Abs, Limit, Sign, own
+from symbolic.core.relations import relation
 from symbolic.core.statements import Obligation
 from symbolic.matrices.declared import (
     Determinant,
@@ -45,12 +47,26 @@ def derivative(value: sp.Expr, variable: sp.Symbol, order: int) -> tuple[sp.Expr
         reason = "a derivative of a series or integral that may not go term by term"
         obligations += (Obligation(condition=x > 0, reason=reason) for x in positives)
         obligations += definedness.kinks_of(result, variable)
+        obligations += _converging_around(result, variable)
         volumes = (node for node in result.atoms(Determinant) if node.has(variable))
         obligations += (is_regular(*node.args) for node in volumes)
         result = _termwise(result, variable)
         obligations += definedness.obligations_of(result)
         obligations += needs_in(result) if has_sorts(result) else ()
     return _still_needing(result, value), obligations
+
+
+def _converging_around(value: sp.Expr, variable: sp.Symbol) -> Iterator[Obligation]:
+    """At the edge of where a total converges, the derivatives of its terms may converge too."""
+    step = sp.Dummy("h", positive=True)
+    for total, side in product(dict.fromkeys(outermost(value)), (1, -1)):
+        if may_diverge(total) and total.args[0].has(variable):
+            moved = total.xreplace({variable: variable + side * step})
+            yield Obligation(
+                condition=relation(Abs(moved), "<", sp.oo),
+                reason="a derivative at the edge of where a total converges",
+                near=((step, sp.S.Zero),),
+            )
 
 
 def _still_needing(result: sp.Expr, value: sp.Expr) -> sp.Expr:

@@ -62,6 +62,9 @@ def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
         case = replace(case, conditions=(*case.conditions, *obligation.given))
     if case.knows(condition):
         return True
+    for bound in condition.atoms(sp.Lt):
+        if bound.rhs is sp.oo and bound.free_symbols <= condition.free_symbols:
+            condition = condition.xreplace({bound: sp.S(_is_finite(bound.lhs, case))})
     condition = eliminator.finite(condition, case)
     if obligation.almost_everywhere:
         condition = _but_for_points(condition, obligation.bound, case)
@@ -70,6 +73,14 @@ def _holds(obligation: Obligation, case: Case, eliminator: Eliminator) -> bool:
     if proves(condition, case.conditions, case.budget.at_most(_SECONDS_EACH)):
         return True
     raise OutOfReach(obligation.reason)
+
+
+def _is_finite(size: sp.Expr, case: Case) -> bool:
+    record = Eliminator(confirm=None)
+    is_infinite = record.side(size, case).is_infinite
+    if record.unsettled:
+        raise OutOfReach("whether a total converges")
+    return not is_infinite
 
 
 def _but_for_points(condition: sp.Basic, bound: tuple[sp.Symbol, ...], case: Case) -> sp.Basic:

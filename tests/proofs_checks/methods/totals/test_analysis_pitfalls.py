@@ -64,3 +64,9 @@ def test_the_square_of_a_ball_around_zero():
     square = enclose(x**2, {x: arb(0, 1)}, bits=53)
     assert square >= 0
     assert square < 1.001
+
+
+@pytest.mark.parametrize(("x", "verdict"), [("1/2", "proved"), ("1", "undecided")])
+def test_a_series_has_no_derivative_at_the_edge_of_where_it_converges(x, verdict):
+    claim = "diff(sum(x^k/k^3, k, 1, oo), x) > 0"
+    assert decided(claim, let={"x": x}, searching=False).verdict == verdict
