@@ -11,10 +11,12 @@ from symbolic.core.divergence import keeping_cancelled
 from symbolic.core.errors import InputError
 from symbolic.core.evident import BINDERS
 from symbolic.core.nodes import Abs, Cases, Max, Sign
+from symbolic.core.relations import relation
 from symbolic.core.statements import (
     SIZE,
     Comparison,
     Equivalence,
+    Obligation,
     Operator,
     Problem,
     Rate,
@@ -62,8 +64,8 @@ def split(claim: Node) -> Iterator[Node]:
         case Chain(operands, operators):
             for index, operator in enumerate(operators):
                 yield from _with_plain_left(Chain(operands[index : index + 2], (operator,)))
-        case Asymptotic(relation, _, _):
-            links = [cast(Chain, link) for link in split(relation)]
+        case Asymptotic(chain, _, _):
+            links = [cast(Chain, link) for link in split(chain)]
             if not any(map(_is_rate, links)):
                 raise InputError(
                     "'as' goes with ~, O, o, Omega or Theta.", "For a limit write limit(f, x, a)."
@@ -103,6 +105,10 @@ def _alternatives(reader: Reader, tree: Logic) -> Problem:
 
 def _is_rate(link: Chain) -> bool:
     return link.operators == ("~",) or any(map(_is_rate_call, walk(link)))
+
+
+def _hides_a_constant(link: Chain) -> bool:
+    return any(map(_is_rate_call, walk(link.operands[1])))
 
 
 def _is_rate_call(node: Node) -> bool:
@@ -145,7 +151,7 @@ def _is_linear_in(node: Node, rate: Call) -> bool:
 def _relation(reader: Reader, tree: Node) -> Statement:
     chain = cast(Chain, tree)
     (operator,) = chain.operators
-    if operator != "~" and any(map(_is_rate_call, walk(chain.operands[1]))):
+    if _hides_a_constant(chain):
         return _with_one_constant(reader, chain)
     values = [reader.value(operand) for operand in chain.operands]
     allow_infinite(reader, *(value.expression for value in values))
@@ -191,7 +197,7 @@ def _rate(reader: Reader, tree: Asymptotic) -> Statement:
     variable = SIZE if along_ladder else reader.scope.symbol(name)
     inner = reader.binding({name: variable})
     left = inner.scalar(tree.relation.operands[0])
-    if tree.relation.operators == ("~",):
+    if tree.relation.operators == ("~",) and not _hides_a_constant(tree.relation):
         kind: RateKind = "~"
         right = inner.scalar(tree.relation.operands[1])
     else:
@@ -218,7 +224,11 @@ def _in_logarithms(
     return sp.log(1 + Abs(left / right)), sp.log(sp.log(large))
 
 
-def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp.Expr, sp.Expr]:
+def _require_sign(reader: Reader, value: sp.Expr, reason: str) -> None:
+    reader.require(Obligation(condition=relation(value, ">=", 0), reason=reason))
+
+
+def _bound(reader: Reader, left: sp.Expr, link: Chain) -> tuple[RateKind, sp.Expr, sp.Expr]:
     """`f == h + c*O(g)` as the kind, f - h and c*g. Several O terms add up."""
     calls: dict[str, Call] = {}
 
@@ -228,7 +238,7 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
         calls[f"_rate{len(calls)}"] = cast(Call, node)
         return Name(f"_rate{len(calls) - 1}")
 
-    skeleton = transform(relation.operands[1], name_rate)
+    skeleton = transform(link.operands[1], name_rate)
     slots = {name: sp.Dummy(real=True) for name in calls}
     inner = reader.binding(slots)
     right = inner.scalar(skeleton)
@@ -248,12 +258,19 @@ def _bound(reader: Reader, left: sp.Expr, relation: Chain) -> tuple[RateKind, sp
     excess = keeping_cancelled(left - rest, (left, rest))
     scale = sp.Add(*map(Abs, scales)) if scales[1:] else scales[0]
     signs = {-1 if weight.as_coeff_Mul()[0] < 0 else 1 for weight in weights}
-    (operator,) = relation.operators
+    (operator,) = link.operators
     if operator == "==" and (kind in "Oo" or signs == {1}):
         return kind, excess, scale
     if operator == "==":  # h - Theta(g) lies below h
         return kind, Max(excess * Sign(scale), 0), scale
     side = _SIDES.get(operator, 0)
+    if isinstance(skeleton, Name):
+        # Alone, the rate may mean C*g or C*abs(g). These conditions make the two agree.
+        if operator == "~" and kind == "Theta":
+            _require_sign(reader, left * scale, "a ratio that is negative in f ~ Theta(g)")
+            return kind, left, scale
+        if side and kind != "o":
+            _require_sign(reader, scale, f"a negative g in f {operator} {kind}(g)")
     if (kind == "O" and signs == {side}) or (kind == "o" and side and (side > 0 or rest != 0)):
         return kind, Max(side * excess, 0), scale
     if kind == "Omega" and signs == {-side}:

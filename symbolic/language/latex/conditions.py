@@ -146,8 +146,9 @@ def _chain(reader: "ValueCursor", first: Node) -> Node:
         if relation in LOEWNER and reader.notation.clues:
             reader.notation.clues.symmetric += operands[-2:]
     if relation := reader.accept(*RATE_RELATIONS):
-        operators.append("==")
-        operands.append(call(RATE_RELATIONS[relation], reader.sum()))
+        operator, rate = RATE_RELATIONS[relation]
+        operators.append(operator)
+        operands.append(call(rate, reader.sum()))
         if reader.at(*ANY_RELATION):
             raise reader.place().error(
                 f"A chain cannot go on after {relation}.", "State the next step as its own claim."

@@ -45,7 +45,7 @@ DIGRAPHS = {":=": "=", "=:": "=", "==": "=", "<=": r"\le", ">=": r"\ge", r"\not=
 
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", r"\sim": "~"}
 LOEWNER = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
-RATE_RELATIONS = {r"\lesssim": "O", r"\gtrsim": "Omega", r"\asymp": "Theta"}
+RATE_RELATIONS = {r"\lesssim": ("<=", "O"), r"\gtrsim": (">=", "Omega"), r"\asymp": ("~", "Theta")}
 ARROWS = (r"\to", r"\downarrow", r"\uparrow")
 ANY_RELATION = frozenset({*RELATIONS, *LOEWNER, *RATE_RELATIONS, *ARROWS, r"\in", r"\xrightarrow"})
 SIGNS = ("+", "-")

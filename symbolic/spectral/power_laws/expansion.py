@@ -102,6 +102,10 @@ class LeadingTerms:
 
     def _extreme(self, call: sp.Expr) -> Leading:
         wanted = 1 if isinstance(call, sp.Max) else -1
+        if call.args[:-1] == (0,):  # A term of order 1 for 0 would hide one that vanishes.
+            term = self.leading(call.args[-1])
+            is_cut = self._case.sign(term.coefficient) == -wanted
+            return Leading(sp.S.Zero) * term if is_cut else term
         best = self.leading(call.args[0])
         for other in map(self.leading, call.args[1:]):
             gap = add([other, Leading(-sp.S.One) * best], self._case)

@@ -152,3 +152,20 @@ def test_an_algebraic_witness_reads_back():
 def test_an_index_under_max_is_whole():
     claims = (rf"$\max_{{1 \le {x} \le 4}} {x} \cdot (5 - {x}) = 6$" for x in "kx")
     assert [decided(claim).verdict for claim in claims] == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (r"$-n^2 \lesssim n$", "proved"),
+        (r"$n^2 \gtrsim n$", "proved"),
+        (r"$-n \gtrsim n$", "refuted"),
+        (r"$-n \gtrsim n$ as n -> oo", "refuted"),
+        (r"$1 \lesssim -n$", "undecided"),
+        (r"$1/n^2 \gtrsim -1/n$ as n -> oo", "undecided"),
+        (r"$1 - 2n \asymp -n$", "proved"),
+        (r"$-n \asymp n$ as n -> oo", "undecided"),
+    ],
+)
+def test_an_inequality_up_to_a_constant_keeps_its_signs(claim, verdict):
+    assert decided(claim, assume="n >= 1").verdict == verdict
