@@ -20,9 +20,9 @@ _SECONDS = {Effort.QUICK: 2.0, Effort.NORMAL: 6.0, Effort.THOROUGH: 40.0}
 def on_names(study: Study, links: Sequence[Link]) -> Iterator[str]:
     """The names whose meaning was guessed, and those that the model does not have."""
     scope, model = study.context.scope, study.model
+    yield from study.context.guesses
     if model is None:
         return
-    yield from study.context.guesses
     yield from study.idle_lets()
     constrained = scope.reached_from(name for tree in study.context.assumed for name in names(tree))
     known = {*constrained, *(parameter.name for parameter in model.parameters), "size"}

@@ -1,19 +1,21 @@
-"""Names and norms to which a convention about matrices may give another meaning.
+"""Names and norms to which a convention may give another meaning.
 
 Taken as they stand, x_i would have nothing to do with X, and a true claim would be refuted.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from itertools import permutations
 
 from symbolic.core.errors import InputError
 from symbolic.inference.texts import Trees
 from symbolic.language.clues import Clues
+from symbolic.language.declarations import KINDS_OF_MATRIX, Declaration
 from symbolic.language.notation import Notation
 from symbolic.language.shapes import Form, form
 from symbolic.language.terms import APART
 from symbolic.language.tree import (
+    APPLY,
     INDEX,
     Call,
     Chain,
@@ -24,6 +26,7 @@ from symbolic.language.tree import (
     Transpose,
     call,
     children,
+    free_names,
     is_product,
     is_sum,
     names,
@@ -35,6 +38,8 @@ _SPECTRAL = re.compile(r"(lambda|sigma)_(max|min|[0-9dnijkr])")
 _PART = re.compile(r"S|plus|minus.?|k")
 _SIZES = ("k", "r", "s", "D", "K", "N")
 _MEASURES = ("dot", "norm", "opnorm", "tr")
+_SUMMARIES = {"bar": "mean", "max": "largest", "min": "least"}
+_CAPITAL = re.compile(r"[A-Z]")
 _BASIS = re.compile(r"e_[0-9ij]")
 
 
@@ -48,10 +53,12 @@ def conventions(
         if meaning := _other_meaning(name, trees, notation, claimed):
             yield InputError(
                 f"{name.removesuffix(APART)} may be {meaning}, or a name of its own.",
-                r"Write that out, as in A^\top, A_{ij} or \lambda_{\max}(A). For a name of its"
-                " own, declare it or assume something of it.",
+                r"Write that out, as in A^\top, A_{ij} or \max_i a_i. For a name of its own,"
+                " declare it or assume something of it.",
             )
     yield from _of_norms(trees, clues, notation, given)
+    yield from _of_two_indices(trees, notation.sequences - given)
+    yield from _of_quadratic_forms(trees, notation, given)
     for claim in (s for s in trees.subjects if isinstance(s, Chain) and s.operators == ("==",)):
         for matrix, number in permutations(claim.operands):
             is_measure = any(getattr(p, "function", "") in _MEASURES for p in walk(number))
@@ -65,12 +72,85 @@ def conventions(
                 )
 
 
+def other_readings(
+    trees: Trees, notation: Notation, declarations: Mapping[str, Declaration]
+) -> Iterator[str]:
+    """Readings that are usual enough to be decided, but that a refutation should point out."""
+    inferred = {n for n, d in declarations.items() if d.inferred and not d.trait(*KINDS_OF_MATRIX)}
+    products = (children(part) for part in trees.parts() if is_product(part))
+    rows = (f for factors in products for f in factors[:-1] if isinstance(f, Transpose))
+    capitals = sorted(set().union(*map(names, rows)) & inferred & notation.matrices)
+    if capitals and not any(trees.calls("tr", "det", "eigmin", "eigmax")):
+        yield (
+            f"A capital was taken for a matrix. If {capitals[0]} is a vector, declare"
+            f" '{', '.join(capitals)}: vector'."
+        )
+    tied = set().union(*map(names, trees.assumed), trees.definitions)
+    points = {
+        name for c in trees.calls(APPLY) for point in c.arguments[1:] for name in names(point)
+    }
+    stated = set().union(*map(free_names, trees.assumed)) - trees.in_claim() - trees.general
+    for name in sorted(points & stated - trees.definitions.keys()):
+        yield f"What is assumed of {name} holds at one point. Otherwise add 'for all {name}'."
+    for part in dict.fromkeys(trees.calls(APPLY)):
+        match part.arguments:
+            case (Name(f), Name(point)) if point.endswith("_star") and point not in tied:
+                yield f"{point} is any point. For a minimum, assume grad({f}, {point}) == 0."
+
+
+def _of_two_indices(trees: Trees, inferred: Set[str]) -> Iterator[InputError]:
+    counts = {(c.arguments[0], len(c.arguments) - 1) for c in trees.calls(INDEX)}
+    for name in (name for name in sorted(inferred) if (Name(name), 2) in counts):
+        if name == "delta":
+            yield InputError(
+                "delta may be Kronecker's delta, or a name of its own.",
+                r"Write \mathbb{1}\{i = j\}, or declare 'delta: sequence'.",
+            )
+        if (Name(name), 1) in counts:
+            yield InputError(
+                f"The second index of {name} may pick an entry of a term.",
+                f"Declare '{name}: sequence, vector' and write {name}[t][i], or use two names.",
+            )
+
+
+def _of_quadratic_forms(trees: Trees, notation: Notation, given: set[str]) -> Iterator[InputError]:
+    """As in x' A x with x a number, and in x^T A x with A one."""
+    for factors in (children(part) for part in trees.parts() if is_product(part)):
+        for first, middle, last in zip(factors, factors[1:], factors[2:], strict=False):
+            forms = [form(factor, notation) for factor in (first, middle, last)]
+            marked = (
+                Name(f"{name}_{m}") for name in names(last) - given for m in ("prime", "star")
+            )
+            if forms[:2] == [Form.NUMBER, Form.MATRIX] and first in marked:
+                yield InputError(
+                    f"{min(names(first))} may be a transpose, or a name of its own.",
+                    r"Write ^\top, or put the numbers in front of the matrix.",
+                )
+            is_guessed = isinstance(middle, Name) and _CAPITAL.fullmatch(middle.name)
+            if forms[:2] == [Form.ROW, Form.NUMBER] and is_guessed and not names(middle) & given:
+                yield InputError(
+                    f"{min(names(middle))} is used as a number, but stands where a matrix would.",
+                    r"Write \succeq for the order of matrices, or put the number in front.",
+                )
+
+
 def _of_norms(
     trees: Trees, clues: Clues, notation: Notation, given: set[str]
 ) -> Iterator[InputError]:
     has_evidence = any(trees.calls("tr", "det")) or any(
         form(c.arguments[0], notation) is Form.MATRIX for c in trees.calls("norm")
     )
+    averaged = {part for c in trees.calls("mean", "var") for part in walk(c)}
+    for norm in trees.calls("norm"):
+        operand, *power = norm.arguments
+        capitals = sorted(filter(_CAPITAL.fullmatch, names(operand) - given))
+        is_number = form(operand, notation) is Form.NUMBER
+        is_moment = is_number and norm not in averaged and averaged & set(map(Name, capitals))
+        if is_moment or (power and notation.vectors.intersection(capitals)):
+            yield InputError(
+                f"This norm of {capitals[0]} may be of a vector, a matrix or a random variable.",
+                f"Declare '{capitals[0]}: vector', or write the norm out.",
+            )
     for operand, is_bare in clues.unnamed_norms:
         may_be_vector = not (has_evidence or names(operand) & given)
         is_open = form(operand, notation) is Form.MATRIX and (is_bare or may_be_vector)
@@ -89,6 +169,10 @@ def _other_meaning(name: str, trees: Trees, notation: Notation, claimed: set[str
     shaped = [part for part in with_it if form(part, notation) is not Form.NUMBER]
     is_compared = any(is_sum(part) and stem in names(part) for part in shaped)
     is_sequence = name in notation.sequences
+    if mark in _SUMMARIES and stem in claimed & notation.sequences and not is_sequence:
+        return f"the {_SUMMARIES[mark]} of the terms of {stem}"
+    if mark in ("star", "min", "inf") and stem in notation.functions:
+        return "" if name in notation.functions else f"the least value of {stem}"
     if name in notation.vectors and (_BASIS.fullmatch(name) or _is_basis(name, trees)):
         return "a vector of the standard basis"
     if matrices and (_SPECTRAL.fullmatch(name) or (is_sequence and name in ("lambda", "sigma"))):

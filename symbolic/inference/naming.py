@@ -143,7 +143,7 @@ class Naming:
         ends = {last for v, last in stated if v == Name(index)} or {last for _, last in stated}
         if not ends:
             sizes = {self._sizes.find(size) for shape in self._shapes.values() for size in shape}
-            ends = set[Node](map(Name, _LENGTHS & self._free)) - sizes
+            ends = set[Node](map(Name, {*_LENGTHS, index.upper()} & self._free)) - sizes
             ends = {Name("T")} if index in "st" and Name("T") in ends else ends
             is_unclear = not ends <= {Name("n"), Name("N"), Name("T")}
         else:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 
 from symbolic.inference import sequences
 from symbolic.inference.chance import random_names, require_random_effects
-from symbolic.inference.conventions import conventions
+from symbolic.inference.conventions import conventions, other_readings
 from symbolic.inference.doubts import doubts, unquantified_recursions
 from symbolic.inference.forms import Forms, symmetric_names
 from symbolic.inference.naming import Naming
+from symbolic.inference.ranges import unclear_ranges
 from symbolic.inference.sizes import ONE, Shape
 from symbolic.inference.texts import Trees, for_every_index, indices_in, without_premises
 from symbolic.language.clues import Clues
@@ -106,6 +107,8 @@ class _Inference:
             if not self._notation.model_names:
                 given = {*self._stated, *self._trees.definitions, *self._integers}
                 for doubt in conventions(self._trees, self._clues, self._notation, given):
+                    raise doubt
+                for doubt in unclear_ranges(self._trees, self._clues, self._notation, given):
                     raise doubt
             self._find_kinds()
             self._find_chance()
@@ -308,6 +311,8 @@ class _Inference:
             raise doubt
         trees = _within_ranges(trees, naming, clues.lengths)
         guesses = tuple(f"{name} was taken for {meant}." for name, meant in clues.guesses.items())
+        if not notation.model_names:
+            guesses += tuple(other_readings(trees, notation, self._declarations))
         return Reading(trees, notation, self._declarations, frozenset(self._integers), guesses)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from symbolic.core.errors import InputError
 from symbolic.language.tree import (
     FOR_ALL,
     IMPLIES,
@@ -14,10 +15,13 @@ from symbolic.language.tree import (
     Name,
     Node,
     call,
+    children,
     free_names,
     walk,
     whole,
 )
+
+_KINDRED = ("ijkl", "mn", "st", "uv", "xyz")
 
 
 @dataclass(frozen=True)
@@ -117,16 +121,40 @@ def _names_by_index(node: Node) -> list[set[str]]:
 def _running(trees: Trees, fixed: set[str]) -> set[str]:
     """Not one that a `for all` leaves out, nor one that only shifts another, as a delay does."""
     indices = set().union(*map(indices_in, trees.assumed)) - trees.in_claim() - fixed
-    stated = (t for t in trees.assumed if isinstance(t, Call) and t.function == FOR_ALL)
+    stated = (t for t in trees.assumed if is_for_all(t))
     indices -= set().union(*map(free_names, stated)) - trees.general
     groups = [found & indices for tree in trees.assumed for found in _names_by_index(tree)]
     alone = set().union(*(group for group in groups if len(group) == 1))
     return alone.union(*(group for group in groups if group.isdisjoint(alone)))
 
 
+def _for_both(tree: Node, trees: Trees, fixed: set[str]) -> Node:
+    """`for all i != j` is about every j too, unless something else speaks of j."""
+    match tree:
+        case Call(function, (body, Name(one), Chain((Name(), Name()), _) as guard)) if (
+            function == FOR_ALL
+        ):
+            others = (t for t in trees.assumed if not (is_for_all(t) and guard in children(t)))
+            known = fixed.union(trees.in_claim(), trees.definitions, *map(free_names, others))
+            for other in free_names(guard) & free_names(body) - known - {one}:
+                if any({one, other} <= set(letters) for letters in _KINDRED):
+                    return call(FOR_ALL, tree, Name(other))
+    return tree
+
+
+def is_for_all(tree: Node) -> bool:
+    return isinstance(tree, Call) and tree.function == FOR_ALL
+
+
 def for_every_index(trees: Trees, fixed: set[str]) -> Trees:
     """An index that occurs only in assumptions means every index that they leave it."""
+    trees = replace(trees, assumed=tuple(_for_both(tree, trees, fixed) for tree in trees.assumed))
     indices = _running(trees, fixed)
+    for last in sorted(indices & set("KNT") - trees.general):
+        raise InputError(
+            f"{last} occurs only in assumptions, so it may be one index or every index.",
+            f"Add 'for all {last}', or --integer {last} for one index.",
+        )
     ranges = [
         tree
         for tree in trees.assumed

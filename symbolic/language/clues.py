@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from symbolic.language.tree import Name, Node
+from symbolic.language.tree import Call, Name, Node
 
 # The last index of a sum that is written without its range, until that is known.
 OPEN_END = "last "
@@ -38,6 +38,9 @@ class Clues:
     fonts: dict[str, set[bool]] = field(default_factory=dict)  # is a quantity calligraphic?
     integers: set[str] = field(default_factory=set)
     lengths: list[Node] = field(default_factory=list)  # the n of [n]
+    pairs: list[Call] = field(default_factory=list)  # double sums that one sign stands for
+    from_one: list[Call] = field(default_factory=list)  # sums and extrema with no written start
+    compared: list[Call] = field(default_factory=list)  # extrema, and sums over j > i
 
 
 def open_end(index: str) -> Name:

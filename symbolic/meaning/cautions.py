@@ -11,7 +11,9 @@ from symbolic.language.tree import (
     Logic,
     Name,
     Node,
+    children,
     free_names,
+    is_product,
     names,
     walk,
     whole,
@@ -46,6 +48,9 @@ def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> It
         yield "e is a symbol here, and stands for every real number. Euler's number is exp(1)."
     for name in sorted(free & {part.function for part in parts if isinstance(part, Call)}):
         yield f"{name} is a symbol, but {name}(...) is the function. A product is {name}*(...)."
+    plain = free - constrained - {*scope.declarations, *scope.definitions, *scope.integers}
+    if scope.model is None and (capitals := sorted(_multiplied(parts, plain))):
+        yield f"{' and '.join(capitals)} are numbers here, and commute. Declare any matrices."
     yield from _on_signs(assumed, scope)
     notes = (note for part in parts for note in _on_motion(part, assumed, scope))
     yield from dict.fromkeys(notes)
@@ -68,6 +73,16 @@ def _admits_zero(link: Node, name: Name) -> bool:
             is_zero = low == whole(0) and "=" in sign
             return large == name and (is_zero or to_text(low).startswith("-"))
     return False
+
+
+def _multiplied(parts: Sequence[Node], plain: set[str]) -> set[str]:
+    """Two capitals in different factors of one product."""
+    capitals = {name for name in plain if len(name) == 1 and name.isupper()}
+    for product in filter(is_product, parts):
+        found = [each for factor in children(product) if (each := names(factor) & capitals)]
+        if found[1:] and len(both := found[0] | found[1]) == 2:
+            return both
+    return set()
 
 
 def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:

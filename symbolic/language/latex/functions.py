@@ -143,6 +143,7 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
     is_negated = reader.accept(*SIGNS) == "-"
     if function == "mean":
         return _operand_of_mean(reader, is_negated)
+    starts_with_fraction = reader.at(r"\frac")
     is_compound, factors = reader.at(*_COMPOUND), [reader.factor()]
     while (
         reader.at_factor() and reader.peek().gap is not Spacing.SPACE and not _at_function(reader)
@@ -151,6 +152,9 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
         if is_compound or reader.at(*_BRACKETS) or (reader.at(*_COMPOUND) and not is_coefficient):
             raise _unclear(reader.place(), function)
         factors.append(reader.factor())
+    is_spaced = reader.peek().gap is Spacing.SPACE
+    if starts_with_fraction and reader.at(r"\sum", r"\int") and not is_spaced:
+        raise _unclear(reader.place(), function)  # \log \frac1n \sum may be of a mean
     # \log n / n is a quotient by habit, but \log 1/\delta and \sin \pi/2 are meant otherwise.
     is_constant = _is_constant(factors) or Name("pi") in factors
     is_halved = function != "log" and reader.peek(1).is_digit

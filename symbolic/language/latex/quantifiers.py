@@ -30,6 +30,7 @@ def quantified(reader: "ValueCursor", tokens: Tokens, read: Callable[[Tokens], N
     premise = Logic("and", tuple(stated)) if len(stated) > 1 else stated[0]
     # At either end of the whole, a variable that both sides use ranges over both.
     shared = free_names(_for_all(reader, trailing, premise)) & free_names(node)
+    shared -= {over.variable.name for over in before}
     outer = [over for over in (*leading, *after) if over.variable.name in shared]
     premise = _for_all(reader, [r for r in (*leading, *trailing) if r not in outer], premise)
     node = _for_all(reader, [r for r in (*before, *after) if r not in outer], node)

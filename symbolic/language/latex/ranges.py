@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from symbolic.language.latex import conditions
 from symbolic.language.latex.tokens import Tokens, split
 from symbolic.language.tree import (
+    INDEX,
     OF_SORT,
     Call,
     Chain,
@@ -18,6 +19,7 @@ from symbolic.language.tree import (
     children,
     free_names,
     walk,
+    whole,
 )
 
 if TYPE_CHECKING:
@@ -99,7 +101,30 @@ def extremum(reader: "ValueCursor", function: str, below: Tokens) -> Node:
         raise place.error(f"{function} takes one variable.", "Gather them in a vector.")
     if clues := reader.notation.clues:
         clues.integers |= {stated.variable.name for stated in over if stated.counts}
-    node = reader.bound_term([stated.variable for stated in over])
+    variables, outer = [stated.variable for stated in over], reader.formula.bound
+    reader.formula.bound = (*outer, *(v for v in variables if v.name in set("ijkl")))
+    node = reader.bound_term(variables)
+    reader.formula.bound = outer
     for stated in reversed(over):
-        node = stated.binding(function, node)
+        is_index = any(stated.variable in walk(place) for place in _indices_of(node))
+        counted = _from_one(stated) if is_index else stated
+        node = binder = counted.binding(function, node)
+        if clues:
+            clues.compared.append(binder)
+            clues.from_one += [binder] * (is_index and (counted != stated or not stated.conditions))
+            clues.lengths += children(stated.conditions[0])[1:] if counted != stated else ()
     return node
+
+
+def _indices_of(body: Node) -> list[Node]:
+    """Those of its terms, and the ends of its sums."""
+    calls = (p for p in walk(body) if isinstance(p, Call) and p.function in (INDEX, "sum"))
+    return [place for each in calls for place in each.arguments[1 + (each.function == "sum") :]]
+
+
+def _from_one(index: Range) -> Range:
+    r"""As under a sum, t \le T starts at 1."""
+    match index.conditions:
+        case [Chain((index.variable, last), ("<=" | "<" as sign,))]:
+            return Range(index.variable, (Chain((whole(1), index.variable, last), ("<=", sign)),))
+    return index

@@ -28,7 +28,7 @@ from symbolic.language.tree import (
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
 
-_COUNTING_LETTERS = frozenset("dijklmnpKMNT")
+_COUNTING_LETTERS, _REAL_LETTERS = frozenset("dijklmnpKMNT"), frozenset("xyz")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class _Index:
     first: Node
     last: Node
     skipped: Node | None = None
+    lacks_start: bool = False
+    is_paired: bool = False  # with the next, in one condition such as i < j
+    is_compared: bool = False  # with its start, as in j > i
 
 
 def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
@@ -53,12 +56,15 @@ def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
     node = reader.bound_term(variables)
     reader.formula.bound = outer
     # A constant factor can be taken out of a sum, so only for a product does its side matter.
-    signs = [t for t in reader.tokens[start : reader.index] if t.text in (*TIMES, "/")]
-    if function == "product" and signs and isinstance(node, Infix):
-        varying = {variable.name for variable in variables}
-        if not varying & free_names(node.operands[-1]):
-            raise reader.place(signs[-1]).error(
-                r"It is unclear whether \prod reaches past this sign.", "Add brackets."
+    tokens, clues = reader.tokens[start : reader.index], reader.notation.clues
+    # Until the sorts are known, a_i is one name that does not vary.
+    if function == "product" and isinstance(node, Infix) and clues is None:
+        signs = [token for token in tokens if token.text in (*TIMES, "/")]
+        is_loose = signs or (node.operators[-1] == "*" and tokens[1:])
+        if is_loose and free_names(node.operands[-1]).isdisjoint(v.name for v in variables):
+            reach = "past this sign" if signs else "this far"
+            raise reader.place((signs or tokens)[-1]).error(
+                rf"It is unclear whether \prod reaches {reach}.", "Add brackets."
             )
     for index in reversed(indices):
         is_open = index.last in (Name("oo"), open_end(index.variable.name))
@@ -72,7 +78,11 @@ def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
                 if function == "sum"
                 else call("cases", node, kept, whole(1))
             )
-        node = call(function, node, index.variable, index.first, last)
+        node = total = call(function, node, index.variable, index.first, last)
+        if clues:
+            clues.from_one += [total] * index.lacks_start
+            clues.pairs += [total] * index.is_paired
+            clues.compared += [total] * index.is_compared
     return node
 
 
@@ -108,7 +118,7 @@ def _whole(reader: "ValueCursor", variables: list[Node], last: Node | None) -> l
         end = last or reader.notation.last_indices.get(variable.name)
         if end is None and reader.notation.clues is None and not reader.notation.model_entries:
             return []
-        indices.append(_Index(variable, whole(1), end or open_end(variable.name)))
+        indices.append(_Index(variable, whole(1), end or open_end(variable.name), lacks_start=True))
     return indices
 
 
@@ -131,21 +141,25 @@ def _narrowed(
             and not (other.name == "k" and reader.notation.model_names)
         ):
             pair = _whole(reader, [other] if one in known else [one, other], last)
+            pair[:-1] = (replace(index, is_paired=True) for index in pair[:-1])
             if pair and sign == "!=":
                 return [*pair[:-1], replace(pair[-1], skipped=one)]
             if pair:
-                return [*pair[:-1], replace(pair[-1], first=_shifted(reader, one, sign == "<"))]
+                first = _shifted(reader, one, sign == "<")
+                return [*pair[:-1], replace(pair[-1], first=first, lacks_start=False)]
         case Chain((Name() as variable, other), ("!=",)):
             return [replace(index, skipped=other) for index in _whole(reader, [variable], last)]
         case Chain((Name() as variable, first), (">=" | ">" as sign,)):
             end = last or Name("oo")
             if first in known and last is None:
                 end = next((i.last for i in _whole(reader, [variable], None)), end)
-            return [*indices, _Index(variable, _shifted(reader, first, sign == ">"), end)]
+            first = _shifted(reader, first, sign == ">")
+            return [*indices, _Index(variable, first, end, is_compared=True)]
         case Chain((Name() as variable, end), ("<=" | "<" as sign,)) if last is None:
-            return [*indices, _Index(variable, whole(1), _shifted(reader, end, -(sign == "<")))]
+            end = _shifted(reader, end, -(sign == "<"), "floor")
+            return [*indices, _Index(variable, whole(1), end, lacks_start=True)]
         case Chain((first, *between, end), signs) if between and set(signs) <= {"<", "<="}:
-            end = _shifted(reader, end, -(signs[-1] == "<"))
+            end = _shifted(reader, end, -(signs[-1] == "<"), "floor")
             for variable, order in zip(map(reader.place().variable, between), signs, strict=False):
                 indices = [*indices, _Index(variable, _shifted(reader, first, order == "<"), end)]
                 first = variable
@@ -153,10 +167,10 @@ def _narrowed(
     return []
 
 
-def _shifted(reader: "ValueCursor", bound: Node, step: int) -> Node:
-    """The first whole number past a strict bound, which need not be whole itself."""
+def _shifted(reader: "ValueCursor", bound: Node, step: int, rounding: str = "ceil") -> Node:
+    """The first whole number within a bound, which need not be whole itself."""
     if not step:
-        return bound
+        return call(rounding, bound) if names(bound) & _REAL_LETTERS else bound
     if isinstance(bound, Number) and bound.value.denominator == 1:
         return whole(int(bound.value) + step)
     is_count = _is_a_count(bound) or bound in reader.formula.bound

@@ -118,3 +118,72 @@ def test_the_slips_of_sorts_are_made():
         ("order", "B*A.T == C[t]"),
         ("index", "A.T*B == C[t + 1]"),
     }
+
+
+@pytest.mark.parametrize(
+    ("unclear", "reason", "clear"),
+    [
+        (r"\sum_{i \le k} i = k", "over both", r"\sum_{1 \le i \le k} i = k"),
+        (r"\sum_{j \ne i} a_j = 0", "over both", r"\sum_{j \ne i} a_i a_j = 0"),
+        (r"\sum_{i > j} a_i a_j = 0", "over both", r"\sum_{i > j} a_i = 0"),
+        (r"\sup_{x < y} (x - y) = 0", "over both", r"\sup_{x < y} (x + y) = 2y"),
+        (r"\max_{k \ge 1} k(3 - k) = 2", "whole or real", r"\max_{x \ge 1} x(3 - x) = 2"),
+        (r"\sum_{k < n} 2^k = 1", "start at 0", r"\sum_{k < n} 1/k = 1"),
+        (r"\sum_t (a_{t+1} - a_t) = a_0", "start at 0", r"\sum_t (a_t - a_{t-1}) = a_0"),
+        (r"\min_{t < T} a_t \le a_0", "start at 0", r"\min_{t < T} a_t \le a_1"),
+        (r"\sum_t a_t^2 < \infty", "how far", r"\sum_t a_t^2 < 1"),
+        (r"\max_{j \ne i} a_j = 1", "how far", r"\max_i \sum_{j \ne i} a_i a_j = 1"),
+        (r"\max_k \sum_{j=1}^k a_j = 1", "how far", r"\max_{k \le n} \sum_{j=1}^k a_j = 1"),
+        (r"\sum_l a_l = L", "how far", r"\sum_l a_l = T"),
+        (r"\log \frac1n \sum_i a_i = 0", "argument", r"\log \sum_i a_i = 0"),
+        (r"\sum_{i,j} \delta_{ij} = n", "Kronecker", r"\sum_i \delta_i = n"),
+        (r"\sum_i g_{t,i} = g_t", "entry of a term", r"\sum_i g_{t,i} = h_t"),
+        (r"\|A\|_\infty \le \|A\|_F", "norm of A", r"\|a\|_\infty \le \|a\|_2"),
+        (r"\mathbb{E}|X| \le \|X\|_2", "norm of X", r"\mathbb{E} X \le \|x\|_2"),
+        (r"A \succ 0 \implies x' A x \ge 0", "transpose", r"A \succ 0 \implies x^\top A x \ge 0"),
+        (r"A > 0 \implies x^\top A x \ge 0", "as a number", r"A > 0 \implies A x^\top x \ge 0"),
+        (r"\sum_k k^{-2} = 1", "how far", r"\sum_k k^{-2} = n"),
+        (r"\prod_{t=1}^T b_t a_0 = 1", "reaches", r"\prod_{t=1}^T b_t \cdot a_t = 1"),
+        (r"a_i \le \sum_j a_j", "any whole number", r"i \in [n] \implies a_i \le \sum_j a_j"),
+        (r"a_i > 0 \implies a_i \le \sum_j a_j", "every i", r"a_i > 0 \implies 0 \le \sum_j a_j"),
+        (r"a_N > 0 \implies a_1 < a_{n+1}", "every index", r"a_k > 0 \implies a_1 < a_{n+1}"),
+        (r"\sum_i (x_i - \bar x) = 0", "the mean", r"\sum_i (x_i - \bar y) = 0"),
+    ],
+)
+def test_notation_with_two_readings_is_refused(unclear, reason, clear):
+    with pytest.raises(InputError, match=reason):
+        Context.of([f"${unclear}$"])
+    Context.of([f"${clear}$"])
+
+
+def test_an_extremum_of_terms_starts_where_a_sum_does():
+    context = Context.of([r"$\max_{t \le T} a_t \ge a_1$"])
+    assert to_text(*context.subjects) == "sup(a[t], t, 1 <= t <= T) >= a[1]"
+    assert to_text(*context.assumed) == "T >= 1"
+
+
+def test_a_verdict_that_rests_on_a_guessed_sort_says_so():
+    claim = r"$X^\top Y = Y^\top X$"
+    assert "declare 'X, Y: vector'" in Context.of([claim]).guesses[0]
+    assert not Context.of([claim], declare=["X, Y: matrix"]).guesses
+    assert "A and B are numbers here" in check("$AB = BA$").notes[0]
+    refuted = check("f(y) >= f(x_star)", declare="f: convex", assume="f(x) >= 0")
+    assert refuted.verdict == "refuted"
+    assert "add 'for all x'" in refuted.cautions[0]
+    assert "x_star is any point" in refuted.cautions[1]
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumed"),
+    [
+        (r"a_i < a_j \forall i < j \implies a_1 < a_2", "a[i] < a[j] for all j, i < j"),
+        (r"a_i < a_j \forall i < j \implies a_1 < a_j", "a[i] < a[j] for all i < j"),
+        (r"\forall t: a_t > 1 \implies \forall t: a_t > a_0", "a[t] > 1 for all t"),
+    ],
+)
+def test_what_a_premise_for_all_covers(claim, assumed):
+    assert [to_text(tree) for tree in Context.of([f"${claim}$"]).assumed] == [assumed]
+
+
+def test_a_sum_up_to_a_real_number_leaves_it_real():
+    assert check(r"$\sum_{k \le x} 1 = x$", assume="x >= 1").verdict == "refuted"
