@@ -48,6 +48,8 @@ def factors(node: Node, power: int = 1) -> list[Signed]:
     """In order; a divisor has the power -1."""
     if not (isinstance(node, Infix) and is_product(node)):
         return [(power, node)]
+    if power < 0 and any(isinstance(part, Transpose) for part in node.operands):
+        return [(power, node)]  # only as a whole is x'Ax a number
     powers = (power if operator == "*" else -power for operator in ("*", *node.operators))
     return [f for p, part in zip(powers, node.operands, strict=True) for f in factors(part, p)]
 
@@ -85,6 +87,14 @@ def key(node: Node, depth: int = 0) -> str:
     keys = [key(part, depth) for part in parts]
     function = getattr(node, "function", None) or str(getattr(node, "operators", "or"))
     return f"{function}({','.join(sorted(keys) if function in ('dot', 'min', 'max') else keys)})"
+
+
+def without_common(left: list[Signed], right: list[Signed]) -> tuple[list[Signed], list[Signed]]:
+    kept, rest = [], list(right)
+    for sign, term in left:
+        same = next((t for t in rest if t[0] == sign and key(t[1]) == key(term)), None)
+        rest.remove(same) if same else kept.append((sign, term))
+    return kept, rest
 
 
 def _monomial(term: Node, depth: int) -> tuple[Fraction, str]:

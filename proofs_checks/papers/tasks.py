@@ -20,13 +20,16 @@ class Shape(StrEnum):
 class Given:
     """A relation or a trait. It holds for every value of its `generic` names.
 
-    One that `defines` has the new term on its left. `ranges` bound the generic names.
+    One that `defines` has the new term on its left. `ranges` bound the generic names. One that
+    `is_passing` was supposed within a proof. One with a `proviso` holds only if that does.
     """
 
     tree: Node
     generic: tuple[str, ...] = ()
     defines: bool = False
     ranges: tuple[Chain, ...] = ()
+    is_passing: bool = False
+    proviso: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

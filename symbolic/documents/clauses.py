@@ -58,7 +58,7 @@ def clauses(tokens: Tokens) -> list[Clause]:
     words: tuple[str, ...] = ()
     for row in _rows(list(_units(tidied(tokens)))):
         is_beside = False
-        for part in _parts(row):
+        for part in _parts([unit for unit in row if unit[0].text != r"\vdots"]):
             if isinstance(part, str):
                 words += (part,)
                 continue

@@ -51,8 +51,10 @@ _DENIAL = re.compile(
     r"|conjectur\w+|we ask)\b"
 )
 _WAIVED = re.compile(
-    r"\b(unless|(not|t|never|without|no longer) (assum|suppos|requir)\w+( that)?)$"
+    r"\b(unless|equality (holds |holding )?(if and only if|only (if|when)|iff?|when)"
+    r"|(not|t|never|without|no longer) (assum|suppos|requir)\w+( that)?)$"
 )
+_REPHRASED_CASE = re.compile(r"\b(if|when(ever)?)\b(?!.*\bthen\b).*\b(i \. e( \.)?|that is)( ,)?$")
 _UNREAD_REASON = re.compile(
     r"\b(up to|to zero|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular)"
     r"|(first|second|leading|higher) order|ignoring|neglecting|at (the|a) (fixed point|optimum))\b"
@@ -81,6 +83,7 @@ def roles(sentence: Sentence) -> Iterator[Role]:
                 role = Role.ASSERTED
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
+        role = Role.CASE if _REPHRASED_CASE.search(said) else role
         if (role.is_given and _WAIVED.search(text)) or _is_alternative(statement):
             role = Role.DENIED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
@@ -121,7 +124,7 @@ def _governed(cue: re.Match[str], statement: Statement, text: str) -> Role:
     reach = _REACH.get(role, len(between))
     if cue[0] in ("where", "with", "here", "at", "or", "equation", "set", "such"):
         reach = 0 if cue[0] != "where" else 3
-    elif role is Role.RANGED and not statement.inline and not statement.clause.is_beside:
+    if role is Role.RANGED and not statement.inline and not statement.clause.is_beside:
         reach = -1
     if role is Role.INTRODUCED and re.match("be (an )?a(ny|rbitrary)", " ".join(statement.after)):
         role = Role.RANGED

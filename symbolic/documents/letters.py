@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symbolic.core.errors import InputError
 from symbolic.documents.habits import is_argument
 from symbolic.documents.nodes import head
-from symbolic.documents.tidying import typed
+from symbolic.documents.tidying import RELATIONS, typed
 from symbolic.language.latex.symbols import Glyph, take_glyph
 from symbolic.language.latex.tokens import Tokens, spelling, split
 from symbolic.language.notation import GREEK
@@ -134,14 +134,18 @@ def term(reader: "PaperCursor") -> Node | None:
 
 def _constant_vector(reader: "PaperCursor") -> Node | None:
     digit = plain((reader.peek(1),)) if reader.at(r"\mathbf", r"\boldsymbol", r"\bm") else ""
-    if digit not in ("0", "1") or (digit == "1" and reader.peek(2).text in ("[", r"\{", "(", "_")):
+    is_event = any(token.text in (*RELATIONS, r"\{") for token in reader.peek(3).inside)
+    follows = reader.peek(2).text if is_event or reader.peek(2).text != "_" else reader.peek(4).text
+    if digit not in ("0", "1") or (digit == "1" and follows in ("[", r"\{", "(", "_")):
         return None
     reader.index += 2
     if digit == "0":
         reader.scripts()
         return whole(0)
     reader.formula.bold.add("ones")
-    return reader.scripted(Name("ones"))
+    subscript, superscript = reader.scripts()
+    ones = call(INDEX, Name("ones"), *_indices(reader, subscript)) if subscript else Name("ones")
+    return reader.raised(ones, superscript)
 
 
 def _word(reader: "PaperCursor") -> Glyph | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from symbolic.language.tree import (
     APPLY,
+    FOR_ALL,
     INDEX,
     Call,
     Name,
@@ -20,8 +21,15 @@ from symbolic.language.tree import (
 from symbolic.printing.text import to_text
 
 _BOUND = "bound"
-_WITH_VARIABLE = ("sum", "product", "integrate", "limit", "at")
+_WITH_VARIABLE = ("sum", "product", "integrate", "limit", "at", "sup", "inf", FOR_ALL)
 CONSTANTS = frozenset({"pi", "oo"})
+TRAIT = "is"  # the call of a term and its trait, such as vector(d)
+COMPLEX = "complex"
+DIRECTIONS = {"sup": 1, "max": 1, "argmax": 1, "inf": -1, "min": -1, "argmin": -1}
+
+
+def trait(subject: Node, name: str, *parameters: Node) -> Call:
+    return Call(TRAIT, (subject, Call(name, parameters)))
 
 
 def opaque(latex: str, letters: Iterable[str]) -> Call:
@@ -51,6 +59,10 @@ def kind_of(node: Node) -> str:
     return node.function.partition("_{")[0] if isinstance(node, Call) else ""
 
 
+def label_of(node: Node) -> str:
+    return node.function.partition("_{")[2][:-1] if isinstance(node, Call) else ""
+
+
 def bound_by(node: Node) -> set[str]:
     is_binder = isinstance(node, Call) and (is_labelled(node) or node.function in _WITH_VARIABLE)
     return names(children(node)[1]) if is_binder else set()
@@ -69,6 +81,10 @@ def substituted(node: Node, values: Mapping[str, Node]) -> Node:
     if bound := bound_by(node):
         values = {name: value for name, value in values.items() if name not in bound}
     return with_children(node, tuple(substituted(part, values) for part in children(node)))
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return transform(node, lambda part: new if part == old else part)
 
 
 def is_term(node: Node) -> bool:

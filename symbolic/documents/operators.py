@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from symbolic.core.errors import InputError
 from symbolic.documents import letters
-from symbolic.documents.nodes import bound_by, free, kind_of, labelled
+from symbolic.documents.nodes import DIRECTIONS, bound_by, free, kind_of, labelled
 from symbolic.documents.tidying import COMPARISONS, RELATIONS, typed
+from symbolic.language.latex import calculus
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, split
 from symbolic.language.latex.vocabulary import SIGNS
@@ -24,6 +25,7 @@ from symbolic.language.tree import (
     infix,
     join,
     transform,
+    whole,
 )
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ def operator(reader: "PaperCursor") -> Node | None:
     start = reader.index
     if reader.accept(r"\nabla"):
         return _gradient(reader)
+    if reader.accept(r"\int"):
+        return _integral(reader)
     kind = _take_kind(reader)
     if kind in ("mean", "var", "prob"):
         return _of_chance(reader, kind)
@@ -153,10 +157,44 @@ def _ranged(
         for variable in reversed(variables):
             body = call(kind, body, Name(variable), *ends)
         return body
+    if kind in ("sum", "product") and not above and (last := _last_index(below, variables)):
+        for variable in reversed(variables):
+            body = call(kind, body, Name(variable), whole(1), reader.anything(last))
+        return body
     label = typed(below) + (f"}}^{{{typed(above)}" if above else "")
-    return labelled(
-        kind, label, body, variables, letters.mentioned(reader, (*below, *(above or ())))
-    )
+    mentioned = letters.mentioned(reader, (*below, *(above or ())))
+    node = labelled(kind, label, body, variables, mentioned)
+    reader.formula.variables += variables
+    condition = _event(reader, below) if kind in DIRECTIONS and not above else None
+    del reader.formula.variables[len(reader.formula.variables) - len(variables) :]
+    return call(node.function, *node.arguments, condition) if isinstance(condition, Chain) else node
+
+
+def _last_index(subscript: Tokens, variables: list[str]) -> Tokens:
+    r"""The n of "i, j \in [n]" and of "1 \le i \le n"."""
+    members, between = split(subscript, r"\in"), split(subscript, r"\le")
+    if len(members) == 2 and [t.text + t.closing for t in members[1]] == ["[]"]:
+        is_listed = len(members[0]) == 2 * len(variables) - 1
+        last = members[1][0].inside
+        return last if is_listed and len(split(last, ",")) == 1 else ()
+    is_from_one = len(between) == 3 and typed(between[0]) == "1" and len(between[1]) == 1
+    return between[2] if is_from_one and len(split(between[2], ",")) == 1 else ()
+
+
+def _integral(reader: "PaperCursor") -> Node:
+    """Without both ends, it is over a set that its label names."""
+    below, above = reader.scripts()
+    integrand, differential = calculus.take_integrand(reader, reader.place())
+    variable = calculus.variable_of(reader, differential)
+    if reader.at("(") and not reader.peek().gap:
+        raise InputError("It is an integral against a measure.")
+    body = reader.value(integrand) if integrand else whole(1)
+    if below and above:
+        ends = reader.value(split(below, "=")[-1]), reader.value(above)
+        return call("integrate", body, variable, *ends)
+    scripts = (*(below or ()), *(above or ()))
+    label = f"{typed(scripts)} d{typed(differential)}".strip()
+    return labelled("integrate", label, body, [variable.name], letters.mentioned(reader, scripts))
 
 
 def _of_chance(reader: "PaperCursor", kind: str) -> Node:

@@ -1,12 +1,13 @@
-r"""What "x \in R^d" and "A is symmetric" say of a name."""
+r"""What "x \in R^d" and "X \sim N(0, 1)" say of a name."""
 
 import re
 from collections.abc import Iterator
 
 from symbolic.core.errors import InputError
+from symbolic.documents.descriptions import described
 from symbolic.documents.habits import Habits
-from symbolic.documents.nodes import head, is_term, kind_of
-from symbolic.documents.sentences import Sentence, Side, Statement
+from symbolic.documents.nodes import COMPLEX, head, is_term, kind_of, trait
+from symbolic.documents.sentences import Sentence, Side
 from symbolic.documents.terms import read_side
 from symbolic.documents.tidying import typed
 from symbolic.language.latex.tokens import Tokens, split
@@ -18,43 +19,10 @@ from symbolic.language.tree import (
     Name,
     Negate,
     Node,
-    Power,
-    call,
-    join,
     whole,
 )
 
-TRAIT = "is"  # the call of a term and its trait, such as vector(d)
-COMPLEX = "complex"
-
 _REALS = r"(?:\\math(?:bb|bf)\{? ?R\}?|R|\\Re)"
-_ADJECTIVES = {
-    "psd": r"psd|positive semi ?definite|p \. s \. d|covariance matrix",
-    "pd": r"positive definite|spd",
-    "symmetric": r"(?<!skew )(?<!anti )symmetric(?! (random|distribution|around|about))|hermitian",
-    "orthogonal": r"orthogonal matri|(?<=square )orthonormal",
-    "projection": r"orthogonal project",
-    "diagonal": r"diagonal matri",
-    "invertible": r"invertible|non ?singular",
-    "matrix": r"matri(x|ces)|operators?\b",
-    "vector": r"\b(eigen)?vectors?\b(?! space)",
-    "integer": r"integers?|natural numbers?",
-    "scalar": r"scalars?|constants?|real numbers?|reals|step ?size|learning rate",
-    COMPLEX: r"complex (numbers?|scalars?|vectors?|matri|valued)",
-    "random": r"random",
-    "rademacher": r"rademacher (random )?variable|rademacher$",
-    "convex": r"(?<!quasi )(?<!non )\bconvex(?! (set|sub|hull|body|comb|cone|dom|conj))",
-}
-_SIGNS = {
-    r"non ?negative(?! definite)": ">=",
-    r"(?<!non )\bpositive(?! (semi|definite))|step ?size|learning rate": ">",
-}
-_CLASSES = {"smooth": "smooth", "lipschitz": "lipschitz", "strongly convex": "strongly_convex"}
-_ENDS_A_DESCRIPTION = re.compile(r"\b(of|with|in|on|for|if|that|such|then|whose|to|from|when|by)\b")
-
-
-def trait(subject: Node, name: str, *parameters: Node) -> Call:
-    return call(TRAIT, subject, Call(name, parameters))
 
 
 def stated(sentence: Sentence, position: int) -> Iterator[Node]:
@@ -68,7 +36,7 @@ def stated(sentence: Sentence, position: int) -> Iterator[Node]:
         elif signs == [r"\sim"] and is_term(subject):
             yield from _law(subject, statement.sides[1])
         if is_term(subject) and statement.inline and signs in ([], [r"\in"], [r"\to"], [">"]):
-            yield from _described(subject, sentence.statements, position)
+            yield from described(subject, sentence.statements, position)
 
 
 def _value(tokens: Tokens, habits: Habits) -> Node | None:
@@ -137,57 +105,3 @@ def _law(subject: Node, law: Side) -> Iterator[Node]:
             yield trait(subject, "normal", *parameters)
         elif name in ("Ber", "Bern", "Bernoulli") and len(parameters) == 1:
             yield trait(subject, "bernoulli", *parameters)
-
-
-def _described(subject: Node, statements: list[Statement], position: int) -> Iterator[Node]:
-    """As "a unit vector $u$", "$A$ and $B$ be symmetric" or "$f$ is convex and $L$-smooth"."""
-    first = last = position
-    while (
-        first
-        and statements[first].before in (("and",), (",",), (":",))
-        and _is_name(statements[first - 1])
-    ):
-        first -= 1
-    while last + 1 < len(statements) and statements[last].after in (("and",), (",",), (":",)):
-        if not _is_name(statements[last + 1]) and statements[last].after != (":",):
-            break
-        last += 1
-    before = _ENDS_A_DESCRIPTION.split(" ".join(statements[first].before[-4:]))[-1]
-    said = before.rpartition(",")[2]
-    after = statements[last].after
-    if after[:1] in (("be",), ("is",), ("are",)):
-        text = " ".join(after)
-        while (
-            last + 1 < len(statements) and not _ENDS_A_DESCRIPTION.search(text) and len(text) < 60
-        ):
-            last += 1
-            constant, words = statements[last].sides[0].tree, " ".join(statements[last].after)
-            name = next((c for start, c in _CLASSES.items() if words.startswith(start)), None)
-            if (
-                name is None
-                or constant is None
-                or re.search("not|gradient|respect|norm", text + words)
-            ):
-                break
-            yield trait(subject, name, constant)
-            text += " " + words.replace("strongly convex", "")
-        said += " , " + _ENDS_A_DESCRIPTION.split(text)[0]
-    if re.search(r"\b(not|no|or)\b", said):
-        return
-    yield from (
-        trait(subject, name) for name, words in _ADJECTIVES.items() if re.search(words, said)
-    )
-    if re.search(r"unit (eigen)?vector", said):
-        yield Chain((call("norm", subject), whole(1)), ("==",))
-    if re.search(_ADJECTIVES["rademacher"], said):
-        yield Chain((Power(subject, whole(2)), whole(1)), ("==",))
-    if re.search(r"idempotent|projection matri|\ba projection\W*$", said):
-        yield Chain((join("*", subject, subject), subject), ("==",))
-    if not re.search("matri|vector|function|operator|kernel", said):
-        sign = next((sign for words, sign in _SIGNS.items() if re.search(words, said)), None)
-        yield from [Chain((subject, whole(0)), (sign,))] if sign else ()
-
-
-def _is_name(statement: Statement) -> bool:
-    tree = statement.sides[0].tree
-    return not statement.clause.relations and tree is not None and is_term(tree)

@@ -2,14 +2,15 @@
 
 from collections.abc import Container, Mapping
 
+from proofs_checks.papers.canonical import key
 from proofs_checks.papers.context.facts import Fact
 from proofs_checks.papers.context.links import Link
 from proofs_checks.papers.context.outline import Citable
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import bound_by, free, kind_of
+from symbolic.documents.nodes import bound_by, free, is_term, kind_of
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
-from symbolic.language.tree import Chain, walk
+from symbolic.language.tree import Chain, Negate, children, transform, walk, whole
 
 _DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 6, 24, 3
 
@@ -35,6 +36,10 @@ def task_for(
     doubts = (*link.left.doubts, *link.right.doubts)
     if link.role is Role.DENIED or link.has_unread_reason:
         doubts = ("The text may not claim it.",)
+    if link.is_reason and tree.operators != ("==",) and any(map(is_term, tree.operands)):
+        doubts = ("It may recall a hypothesis.",)
+    if key(whole(0)) in link.chain_sides and whole(0) not in tree.operands and _is_negation(tree):
+        doubts = ("Both sides may be 0.",)
     task = Task(
         tree=tree,
         givens=tuple(fact.given for fact in chosen),
@@ -47,6 +52,12 @@ def task_for(
         * ("model" in link.settings),
     )
     return task, chosen
+
+
+def _is_negation(tree: Chain) -> bool:
+    """Whether its sides are the same but for signs."""
+    bare = transform(tree, lambda part: part.operand if isinstance(part, Negate) else part)
+    return len(set(map(key, children(bare)))) == 1
 
 
 def _cited(link: Link, labels: Mapping[str, Citable]) -> list[Fact]:
@@ -96,6 +107,7 @@ def _bearing(
                     names.update(fact.names)
 
     define()
+    names.update(*(fact.names for fact in facts if fact.is_trait and fact.subject in names))
     others = [f for f in facts if not (f.given.defines or f.is_trait)]
     relations: list[Fact] = []
     for position, fact in enumerate(f for f in others if len(f.names) > 1 or is_whole):

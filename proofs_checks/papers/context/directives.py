@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from proofs_checks.papers.tasks import Given
 from symbolic.core.errors import InputError, suggest
-from symbolic.documents.nodes import head
-from symbolic.documents.traits import trait
+from symbolic.documents.nodes import head, trait
 from symbolic.language.declarations import read_declarations
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (

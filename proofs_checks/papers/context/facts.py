@@ -8,8 +8,7 @@ from functools import cached_property
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.tasks import Given
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import free, head, kind_of, shown
-from symbolic.documents.traits import TRAIT
+from symbolic.documents.nodes import TRAIT, free, head, kind_of, shown
 from symbolic.language.tree import Chain, children
 
 _MOST_FACTS = 400  # in sight at one time, so that the work grows only as the paper does
@@ -26,7 +25,7 @@ class Fact:
     chain: int | None = None
     is_reason: bool = False  # it follows "since" or the like
     after: int = -1  # the chain that was last claimed before it in its sentence
-    particular: frozenset[str] = frozenset()  # the names after "for some"
+    particular: frozenset[str] = frozenset()  # the names after "for some", or of one case
     is_sure: bool = True  # and not only with some probability
     is_comment: bool = False
     is_withdrawn: bool = False

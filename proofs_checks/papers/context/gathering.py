@@ -14,6 +14,7 @@ from proofs_checks.papers.context.links import (
 from proofs_checks.papers.context.lives import is_shape, life_of, replaced_by
 from proofs_checks.papers.context.outline import Citable, Outline
 from proofs_checks.papers.context.quantifiers import (
+    INDEX_LETTER,
     generic_names,
     is_sure,
     particular_in,
@@ -106,6 +107,10 @@ class Gathering:
         for fact in facts if role not in (Role.GOAL, Role.DENIED) else ():
             fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
             fact.particular, fact.is_sure = particular_in(sentence), is_sure(sentence)
+            if fact.role is Role.CASE and frame.role != "theorem":
+                fact.particular |= set(filter(INDEX_LETTER.fullmatch, fact.names))
+            if frame.role == "proof" and fact.role in (Role.SUPPOSED, Role.CASE):
+                fact.given = replace(fact.given, is_passing=True)
             if generic := {*map(Name, fact.given.generic)}:
                 ranges = (r for r in ranges_in(sentence) if generic.intersection(r.operands))
                 fact.given = replace(fact.given, ranges=tuple(ranges))

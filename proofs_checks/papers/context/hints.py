@@ -27,6 +27,8 @@ def note_shapes(side: Side, hints: dict[str, Shape]) -> None:
         ):
             hints[symbol_of(part)] = by_case(head(part))
         elif isinstance(part, Transpose) or kind_of(part) in ("dot", "norm", "grad"):
+            if kind_of(part) == "grad":
+                hints[head(children(part)[0]) + APPLY] = Shape.NUMBER
             inside = children(part)[kind_of(part) == "grad" :][: 1 + (kind_of(part) == "dot")]
             for _, term in (term for argument in inside for term in summands(argument)):
                 if is_term(term):

@@ -10,12 +10,24 @@ from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Given, Shape
 from symbolic.documents.cues import Role
 from symbolic.documents.letters import RATE
-from symbolic.documents.nodes import free, head, is_term, kind_of, operands, shown
+from symbolic.documents.nodes import free, head, is_term, kind_of, operands, shown, trait
 from symbolic.documents.sentences import Side, Statement
 from symbolic.documents.tidying import COMPARISONS, DEFINED_BY, DEFINES, LOOSE, ORDERS_OF_MATRICES
-from symbolic.documents.traits import trait
 from symbolic.language.latex.tokens import Token
-from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, Number, children, walk, whole
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Chain,
+    Name,
+    Node,
+    Number,
+    call,
+    children,
+    walk,
+    whole,
+)
+
+_UP_TO_A_CONSTANT = {r"\lesssim": 1, r"\gtrsim": -1}
 
 
 @dataclass(eq=False)
@@ -47,7 +59,12 @@ class Link:
     def tree(self) -> Chain | None:
         """None unless it is a relation that a claim can state."""
         left, right = self.left.tree, self.right.tree
-        if left is None or right is None or self.sign.text not in COMPARISONS:
+        if left is None or right is None:
+            return None
+        if self.sign.text in _UP_TO_A_CONSTANT:
+            low, high = (left, right)[:: _UP_TO_A_CONSTANT[self.sign.text]]
+            return Chain((low, call(RATE, Name("O"), high)), ("<=",))
+        if self.sign.text not in COMPARISONS:
             return None
         return Chain((left, right), (COMPARISONS[self.sign.text],))
 
@@ -57,6 +74,10 @@ class Link:
             return None
         sign = COMPARISONS.get(self.sign.text, self.sign.text)
         return f"{shown(self.left.tree)} {sign} {shown(self.right.tree)}"
+
+    @property
+    def hides_a_constant(self) -> bool:
+        return self.tree is not None and any(kind_of(part) == RATE for part in walk(self.tree))
 
     def settle(self, status: Status, detail: str) -> None:
         if self.status is None:
@@ -81,12 +102,10 @@ def _settle_by_form(link: Link, statement: Statement) -> None:
             link.settle(Status.UNREAD, f"The {place} side was not read: {side.fault}")
     if statement.clause.enumerates and link.right is statement.sides[-1]:
         link.settle(Status.DEFINITION, "It lists values.")
-    elif link.role.is_given and sign not in COMPARISONS:
+    elif link.role.is_given and (sign not in COMPARISONS or link.hides_a_constant):
         link.settle(Status.DEFINITION, "It is a hypothesis.")
-    elif sign not in COMPARISONS:
+    elif link.tree is None:
         link.settle(Status.OPEN, f"A step with {sign} is not judged.")
-    elif link.tree and any(kind_of(part) == RATE for part in walk(link.tree)):
-        link.settle(Status.OPEN, "It hides a constant, and what that may depend on is not known.")
 
 
 def givens_of(
@@ -101,7 +120,7 @@ def givens_of(
         link.settle(Status.OPEN, "A comment asks that it be ignored.")
     _settle_by_form(link, statement)
     tree = link.tree
-    if tree is None or link.status is not None:
+    if tree is None or link.status is not None or link.hides_a_constant:
         return []
     is_new = seen is not None and head(tree.operands[0]) not in seen
     if defined := _definition(link, is_first=is_first, is_new=is_new):
@@ -136,6 +155,8 @@ def ends(links: list[Link]) -> list[Node]:
     """What a whole chain says of its first side and its last."""
     signs = {COMPARISONS.get(link.sign.text, "!=") for link in links} - {"=="}
     trees = [link.tree for link in links if link.tree and link.status is not Status.OPEN]
+    if any(link.hides_a_constant for link in links):
+        return []
     if len(links) < 2 or len(trees) < len(links) or links[-1].sign.text in ORDERS_OF_MATRICES:
         return []
     if len({sign[0] for sign in signs}) > 1 or "!=" in signs or links[-1].role.is_given:

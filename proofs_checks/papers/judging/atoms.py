@@ -4,18 +4,23 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
-from proofs_checks.papers.canonical import key
+from proofs_checks.papers.canonical import key, summands
 from proofs_checks.papers.context.hints import symbol_of
+from proofs_checks.papers.context.quantifiers import INDEX_LETTER
 from proofs_checks.papers.judging.shapes import MATRIX, NUMBER, SPECTRAL, VECTOR, shape_of
 from proofs_checks.papers.tasks import Shape
 from symbolic.documents.nodes import (
     CONSTANTS,
+    DIRECTIONS,
+    bound_by,
     free,
     head,
     is_labelled,
     is_opaque,
     is_term,
     kind_of,
+    label_of,
+    labelled,
     shown,
     substituted,
 )
@@ -23,9 +28,11 @@ from symbolic.language.notation import is_name
 from symbolic.language.tree import (
     APPLY,
     BINDERS,
+    FOR_ALL,
     FUNCTIONS,
     INDEX,
     Call,
+    Chain,
     Infix,
     Name,
     Node,
@@ -43,6 +50,8 @@ _KEEP_SIGN = ("mean", "sum", "product", "sup", "inf", "max", "min", "integrate")
 _NEVER_NEGATIVE = ("norm", "frobenius", "opnorm", "abs", "sqrt", "exp", "prob", "var")
 _PLACE = Name("#")
 _LONGEST_NAME = 24
+_COUNT = re.compile(rf"{INDEX_LETTER.pattern}|[dpKMNT]")
+MEANS = ("mean", "var", "prob")
 
 
 @dataclass(frozen=True)
@@ -53,25 +62,47 @@ class Atom:
     is_sequence: bool = False
 
 
-class Atoms:
-    """With `structure`, sums, one kind of mean and the `functions` stay for the engine to read."""
+@dataclass(frozen=True)
+class Structure:
+    """What the engine is to read: the `functions`, the means with one `label`, and `sequences`."""
 
-    def __init__(self, *, structure: bool, functions: Container[str], mean: str = "") -> None:
+    functions: Container[str]
+    label: str | None
+    sequences: bool
+
+
+class Atoms:
+    """All but what is `kept` becomes an atom. `hints` tell vectors and matrices from numbers."""
+
+    def __init__(self, kept: Structure | None, hints: Mapping[str, Shape]) -> None:
         self.atoms: dict[str, Atom] = {}
         self._names: dict[str, str] = {}
-        self._structure, self._mean = structure, mean
-        self._functions = functions if structure else ()
+        self._kept, self._hints = kept, hints
 
     def lowered(self, node: Node, bound: frozenset[str] = frozenset()) -> Node:
+        kept = self._kept
         if isinstance(node, Name):
+            if kept and (matrix := self._inverted(node)):
+                return call("pinv", self.lowered(matrix, bound))
             return node if node.name in CONSTANTS | bound else self._name(node)
+        if isinstance(node, Power) and self._may_be_indexed(node):
+            return self._atom(
+                labelled(
+                    "marked", shown(node.exponent), node.base, (), sorted(free(node.exponent))
+                ),
+                bound,
+            )
         if not isinstance(node, Call):
             return with_children(node, tuple(self.lowered(p, bound) for p in children(node)))
         kind, parts = kind_of(node), node.arguments
-        if kind in (APPLY, "grad") and self._is_function(node):
+        if kind in (APPLY, "grad") and self._is_function(node, bound):
             return call(kind, self._name(parts[0]), self.lowered(parts[1], bound))
-        if self._mean and kind in ("mean", "var") and node.function.endswith(self._mean):
+        if kept and kind in MEANS and label_of(node) == kept.label and not is_opaque(parts[0]):
             return call(kind, self.lowered(parts[0], bound))
+        if kind == FOR_ALL:
+            return call(kind, *(self.lowered(part, bound | bound_by(node)) for part in parts))
+        if kept and (found := self._extremum(node, bound)):
+            return found
         if node.function in BINDERS and self._is_readable(node):
             inner = bound | free(parts[1]) if kind != "diff" else bound
             return call(
@@ -84,9 +115,32 @@ class Atoms:
         )
         return call(function, *(self.lowered(part, bound) for part in parts))
 
-    def _is_function(self, node: Call) -> bool:
+    def _inverted(self, name: Name) -> Name | None:
+        stem, _, mark = name.name.rpartition("_")
+        return Name(stem) if mark == "plus" and self._hints.get(stem) is MATRIX else None
+
+    def _may_be_indexed(self, power: Power) -> bool:
+        """Whether x^t may be the t-th of a sequence. A matrix's is a power in the structure."""
+        shape = self._hints.get(symbol_of(power.base)) if is_term(power.base) else None
+        is_wide = shape is VECTOR or (shape is MATRIX and not self._kept)
+        return is_wide and bool(free(power.exponent)) and is_term(summands(power.exponent)[0][1])
+
+    def _is_function(self, node: Call, bound: frozenset[str]) -> bool:
         function, *points = node.arguments
-        return isinstance(function, Name) and function.name in self._functions and len(points) == 1
+        is_named = self._kept is not None and head(function) in self._kept.functions
+        return is_named and len(points) == 1 and not free(function) & bound
+
+    def _extremum(self, node: Call, bound: frozenset[str]) -> Node | None:
+        """As the engine's, if its range was read and nothing unread moves with its variable."""
+        if kind_of(node) not in ("sup", "inf", "max", "min") or len(bound_by(node)) != 1:
+            return None
+        (body, *_, condition), (variable,) = node.arguments, bound_by(node)
+        unread = (p for part in (body, condition) for p in walk(part) if _is_atom(p))
+        is_hidden = any(variable in free(p) and kind_of(p) != "sum" for p in unread)
+        if not isinstance(condition, Chain) or is_hidden or INDEX_LETTER.fullmatch(variable):
+            return None
+        parts = (self.lowered(part, bound) for part in (body, Name(variable), condition))
+        return call("sup" if DIRECTIONS[kind_of(node)] > 0 else "inf", *parts)
 
     def _is_readable(self, binder: Call) -> bool:
         """Whether the engine would see all that moves with the variable."""
@@ -96,10 +150,14 @@ class Atoms:
         moving = [part for part in walk(body) if _is_atom(part) and variable & free(part)]
         if binder.function in ("diff", "limit") and any(map(_is_atom, walk(body))):
             return False
-        return not moving or (self._structure and binder.function == "sum")
+        return not moving or (self.has_sequences and binder.function == "sum")
+
+    @property
+    def has_sequences(self) -> bool:
+        return self._kept is not None and self._kept.sequences
 
     def _atom(self, node: Node, bound: frozenset[str]) -> Node:
-        if not self._structure:
+        if not self.has_sequences:
             return self._name(node)
         places = {
             key(i): i for part in walk(node) if kind_of(part) == INDEX for i in children(part)[1:]
@@ -109,7 +167,10 @@ class Atoms:
             general = transform(
                 node, lambda part: _with_place(part) if kind_of(part) == INDEX else part
             )
-            if not free(general) & (bound | free(index)) and not any(map(_is_atom, walk(index))):
+            is_count = all(name in bound or _COUNT.fullmatch(name) for name in free(index))
+            is_count &= not any(map(_is_atom, walk(index)))
+            is_count &= not any(bound_by(part) & free(index) for part in walk(node))
+            if is_count and not free(general) & (bound | free(index)):
                 return call(
                     INDEX, self._name(general, is_sequence=True), self.lowered(index, bound)
                 )

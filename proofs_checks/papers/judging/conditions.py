@@ -9,7 +9,7 @@ from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.hopes import strangers
 from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import BRIEF, Trial
-from symbolic.documents.nodes import free, kind_of, substituted
+from symbolic.documents.nodes import free, is_term, kind_of, substituted
 from symbolic.language.tree import (
     INDEX,
     Chain,
@@ -36,6 +36,10 @@ def _is(name: str, sign: str, value: Node) -> Node:
     return Chain((Name(name), value), (sign,))
 
 
+def _is_compound(stated: Stated, name: str) -> bool:
+    return name in stated.atoms and not is_term(stated.atoms[name].term)
+
+
 class Conditions:
     """`failures` are the witnesses so far. A condition must exclude them all.
 
@@ -47,6 +51,8 @@ class Conditions:
         self.is_settled, tree = True, stated.tree
         indices = (i for part in walk(tree) if kind_of(part) == INDEX for i in children(part)[1:])
         self._numbers = sorted(filter(stated.is_number, free(tree).difference(*map(free, indices))))
+        if stated.how or stated.provisos:  # an atom's sign would have to hold for every term
+            self._numbers = [name for name in self._numbers if not _is_compound(stated, name)]
         self._plain = [name for name in self._numbers if not stated.is_opaque(name)]
         self._may_help = tree.operators != ("==",) or any(
             kind_of(part) in _MIND_SIGNS
@@ -81,7 +87,8 @@ class Conditions:
         return found.verdict
 
     def _proves(self, conditions: list[Node]) -> bool:
-        verdict = self._verdict(conditions)
+        if (verdict := self._verdict(conditions)) is Verdict.SUPPORTED:
+            verdict = self._trial.insist(self._stated.assuming(*conditions)).verdict
         self.is_settled &= verdict is not Verdict.SUPPORTED
         return verdict is Verdict.PROVED
 
@@ -134,7 +141,8 @@ class Conditions:
     def _first(self, candidates: Iterable[Node]) -> list[Node] | None:
         start = self._trial.count
         for candidate in candidates:
-            if self._trial.budget.spent or self._trial.count - start >= _MOST_ASKED:
+            is_over = self._trial.budget.spent or self._trial.count - start >= _MOST_ASKED
+            if is_over or not self.is_settled:
                 break
             if self._proves([*self._signs, candidate]):
                 return self._fewest([candidate])

@@ -1,11 +1,11 @@
 """The declarations of a claim: shapes that fit, the paper's traits, and what is random."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs_checks.papers.canonical import factors, summands
-from proofs_checks.papers.judging.atoms import Atoms
-from proofs_checks.papers.judging.fitting import Fitting, Trait
+from proofs_checks.papers.judging.atoms import MEANS, Atoms
+from proofs_checks.papers.judging.fitting import IDENTITY, Fitting, Trait
 from proofs_checks.papers.judging.shapes import (
     is_leaf,
 )
@@ -13,7 +13,7 @@ from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
 from proofs_checks.papers.judging.stating import Assumption, Stated, having_values
 from proofs_checks.papers.judging.termwise import is_constant
 from proofs_checks.papers.tasks import Task
-from symbolic.documents.nodes import free, head, kind_of
+from symbolic.documents.nodes import free, head, kind_of, operands, replaced, shown
 from symbolic.language.declarations import FUNCTION_CLASSES, KINDS_OF_MATRIX, LAWS
 from symbolic.language.tree import (
     APPLY,
@@ -28,6 +28,7 @@ from symbolic.language.tree import (
     walk,
     whole,
 )
+from symbolic.language.tree import names as all_names
 from symbolic.printing.text import to_text
 
 CLASSES = tuple(name for name in FUNCTION_CLASSES if name != "function")
@@ -46,7 +47,7 @@ class Declaring:
         step: Node,
         facts: list[Assumption],
         used: frozenset[int],
-        fixed: tuple[str, ...],
+        provisos: tuple[str, ...],
         how: str,
         written: Node,
     ) -> Stated:
@@ -55,9 +56,10 @@ class Declaring:
         tree = trees[0]
         assert isinstance(tree, Chain)
         assumed = [(position, fact) for (position, _), fact in zip(facts, trees[1:], strict=True)]
-        names = sorted(set().union(*map(free, trees)) & self._atoms.atoms.keys())
+        names = sorted(set().union(*map(all_names, trees)) & self._atoms.atoms.keys())
+        random, fixed = self._random_names(trees)
         integers = self._integers(names, written, sizes)
-        declared = self._declared(names, trees, sizes)
+        declared = self._declared(names, trees, sizes, random)
         needs = self._needs(tree, sizes, integers)
         return Stated(
             tree=tree,
@@ -66,7 +68,7 @@ class Declaring:
             integers=integers,
             atoms=self._atoms.atoms,
             used=used | self._used,
-            fixed=fixed,
+            provisos=(*provisos, *(f"{term} is not random" for term in fixed)),
             how=how,
             fit=lambda variant: sizes.fitted(variant)[0],
         )
@@ -99,7 +101,7 @@ class Declaring:
         return tuple(found)
 
     def _declared(
-        self, names: list[str], trees: list[Node], sizes: Sizes
+        self, names: list[str], trees: list[Node], sizes: Sizes, random: set[str]
     ) -> dict[str, tuple[str, ...]]:
         wide = {name: size for name in names if (size := sizes.of_name(name))}
         if all(ONE in size and size[0] not in names for size in wide.values()):
@@ -115,7 +117,6 @@ class Declaring:
             for p in walk(t)
             if kind_of(p) in (APPLY, "grad") and isinstance(children(p)[0], Name)
         }
-        random = self._random_names(trees)
         symmetric = sizes.symmetric | self._ordered(trees, wide)
         declared = {}
         for name in names:
@@ -131,6 +132,8 @@ class Declaring:
                     allowed = KINDS_OF_MATRIX
                     traits += ["symmetric"] * (name in symmetric)
                     traits += ["invertible"] * (Name(name) in sizes.invertible)
+                elif shape == "vector" and random == {name}:
+                    traits += self._isotropic(name)
             elif name in random and name not in functions and len(random) == 1:
                 allowed = tuple(LAWS)
             stated = {
@@ -142,10 +145,23 @@ class Declaring:
                 self._used.add(position)
                 parameters = [to_text(self._atoms.lowered(part)) for part in children(trait)]
                 traits.append(kind_of(trait) + f"({', '.join(parameters)})" * bool(parameters))
-            traits += ["random"] * (name in random and LAWS.keys().isdisjoint(stated))
+            traits += ["function"] * (name in functions and not stated)
+            has_law = any(trait.partition("(")[0] in LAWS for trait in traits)
+            traits += ["random"] * (name in random and not has_law)
             if traits:
                 declared[name] = tuple(dict.fromkeys(traits))
         return declared
+
+    def _isotropic(self, name: str) -> list[str]:
+        """The law of each entry, if the vector's is N(0, v I)."""
+        for position, trait in self._fitting.traits_of(name):
+            if kind_of(trait) == "normal" and children(trait)[0] == whole(0):
+                variance = children(trait)[1]
+                if IDENTITY.fullmatch(head(identity := factors(variance)[-1][1])):
+                    self._used.add(position)
+                    scale = replaced(variance, identity, whole(1))
+                    return [f"normal(0, {to_text(self._atoms.lowered(scale))})"]
+        return []
 
     def _ordered(self, trees: list[Node], wide: dict[str, tuple[str, str]]) -> set[str]:
         """A matrix that is a whole term of a side in the Loewner order is symmetric."""
@@ -160,22 +176,22 @@ class Declaring:
                     found |= {head(parts[0])} if len(parts) == 1 else set()
         return found
 
-    def _random_names(self, trees: list[Node]) -> set[str]:
-        """All that stands under a mean, but for parameters."""
-        means = [p for tree in trees for p in walk(tree) if kind_of(p) in ("mean", "var")]
-        atoms, found = self._atoms.atoms, set[str]()
+    def _random_names(self, trees: list[Node]) -> tuple[set[str], list[str]]:
+        """All under a mean but parameters, and the terms that also stand outside every mean."""
+        means = [p for tree in trees for p in walk(tree) if kind_of(p) in MEANS]
+        atoms, found, fixed = self._atoms.atoms, set[str](), set[str]()
+        outside = set(_outside_means(trees[0]))
         for mean in means:
-            inside = free(mean) & atoms.keys()
-            inside -= {
-                n
-                for p in walk(mean)
-                if kind_of(p) == INDEX
-                for i in children(p)[1:]
-                for n in free(i)
-            }
-            inside -= {head(children(p)[0]) for p in walk(mean) if kind_of(p) in (APPLY, "grad")}
-            found |= {n for n in inside if not is_constant(atoms[n].term, self._random)} or inside
-        return found
+            places = (children(p)[1:] for p in walk(mean) if kind_of(p) == INDEX)
+            applied = (children(p)[:1] for p in walk(mean) if kind_of(p) in (APPLY, "grad"))
+            inside = free(mean).difference(*(free(n) for some in (*places, *applied) for n in some))
+            inside &= atoms.keys()
+            varying = {n for n in inside if not is_constant(atoms[n].term, self._random)} or inside
+            terms = {term for term in operands(mean) if head(term) in varying}
+            moving = {head(term) for term in terms - outside} or varying
+            found |= moving
+            fixed |= varying - moving
+        return found, sorted(shown(atoms[name].term).replace("#", ".") for name in fixed - found)
 
     def _needs(self, tree: Chain, sizes: Sizes, integers: tuple[str, ...]) -> list[Node]:
         """A step is judged wherever it is defined."""
@@ -193,3 +209,10 @@ class Declaring:
             *having_values(tree, is_number, integers),
             *(Chain((m, whole(0)), ("!=",)) for m in regular),
         ]
+
+
+def _outside_means(node: Node) -> Iterator[Node]:
+    if is_leaf(node):
+        yield node
+    elif kind_of(node) not in MEANS:
+        yield from (term for part in children(node) for term in _outside_means(part))

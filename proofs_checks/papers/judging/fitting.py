@@ -12,11 +12,12 @@ from proofs_checks.papers.judging.shapes import (
     NUMBER,
     VECTOR,
     Guess,
+    is_leaf,
     plainly_numbers,
 )
 from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
 from proofs_checks.papers.judging.stating import Assumption
-from proofs_checks.papers.tasks import Task
+from proofs_checks.papers.tasks import Shape, Task
 from symbolic.documents.nodes import free, head, is_term, kind_of, shown
 from symbolic.language.declarations import KINDS_OF_MATRIX
 from symbolic.language.tree import (
@@ -28,23 +29,30 @@ from symbolic.language.tree import (
     children,
     walk,
 )
+from symbolic.language.tree import names as all_names
 
 _SHAPES = {"scalar": NUMBER, "integer": NUMBER, "vector": VECTOR, "matrix": MATRIX}
 _SHAPES |= dict.fromkeys(KINDS_OF_MATRIX, MATRIX)
-_IDENTITY = re.compile(r"(I|Id|id|I_bf)")
+IDENTITY = re.compile(r"(I|Id|id|I_bf)")
 Trait = tuple[int, Node, Node]  # the position of the given, the term and its trait
+
+
+def hints_of(task: Task, traits: Sequence[Trait]) -> dict[str, Shape]:
+    """The shapes that notation suggests, unless a trait or a definition tells."""
+    hints = dict(task.hints)
+    for _, subject, trait in reversed(traits):
+        if kind_of(trait) in _SHAPES:
+            hints[symbol_of(subject)] = _SHAPES[kind_of(trait)]
+    for term, value in (children(g.tree) for g in reversed(task.givens) if g.defines):
+        if suggested(value, hints) is MATRIX:
+            hints.setdefault(symbol_of(term), MATRIX)
+    return hints
 
 
 class Fitting:
     def __init__(self, task: Task, atoms: Atoms, traits: Sequence[Trait]) -> None:
         self._task, self._atoms, self._traits = task, atoms, traits
-        self._hints = dict(task.hints)
-        for _, subject, trait in reversed(traits):
-            if kind_of(trait) in _SHAPES:
-                self._hints[symbol_of(subject)] = _SHAPES[kind_of(trait)]
-        for term, value in (children(g.tree) for g in reversed(task.givens) if g.defines):
-            if suggested(value, self._hints) is MATRIX:
-                self._hints.setdefault(symbol_of(term), MATRIX)
+        self._hints = hints_of(task, traits)
 
     def traits_of(self, name: str) -> Iterator[tuple[int, Node]]:
         """The traits of a name of the claim."""
@@ -75,7 +83,7 @@ class Fitting:
     def _fitted(self, trees: list[Node]) -> tuple[Sizes, list[Node]]:
         """The first guess at the shapes that fits. A matrix is never guessed to be a number."""
         atoms = self._atoms.atoms
-        names = set().union(*map(free, trees)) & atoms.keys()
+        names = set().union(*map(all_names, trees)) & atoms.keys()
         applied = (p for tree in trees for p in walk(tree) if kind_of(p) in (APPLY, "grad"))
         functions = {head(children(part)[0]) for part in applied}
         hinted = {
@@ -85,8 +93,12 @@ class Fitting:
         numbers = dict.fromkeys(
             plainly_numbers(trees[:1] if is_order else trees, orders_matrices=is_order), NUMBER
         )
+        # The shape of a function's value, or of what was not read, is no more than a guess.
+        vague = {n for n in names - functions if not is_leaf(atoms[n].term)}
+        vague -= {n for n in vague if kind_of(atoms[n].term) in ("grad", "hessian")}
         matrices = {name: shape for name, shape in hinted.items() if shape is MATRIX}
-        identities = {name for name in names if _IDENTITY.fullmatch(head(atoms[name].term))}
+        plain = {name: shape for name, shape in hinted.items() if name not in vague}
+        identities = {name for name in names if IDENTITY.fullmatch(head(atoms[name].term))}
         stated = {
             name: tuple(map(shown, children(trait)))
             for name in names
@@ -99,6 +111,9 @@ class Fitting:
             (hinted, NUMBER),
             (matrices, MATRIX),
             (matrices, NUMBER),
+            (plain, MATRIX),
+            (plain | {n: NUMBER for n in vague if n not in matrices}, MATRIX),
+            (plain | dict.fromkeys(vague, NUMBER), MATRIX),
             ({}, VECTOR),
         ]
         clash = Misfit("The shapes of its terms were not made out.")
@@ -107,8 +122,9 @@ class Fitting:
             if is_order:
                 guess.expect(trees[0], MATRIX)
             shapes = guess.settle(trees)
+            doubted = vague if plain.items() <= known.items() else set()
             if is_equation and any(
-                shapes.get(n, NUMBER) is NUMBER for n in matrices.keys() - numbers
+                shapes.get(n, NUMBER) is NUMBER for n in matrices.keys() - numbers - doubted
             ):
                 continue
             for own in (stated, {}) if stated else ({},):

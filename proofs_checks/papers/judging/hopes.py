@@ -42,11 +42,15 @@ def lone_names(stated: Stated) -> list[str]:
     ]
 
 
-def strangers(stated: Stated) -> list[str]:
-    """The opaque atoms of one side that no fact relates to any other name."""
+def unrelated(stated: Stated) -> set[str]:
+    """The names of one side that no fact relates to any other name."""
     left, right = map(free, stated.tree.operands)
     related = (free(fact) for i, fact in stated.assumed if i is not None and len(free(fact)) > 1)
-    return sorted(filter(stated.is_opaque, (left ^ right).difference(*related)))
+    return (left ^ right).difference(*related)
+
+
+def strangers(stated: Stated) -> list[str]:
+    return sorted(filter(stated.is_opaque, unrelated(stated)))
 
 
 def _is_lower_bound(fact: Node) -> bool:

@@ -19,6 +19,7 @@ from symbolic.documents.nodes import (
 )
 from symbolic.language.tree import (
     APPLY,
+    FOR_ALL,
     INDEX,
     Chain,
     Name,
@@ -28,6 +29,7 @@ from symbolic.language.tree import (
     call,
     children,
     walk,
+    whole,
     with_children,
 )
 
@@ -216,3 +218,44 @@ def instances(given: Given, step: Node) -> Iterator[Node]:
     for row in islice(distinct, _MOST_INSTANCES):
         if not _is_out_of_range(given, values := dict(zip(choices, row, strict=True))):
             yield substituted(given.tree, values)
+
+
+def recursive(given: Given) -> set[str]:
+    """The sequences of which a fact for every index relates two terms."""
+    terms = {p for p in walk(given.tree) if kind_of(p) == INDEX and free(p) & set(given.generic)}
+    return {name for name, count in Counter(map(head, terms)).items() if count > 1}
+
+
+def for_all(given: Given, step: Node) -> Node | None:
+    """The fact for every index, if it is general, or if the step sums over its index."""
+    places = (i for p in walk(given.tree) if kind_of(p) == INDEX for i in children(p)[1:])
+    indices = set().union(*map(free, places)) & free(given.tree)
+    sums = [p for p in walk(step) if kind_of(p) == "sum" and bound_by(p) & indices]
+    running = (indices & set(given.generic)) | set().union(*map(bound_by, sums))
+    is_unused = given.defines and not recursive(given)
+    if len(running) != 1 or set(given.generic) - running or is_unused:
+        return None
+    index = Name(running.pop())
+    ranges = given.ranges or (Chain((index, whole(0)), (">=",)),)
+    if not given.generic:
+        if is_labelled(sums[0]) or any(free(end) - free(step) for end in children(sums[0])[2:]):
+            return None
+        low, high = children(sums[0])[2:]
+        ranges = (Chain((low, index), ("<=",)), Chain((index, high), ("<=",)))
+        ranges = tuple(bound for bound in ranges if Name("oo") not in bound.operands)
+    condition = _as_one(ranges, index)
+    return condition and call(FOR_ALL, given.tree, index, condition)
+
+
+def _as_one(ranges: Sequence[Chain], index: Name) -> Chain | None:
+    """A lower and an upper bound as one chain."""
+    rising = [
+        Chain(r.operands[::-1], (r.operators[0].replace(">", "<"),)) if ">" in r.operators[0] else r
+        for r in ranges
+    ]
+    match sorted(rising, key=lambda bound: bound.operands[0] == index):
+        case [only]:
+            return only
+        case [lower, upper] if lower.operands[1] == index == upper.operands[0]:
+            return Chain((*lower.operands, upper.operands[1]), lower.operators + upper.operators)
+    return None

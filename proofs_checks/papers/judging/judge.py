@@ -7,8 +7,11 @@ from itertools import product
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.conditions import Conditions
+from proofs_checks.papers.judging.hidden import CONSTANT, has_rate, with_constant
 from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in
+from proofs_checks.papers.judging.implied import implied
 from proofs_checks.papers.judging.repairs import repair_of
+from proofs_checks.papers.judging.restraint import may_lack_a_fact
 from proofs_checks.papers.judging.routes import Form, Reach, Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.special import holds_in_base, in_model, is_rounded, misfit_outcome
@@ -17,8 +20,7 @@ from proofs_checks.papers.judging.trying import BRIEF, STEP_SECONDS, Trial
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget, Effort
-from symbolic.documents.nodes import free, kind_of, shown
-from symbolic.documents.traits import COMPLEX
+from symbolic.documents.nodes import COMPLEX, free, kind_of, shown
 from symbolic.language.tree import Name, walk
 
 _MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
@@ -28,13 +30,38 @@ Attempt = tuple[Route, Stated, Answer | None]
 def judge(task: Task, seed: int, effort: Effort) -> Iterator[Outcome]:
     scale = Budget.of(0, effort=effort).scale
     budget = Budget.of(STEP_SECONDS * scale, seed=seed, effort=effort)
-    yield in_model(task, budget) if task.model else _Judging(task, Trial(budget)).outcome()
+    if task.model:
+        yield in_model(task, budget)
+    elif has_rate(task.tree):
+        yield _up_to_a_constant(task, budget)
+    else:
+        yield _with_implied_facts(task, budget)
+
+
+def _with_implied_facts(task: Task, budget: Budget) -> Outcome:
+    further = list(implied(task))
+    sources = [*range(len(task.givens)), *(source for _, source in further)]
+    wider = replace(task, givens=(*task.givens, *(given for given, _ in further)))
+    outcome = _Judging(wider, Trial(budget)).outcome()
+    used = {source for position in outcome.used if (source := sources[position]) is not None}
+    return replace(outcome, used=tuple(sorted(used)))
+
+
+def _up_to_a_constant(task: Task, budget: Budget) -> Outcome:
+    """Only a proof counts, since the text may let the constant depend on anything."""
+    detail = "It hides a constant, and what that may depend on is not known."
+    if plain := with_constant(task.tree):
+        found = _with_implied_facts(replace(task, tree=plain, doubt=detail), budget)
+        if found.status in (Status.PROVED, Status.CONDITIONAL):
+            return replace(found, detail=f"{found.detail} {CONSTANT} serves as the constant.")
+    return Outcome(status=Status.OPEN, detail=detail)
 
 
 class _Judging:
     def __init__(self, task: Task, trial: Trial) -> None:
         self._task, self._trial = task, trial
         self._attempts: list[Attempt] = []
+        self._proved: list[Stated] = []  # each with a proviso
         self._detail = "Its two sides are not related by anything that is known here."
 
     def outcome(self) -> Outcome:
@@ -57,9 +84,19 @@ class _Judging:
                     self._detail = f"Nothing that is known here settles {stated.meaning(unknown)}."
             elif not self._trial.budget.spent and self._trial.unsettled < _MOST_UNSETTLED:
                 found = self._trial.ask(stated)
-                self._attempts.append((route, stated, found))
-                if found.is_proved and not stated.fixed:
-                    return self._holds(Status.PROVED, self._leanest(stated))
+                if not (route.only_proves and found.verdict is Verdict.REFUTED):
+                    self._attempts.append((route, stated, found))
+                if found.is_proved:
+                    self._proved.append(stated if stated.provisos else self._leanest(stated))
+                    if not self._provisos(self._proved[-1]):
+                        return self._holds(Status.PROVED, self._proved[-1])
+        hopeful = [s for _, s, f in self._attempts if f and f.verdict is Verdict.SUPPORTED]
+        for stated in hopeful[:1] if not self._proved else ():
+            self._proved += [stated] if self._trial.insist(stated).is_proved else []
+        if self._proved:
+            return self._holds(
+                Status.PROVED, min(self._proved, key=lambda s: len(self._provisos(s)))
+            )
         return self._unproved()
 
     def _leanest(self, stated: Stated) -> Stated:
@@ -75,10 +112,12 @@ class _Judging:
                 stated = leaner
         return stated
 
+    def _provisos(self, stated: Stated) -> list[str]:
+        of_facts = (self._task.givens[position].proviso for position in stated.givens)
+        return list(dict.fromkeys(filter(None, (*stated.provisos, *of_facts))))
+
     def _holds(self, status: Status, stated: Stated, condition: str = "") -> Outcome:
-        unstated = [f"{name} is not random" for name in stated.fixed] + [condition] * bool(
-            condition
-        )
+        unstated = self._provisos(stated) + [condition] * bool(condition)
         how = f", {stated.how}" * bool(stated.how)
         if unstated:
             status, detail = Status.CONDITIONAL, f"Proved if {' and '.join(unstated)}{how}."
@@ -91,10 +130,11 @@ class _Judging:
 
     def _unproved(self) -> Outcome:
         asked = [(route, stated, found) for route, stated, found in self._attempts if found]
-        for verdict in (Verdict.PROVED, Verdict.SUPPORTED):
-            for _, stated, found in asked:
-                if found.verdict is verdict and (found.is_proved or _is_searchable(stated)):
-                    return self._holds(Status.SUPPORTED, stated)
+        for _, stated, found in asked:
+            # Among many facts a search finds too few points for its silence to mean much.
+            is_searchable = not self._provisos(stated) and len(stated.joint) <= 1
+            if found.verdict is Verdict.SUPPORTED and is_searchable:
+                return self._holds(Status.SUPPORTED, stated)
         # For each form, the claim that knows the most. An equation that is an identity but for
         # one slip is suspect even where the search for a witness is lost among the facts.
         fullest = {route.form: (route, stated, found) for route, stated, found in self._attempts}
@@ -106,7 +146,7 @@ class _Judging:
             if found_outcome := self._explained(route, stated, failure):
                 return found_outcome
         for route, stated, unasked in fullest.values():
-            if unasked is None and self._may_hide_a_slip(stated):
+            if unasked is None and not route.only_proves and self._may_hide_a_slip(stated):
                 failure = self._trial.ask(stated, BRIEF)
                 if failure.verdict is Verdict.REFUTED and (
                     alarm := self._suspect(route, stated, [failure])
@@ -119,7 +159,7 @@ class _Judging:
                 return self._holds(
                     Status.CONDITIONAL, stated.assuming(*signs), conditions.text(signs)
                 )
-        if failing:
+        if failing and asked[-1][2].verdict is not Verdict.SUPPORTED:
             _, stated, failure = failing[0]
             detail = (
                 "It does not follow from what is known here, and no small repair was found:"
@@ -155,11 +195,9 @@ class _Judging:
                 return replace(failed, status=Status.REFUTED)
         conditions = Conditions(stated, failure, self._trial)
         found = conditions.signs() or conditions.ranges() or conditions.reciprocals()
-        if (
-            not found
-            and conditions.is_settled
-            and (alarm := self._suspect(route, stated, conditions.failures))
-        ):
+        if not found and not conditions.is_settled:
+            return None
+        if not found and (alarm := self._suspect(route, stated, conditions.failures)):
             return alarm
         if found := found or conditions.comparisons():
             held = self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
@@ -174,12 +212,8 @@ class _Judging:
         if repair is None:
             return None
         leanest = self._leanest(repair.stated)
-        is_reversed = repair.tree.operands == self._task.tree.operands
-        is_bare = any(map(stated.is_opaque, leanest.names)) or not all(
-            map(free, stated.tree.operands)
-        )
-        if is_reversed and len(leanest.joint) == 1 and is_bare:
-            return None  # the opposite of one earlier statement is most often another case
+        if may_lack_a_fact(route, stated, replace(repair, stated=leanest), self._trial):
+            return None
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."
         return replace(alarm, repair=shown(repair.tree), detail=detail, used=leanest.givens)
@@ -197,11 +231,6 @@ class _Judging:
             witness=_witness(stated, failure),
             claim=_table(stated),
         )
-
-
-def _is_searchable(stated: Stated) -> bool:
-    """Among many facts a search finds too few points for its silence to mean much."""
-    return not stated.fixed and len(stated.joint) <= 1
 
 
 def _is_closed(stated: Stated) -> bool:

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, combinations
 
 from proofs_checks.kernel.checks import Verdict
-from proofs_checks.papers.canonical import key, summands, total
+from proofs_checks.papers.canonical import key, summands, total, without_common
 from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.hopes import unknown_in
 from proofs_checks.papers.judging.routes import Route
@@ -17,6 +17,7 @@ from symbolic.documents.nodes import (
     head,
     kind_of,
     operands,
+    replaced,
 )
 from symbolic.language.tree import (
     APPLY,
@@ -74,6 +75,8 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
     tree, asked = route.task.tree, 0
     if not _SMALLEST_STEP <= sum(1 for _ in walk(tree)) <= _LARGEST_STEP:
         return None
+    if _is_substitution(tree):
+        return None
     letters = _letters(tree)
     known = [set(map(key, children(given.tree))) for given in route.task.givens]
     for variant in chain(variants(tree), completed(tree, stated)):
@@ -84,13 +87,13 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
             continue
         if _cancels(variant) > _cancels(tree):
             continue
-        if tree.operators != ("==",) and _negates_a_side(tree, variant):
+        if tree.operators != ("==",) and _is_idle(tree, variant):
             continue
         with suppress(Misfit):
             if not _has_a_chance(route.lowered(variant), stated, failures):
                 continue
             candidate = route.stated(variant)
-            if candidate is None or candidate.fixed != stated.fixed or unknown_in(candidate):
+            if candidate is None or candidate.provisos != stated.provisos or unknown_in(candidate):
                 continue
             shared = candidate.names & stated.names
             if any(candidate.is_number(name) != stated.is_number(name) for name in shared):
@@ -105,10 +108,23 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
     return None
 
 
-def _negates_a_side(tree: Chain, variant: Chain) -> bool:
-    """That makes many an inequality true, by making it useless."""
+def _is_substitution(tree: Chain) -> bool:
+    """Whether an equation only puts one term in place of another, which the text may allow."""
+    for old, new in combinations(dict.fromkeys(operands(tree)), 2):
+        merged = replaced(tree, old, new)
+        is_inside = not {old, new} & set(tree.operands)
+        if is_inside and tree.operators == ("==",) and len(set(map(key, children(merged)))) == 1:
+            return True
+    return False
+
+
+def _is_idle(tree: Chain, variant: Chain) -> bool:
+    """Whether the change makes a bound useless, lets a term cancel, or only allows a tie."""
     pairs = zip(tree.operands, variant.operands, strict=True)
-    return any(summands(new) == summands(old, -1) for old, new in pairs)
+    is_negated = any(summands(new) == summands(old, -1) for old, new in pairs)
+    left = [sum(map(len, without_common(*map(summands, t.operands)))) for t in (tree, variant)]
+    is_weakened = variant.operators[0] == f"{tree.operators[0]}="
+    return is_negated or left[1] < left[0] or is_weakened
 
 
 def _has_a_chance(lowered: Node | None, stated: Stated, failures: list[Answer]) -> bool:
@@ -127,4 +143,7 @@ def _conditions(stated: Stated) -> int:
 
 
 def _cancels(tree: Node) -> int:
-    return sum(key(part) == key(whole(0)) for part in walk(tree) if is_sum(part))
+    """The sums that vanish, and the minima and maxima of equal terms."""
+    choices = (children(p) for p in walk(tree) if getattr(p, "function", "") in ("min", "max"))
+    ties = sum(len(set(map(key, terms))) == 1 for terms in choices)
+    return ties + sum(key(part) == key(whole(0)) for part in walk(tree) if is_sum(part))

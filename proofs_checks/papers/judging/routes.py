@@ -1,30 +1,44 @@
 """The ways to make a claim of a step: which definitions are written out, and what stays opaque."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from proofs_checks.papers.canonical import key
-from proofs_checks.papers.judging.atoms import Atoms, is_never_negative
+from proofs_checks.papers.judging.atoms import MEANS, Atoms, Structure, is_never_negative
 from proofs_checks.papers.judging.declaring import CLASSES, Declaring
+from proofs_checks.papers.judging.fitting import hints_of
 from proofs_checks.papers.judging.instances import (
     Unfolding,
     as_rule,
     dependences,
+    for_all,
     instances,
     needed,
+    recursive,
 )
+from proofs_checks.papers.judging.sets import enumerated
 from proofs_checks.papers.judging.stating import Assumption, Stated, bearing
-from proofs_checks.papers.judging.termwise import Core, core_of, is_constant
+from proofs_checks.papers.judging.termwise import Core, core_of, is_constant, with_indicators
 from proofs_checks.papers.tasks import Task
-from symbolic.documents.nodes import bound_by, free, head, is_labelled, kind_of
-from symbolic.documents.traits import TRAIT
-from symbolic.language.tree import APPLY, Call, Chain, Name, Node, children, walk, whole
+from symbolic.documents.nodes import (
+    DIRECTIONS,
+    TRAIT,
+    bound_by,
+    free,
+    head,
+    is_labelled,
+    kind_of,
+    label_of,
+    shown,
+)
+from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, call, children, walk, whole
 
 
 class Reach(Enum):
     ALONE = auto()  # only the ranges and traits of its names
-    NEEDED = auto()  # all facts, and the definitions of terms that stand on one side only
+    DEFINED = auto()  # and the definitions of terms that stand on one side only
+    NEEDED = auto()  # and all facts
     ALL = auto()
 
 
@@ -32,6 +46,15 @@ class Form(Enum):
     OPAQUE = auto()
     TERMWISE = auto()
     STRUCTURE = auto()  # sums, means and classes of functions, as the engine's sorts
+    TERMWISE_STRUCTURE = auto()
+
+    @property
+    def is_termwise(self) -> bool:
+        return self in (Form.TERMWISE, Form.TERMWISE_STRUCTURE)
+
+    @property
+    def is_structured(self) -> bool:
+        return self in (Form.STRUCTURE, Form.TERMWISE_STRUCTURE)
 
 
 @dataclass
@@ -56,18 +79,33 @@ class Route:
         self._random |= {
             name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
         }
-        functions = {head(s) for _, s, trait in self._traits if kind_of(trait) in CLASSES}
-        means = {
-            part.function.partition("_")[2]
-            for part in walk(self.task.tree)
-            if isinstance(part, Call) and kind_of(part) in ("mean", "var") and is_labelled(part)
-        }
-        is_structured = self.form is Form.STRUCTURE
-        mean = means.pop() if len(means) == 1 and is_structured else ""
-        self._atoms = Atoms(structure=is_structured, functions=functions, mean=mean)
         self._enabled = list(range(len(givens))) if self.reach is Reach.ALL else []
-        if self.reach is Reach.NEEDED:
+        if self.reach in (Reach.DEFINED, Reach.NEEDED):
             self._enabled = needed(givens, self.task.tree)
+        self._enabled = [i for i in self._enabled if not givens[i].proviso]
+        self._has_relations = self.reach in (Reach.NEEDED, Reach.ALL)
+        self._atoms = Atoms(self._structure(), hints_of(self.task, self._traits))
+
+    def _structure(self) -> Structure | None:
+        if not self.form.is_structured or (reduced := self._reduced(self.task.tree)) is None:
+            return None
+        parts = list(walk(reduced[0].tree))
+        labels = {label_of(part) for part in parts if kind_of(part) in MEANS}
+        heads = {head(part) for part in parts if kind_of(part) == INDEX}
+        has_recursion = not labels and any(
+            heads & recursive(given) for given in self.task.givens if self._has_relations
+        )
+        return Structure(
+            functions={head(s) for _, s, trait in self._traits if kind_of(trait) in CLASSES},
+            label=labels.pop() if len(labels) == 1 else None,
+            sequences=has_recursion or any(kind_of(part) == "sum" for part in parts),
+        )
+
+    @property
+    def only_proves(self) -> bool:
+        """A bound on a probability nearly always fails at single outcomes."""
+        has_event = any(kind_of(part) == "prob" for part in walk(self.task.tree))
+        return has_event and self.form is Form.TERMWISE_STRUCTURE
 
     def _may_be_random(self, name: str) -> bool:
         if name in (*self._random, "X", "Y", "Z"):
@@ -88,9 +126,14 @@ class Route:
             return None
         # Of matrices, these do not keep the order.
         is_unordered = any(kind_of(part) in ("exp", "max", "min") for part in walk(written))
-        if self.form is Form.TERMWISE and self.task.orders_matrices and is_unordered:
+        if self.form.is_termwise and self.task.orders_matrices and is_unordered:
             return None
-        core = core_of(written, self._random) if self.form is Form.TERMWISE else Core(written)
+        if self.form is Form.TERMWISE_STRUCTURE:
+            written = with_indicators(written)
+        core = core_of(written, self._random) if self.form.is_termwise else Core(written)
+        if core and self.form.is_structured:
+            sides = tuple(map(enumerated, core.tree.operands))
+            core = replace(core, tree=Chain(sides, core.tree.operators))
         return (core, unfold) if core else None
 
     def lowered(self, tree: Chain) -> Node | None:
@@ -105,19 +148,41 @@ class Route:
         core, unfold = reduced
         written = core.tree
         step = self._atoms.lowered(written)
-        kept = ("sum", "mean", "var", *(() if tree.operators == ("==",) else (APPLY, "grad")))
-        if self.form is Form.STRUCTURE and not any(kind_of(part) in kept for part in walk(step)):
+        kept = ("sum", *MEANS, "sup", "inf", "pinv", "cases", INDEX)
+        kept += () if tree.operators == ("==",) else (APPLY, "grad")
+        if self.form.is_structured and not any(kind_of(part) in kept for part in walk(step)):
             return None
         used, assumed = set(unfold.used), [(None, self._atoms.lowered(r)) for r in core.ranges]
         freed = set().union(*(bound_by(part) for part in walk(tree)))
         facts = list(self._facts(tree, written, unfold, freed if core.opened else set()))
+        if any(name.partition("_")[0] in DIRECTIONS for name in core.opened):
+            # A point of one extremum's set need not lie in another's.
+            facts = [fact for fact in facts if not self.task.givens[fact[0]].proviso]
+        applied = {head(children(p)[0]) for p in walk(written) if kind_of(p) in (APPLY, "grad")}
+        classes = (t for _, s, t in self._traits if head(s) in applied and kind_of(t) in CLASSES)
+        constants = map(self._atoms.lowered, (c for trait in classes for c in children(trait)))
         chosen = bearing(
-            step, [*assumed, *((i, fact) for i, fact, _ in facts), *self._evident(written)]
+            call("", step, *(constants if self.form.is_structured else ())),
+            [*assumed, *((i, fact) for i, fact, _ in facts), *self._evident(written)],
         )
         used.update(*(needs for i, fact, needs in facts if (i, fact) in chosen))
         declaring = Declaring(self.task, self._atoms, self._traits, self._random)
         how = "term by term" if core.opened else ""
-        return declaring.stated(step, chosen, frozenset(used), core.fixed, how, written)
+        provisos = [f"{term} is not random" for term in core.fixed]
+        for weight in core.weights:
+            signs = self._signs_of(weight)
+            used.update(signs or ())
+            provisos += [f"{shown(weight)} >= 0"] * (signs is None)
+        unique = tuple(dict.fromkeys(provisos))
+        return declaring.stated(step, chosen, frozenset(used), unique, how, written)
+
+    def _signs_of(self, weight: Node) -> list[int] | None:
+        """The givens that make it at least 0, or None. A letter that counts is positive."""
+        if is_never_negative(weight) or weight in map(Name, "nmNT"):
+            return []
+        bounds = [Chain((weight, whole(0)), (sign,)) for sign in (">", ">=")]
+        bounds += [Chain((whole(0), weight), (sign,)) for sign in ("<", "<=")]
+        return [i for i, given in enumerate(self.task.givens) if given.tree in bounds][:1] or None
 
     def _facts(
         self, tree: Node, written: Node, unfold: Unfolding, freed: set[str]
@@ -127,13 +192,14 @@ class Route:
         both = Chain((tree, written), ("==",))
         for position, given in enumerate(self.task.givens):
             is_range = len(free(given.tree) - set(given.generic)) <= 1 and not as_rule(given)
-            if kind_of(given.tree) == TRAIT or (self.reach is Reach.ALONE and not is_range):
+            if kind_of(given.tree) == TRAIT or not (self._has_relations or is_range):
                 continue
-            if position in spent or given.defines:
+            if position in spent or (as_rule(given) and head(children(given.tree)[0]) in freed):
                 continue
-            if as_rule(given) and head(children(given.tree)[0]) in freed:
+            if self._atoms.has_sequences and (general := for_all(given, written)):
+                yield position, self._atoms.lowered(general), set()
                 continue
-            for fact in instances(given, both):
+            for fact in () if given.defines else instances(given, both):
                 unfold.used = set()
                 lowered = self._atoms.lowered(unfold(fact))
                 if len(set(map(key, children(lowered)))) > 1:

@@ -26,7 +26,7 @@ from symbolic.language.tree import (
 NUMBER, VECTOR, ROW, MATRIX = Shape
 SPECTRAL = "spectral"  # a norm that is the Euclidean one of a vector, and the operator norm else
 TO_NUMBERS = ("dot", "norm", SPECTRAL, "opnorm", "tr", "det", APPLY)
-LINEAR = ("sum", "mean")
+LINEAR = ("sum", "mean", "integrate")
 OF_EIGENVALUES = ("exp", "log", "sqrt")
 _PRODUCTS = {
     (VECTOR, VECTOR): NUMBER,
@@ -49,7 +49,7 @@ def shape_of(node: Node, of_leaf: Callable[[Node], Shape | None]) -> Shape | Non
     if isinstance(node, Transpose):
         inner = shape_of(node.operand, of_leaf)
         return {VECTOR: ROW, ROW: VECTOR}.get(inner, inner) if inner else None
-    if isinstance(node, Negate | Power) or kind_of(node) in (*LINEAR, *OF_EIGENVALUES):
+    if isinstance(node, Negate | Power) or kind_of(node) in (*LINEAR, *OF_EIGENVALUES, "pinv"):
         return shape_of(parts[0], of_leaf)
     if not isinstance(node, Infix):
         return of_leaf(node)
@@ -127,7 +127,7 @@ class Guess:
             self.expect(parts[1], wanted if kind == "grad" else None)
         else:
             for part in parts:
-                self.expect(part, MATRIX if kind in ("tr", "det", "opnorm") else None)
+                self.expect(part, MATRIX if kind in ("tr", "det", "opnorm", "pinv") else None)
 
     def _product(self, node: Infix, wanted: Shape | None) -> None:
         above = [part for power, part in factors(node) if power > 0]
@@ -164,7 +164,9 @@ def plainly_numbers(trees: Iterable[Node], *, orders_matrices: bool) -> set[str]
         elif isinstance(part, Power):
             places.append(part.exponent)
         elif isinstance(part, Chain) and part.operators[0] not in "==!=" and not orders_matrices:
-            places += (side for side in part.operands if is_leaf(side))
+            places += (t for side in part.operands for _, t in summands(side) if is_leaf(t))
+        elif kind_of(part) == "sum":
+            places += children(part)[2:]
         elif isinstance(part, Call) and part.function in ("min", "max", "binomial", "factorial"):
             places += part.arguments
     found = set()

@@ -3,19 +3,21 @@
 from collections.abc import Container, Mapping
 from itertools import count
 
+from proofs_checks.papers.canonical import factors
 from proofs_checks.papers.judging.shapes import (
     LINEAR,
     MATRIX,
     NUMBER,
     OF_EIGENVALUES,
     SPECTRAL,
+    TO_NUMBERS,
     is_leaf,
 )
 from proofs_checks.papers.tasks import Shape
 from symbolic.documents.nodes import head, kind_of
 from symbolic.language.tree import (
     APPLY,
-    Call,
+    FOR_ALL,
     Chain,
     Infix,
     Negate,
@@ -25,6 +27,7 @@ from symbolic.language.tree import (
     call,
     children,
     infix,
+    is_product,
     is_sum,
     walk,
     whole,
@@ -96,6 +99,10 @@ class Sizes:
         done = [self.fitted(part) for part in children(node)[skipped:]]
         new = with_children(node, (*children(node)[:skipped], *(part for part, _ in done)))
         sizes = [size for _, size in done]
+        if _is_zero(new):
+            return whole(0), None
+        if kind == FOR_ALL or (kind in ("sup", "inf") and not sizes[0]):
+            return new, None
         if isinstance(node, Chain) or is_sum(node):
             return new, self._alike([s for part, s in done if s or part != whole(0)])
         if isinstance(new, Infix) and (inner := self._inner_product(new, sizes)):
@@ -122,7 +129,7 @@ class Sizes:
             raise Misfit
         if isinstance(node, Negate) or kind in LINEAR:
             return node, first
-        if isinstance(node, Transpose):
+        if isinstance(node, Transpose) or kind == "pinv":
             return node, first[::-1]
         if isinstance(node, Power) or kind in OF_EIGENVALUES:
             exponent = node.exponent if isinstance(node, Power) else None
@@ -178,13 +185,16 @@ class Sizes:
         return found
 
 
+def _is_zero(node: Node) -> bool:
+    """Whether it is linear in a 0, which may then stand for a vector or a matrix."""
+    if is_product(node):
+        return (1, whole(0)) in factors(node)
+    is_linear = isinstance(node, Transpose) or kind_of(node) in ("dot", "norm", SPECTRAL, "opnorm")
+    return is_linear and whole(0) in children(node)[: 1 + (kind_of(node) == "dot")]
+
+
 def _of_numbers(node: Node) -> Node:
-    """What the operations of vectors mean for numbers."""
-    parts = children(node)
-    if isinstance(node, Transpose) or kind_of(node) in ("tr", "det"):
-        raise Misfit
-    if isinstance(node, Call) and node.function in ("norm", SPECTRAL, "opnorm", "dot"):
-        if all(part == whole(0) for part in parts[:1]):
-            return whole(0)
+    """The node, unless it is an operation of vectors."""
+    if isinstance(node, Transpose) or (kind_of(node) in TO_NUMBERS and kind_of(node) != APPLY):
         raise Misfit
     return node

@@ -13,8 +13,7 @@ from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget
 from symbolic.core.errors import OutOfReach
-from symbolic.documents.nodes import free, is_term, kind_of, shown
-from symbolic.documents.traits import TRAIT
+from symbolic.documents.nodes import TRAIT, free, is_term, kind_of, shown
 from symbolic.language.tree import (
     Chain,
     Node,

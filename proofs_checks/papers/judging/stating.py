@@ -30,7 +30,7 @@ Assumption = tuple[int | None, Node]  # with the position of its given, if it ha
 class Stated:
     """`used` are the positions of the givens that were written into it or its declarations.
 
-    `fixed` are terms that were taken as not random, and `how` says how the step was reduced.
+    `provisos` were presumed without a word in the text, and `how` says how the step was reduced.
     """
 
     tree: Chain
@@ -39,7 +39,7 @@ class Stated:
     integers: tuple[str, ...] = ()
     atoms: dict[str, Atom] = field(default_factory=dict)
     used: frozenset[int] = frozenset()
-    fixed: tuple[str, ...] = ()
+    provisos: tuple[str, ...] = ()
     how: str = ""
     fit: Callable[[Node], Node] = lambda tree: tree  # gives a variant the same shapes
 
@@ -116,7 +116,8 @@ def having_values(
 ) -> Iterator[Node]:
     """The conditions under which the numbers in a tree have a value."""
     if bound := bound_by(node):
-        inner = having_values(children(node)[0], is_number, whole_names)
+        counting = bound if kind_of(node) in ("sum", "product") else ()
+        inner = having_values(children(node)[0], is_number, (*whole_names, *counting))
         yield from (condition for condition in inner if not free(condition) & bound)
         return
     if kind_of(node) == "cases":

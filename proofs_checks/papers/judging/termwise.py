@@ -6,7 +6,8 @@ The step follows from what is left. It may hold even if that fails.
 import re
 from dataclasses import dataclass, replace
 
-from proofs_checks.papers.canonical import Signed, factors, key, shifted, summands, total
+from proofs_checks.papers.canonical import factors, key, shifted, summands, total, without_common
+from proofs_checks.papers.judging.extremes import at_each_point
 from symbolic.documents.nodes import (
     bound_by,
     free,
@@ -14,6 +15,7 @@ from symbolic.documents.nodes import (
     is_labelled,
     is_opaque,
     kind_of,
+    label_of,
     operands,
     shown,
     substituted,
@@ -27,13 +29,14 @@ from symbolic.language.tree import (
     Name,
     Negate,
     Node,
-    Number,
     Power,
     Transpose,
+    call,
     children,
     is_product,
     is_sum,
     join,
+    transform,
     walk,
     whole,
     with_children,
@@ -42,17 +45,21 @@ from symbolic.language.tree import (
 _LINEAR = ("mean", "sum", "integrate")
 _INCREASING = (*_LINEAR, "sup", "inf", "max", "min", "limsup", "liminf", "exp", "log", "sqrt")
 _CONSTANT_LETTERS = re.compile(
-    r"(alpha|beta|gamma|delta|eta|kappa|lambda|mu|nu|rho|tau|sigma$|epsilon$|[a-dkmnpqrt]$|[BCDGKLMNRT]$)"
+    r"(alpha|beta|gamma|delta|eta|kappa|lambda|mu|nu|rho|tau|sigma$|epsilon$|[a-dkmnp-t]$|[BCDGKLMNRT]$)"
 )
 
 
 @dataclass(frozen=True)
 class Core:
-    """`ranges` hold for the indices that were set free. `fixed` terms were taken as not random."""
+    """`ranges` hold for the indices that were set free.
+
+    `fixed` terms were taken as not random, and `weights` as not negative.
+    """
 
     tree: Chain
     ranges: tuple[Node, ...] = ()
     fixed: tuple[str, ...] = ()
+    weights: tuple[Node, ...] = ()
     opened: tuple[str, ...] = ()
 
 
@@ -65,16 +72,28 @@ def core_of(tree: Chain, random: frozenset[str]) -> Core | None:
     return core if core.opened and is_of_values else None
 
 
+def with_indicators(tree: Chain) -> Chain:
+    """A probability is the mean of an indicator."""
+    return Chain(tuple(transform(side, _as_mean) for side in tree.operands), tree.operators)
+
+
+def _as_mean(node: Node) -> Node:
+    if kind_of(node) != "prob" or not isinstance(event := children(node)[0], Chain):
+        return node
+    indicator = call("cases", whole(1), event, whole(0))
+    return call(f"mean_{{{label_of(node)}}}", indicator, *children(node)[1:])
+
+
 def is_constant(term: Node, random: frozenset[str]) -> bool:
     """Whether it is a parameter by its letter."""
     is_plain = isinstance(term, Name) or kind_of(term) == INDEX
-    letter = head(term) + "[]" * (kind_of(term) == INDEX and head(term) not in ("a", "c", "L"))
+    letter = head(term) + "[]" * (kind_of(term) == INDEX and head(term) not in tuple("acBCL"))
     return is_plain and head(term) not in random and bool(_CONSTANT_LETTERS.match(letter))
 
 
 def _opened(core: Core, random: frozenset[str]) -> Core | None:
     (sign,) = core.tree.operators
-    left, right = _without_common(*map(summands, core.tree.operands))
+    left, right = without_common(*map(summands, core.tree.operands))
     if sign == "!=" or not (left or right) or _has_the_same_atoms(core.tree):
         return None
     sides = total(left), total(right)
@@ -82,11 +101,19 @@ def _opened(core: Core, random: frozenset[str]) -> Core | None:
     if len(left) == len(right) == 1 and (inner := _inside(*sides, sign)):
         name = getattr(sides[0], "function", "term")
         ranges = (*core.ranges, *_range(sides[0]))
-        return replace(core, tree=inner, ranges=ranges, opened=(*core.opened, name))
+        is_scaled = is_product(sides[0]) and sign != "=="
+        weights = [p for p in children(sides[0]) if is_scaled and p not in inner.operands]
+        return _narrowed(replace(core, ranges=ranges), inner, name, weights)
     for operator in (part for part in walk(core.tree) if kind_of(part) in _LINEAR):
         if isinstance(operator, Call) and (found := _by_linearity(core, operator, random)):
             return found
-    return None
+    pointwise = at_each_point(core.tree)
+    return pointwise and _narrowed(core, pointwise[0], "sup", pointwise[1])
+
+
+def _narrowed(core: Core, tree: Chain, opened: str, weights: list[Node]) -> Core:
+    parts = (part for weight in weights for _, part in factors(weight))
+    return replace(core, tree=tree, weights=(*core.weights, *parts), opened=(*core.opened, opened))
 
 
 def _has_the_same_atoms(tree: Chain) -> bool:
@@ -97,14 +124,6 @@ def _has_the_same_atoms(tree: Chain) -> bool:
 
     left, right = ({key(part) for part in walk(side) if hides(part)} for side in tree.operands)
     return left == right
-
-
-def _without_common(left: list[Signed], right: list[Signed]) -> tuple[list[Signed], list[Signed]]:
-    kept, rest = [], list(right)
-    for sign, term in left:
-        same = next((t for t in rest if t[0] == sign and key(t[1]) == key(term)), None)
-        rest.remove(same) if same else kept.append((sign, term))
-    return kept, rest
 
 
 def _range(operator: Node) -> list[Node]:
@@ -137,13 +156,14 @@ def _inside(left: Node, right: Node, sign: str) -> Chain | None:
     is_root = isinstance(left, Power) and index == 0 and key(left.exponent) == "(1/2 )"
     others = [a for i, (a, _) in enumerate(pairs) if i != index]
     is_above = isinstance(left, Infix) and ("*", *left.operators)[index] == "*"
-    is_scaled = is_above and all(_is_count(part) for other in others for _, part in factors(other))
+    is_scaled = is_above and is_product(left) and all(map(_is_coefficient, others))
     is_increasing = is_root or is_scaled or kind_of(left) in _INCREASING
     return Chain(pairs[index], (sign,)) if is_increasing else None
 
 
-def _is_count(node: Node) -> bool:
-    return isinstance(node, Number) or node in [*map(Name, "nmNT")]
+def _is_coefficient(node: Node) -> bool:
+    has_transpose = any(isinstance(part, Transpose) for part in walk(node))
+    return not has_transpose and all(is_constant(term, frozenset()) for term in operands(node))
 
 
 def _by_linearity(core: Core, operator: Call, random: frozenset[str]) -> Core | None:
@@ -165,12 +185,8 @@ def _by_linearity(core: Core, operator: Call, random: frozenset[str]) -> Core | 
         if inside <= set(map(key, outside)):  # then nothing would be random
             return None
         fixed = [shown(term) for term in outside if not is_constant(term, random)]
-    return Core(
-        Chain((sides[0], sides[1]), core.tree.operators),
-        (*core.ranges, *_range(operator)),
-        tuple(dict.fromkeys((*core.fixed, *fixed))),
-        (*core.opened, operator.function),
-    )
+    core = replace(core, ranges=(*core.ranges, *_range(operator)), fixed=(*core.fixed, *fixed))
+    return _narrowed(core, Chain((sides[0], sides[1]), core.tree.operators), operator.function, [])
 
 
 class _Stripping:

@@ -11,6 +11,7 @@ from symbolic.documents.nodes import free
 
 # Processor seconds at normal effort: for a step, for a claim, and for one with nothing opaque.
 STEP_SECONDS, _SECONDS, _SECONDS_IF_PLAIN = 3.0, 0.5, 1.5
+_SECONDS_TO_INSIST = 3.0
 BRIEF = 0.3
 
 
@@ -18,6 +19,7 @@ class Trial:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self._answers: dict[str, Answer] = {}
+        self._has_insisted = False
 
     @property
     def count(self) -> int:
@@ -31,6 +33,15 @@ class Trial:
 
     def has_asked(self, stated: Stated) -> bool:
         return repr(stated.table) in self._answers
+
+    def insist(self, stated: Stated) -> Answer:
+        """Once in a step, a claim that met no witness and no proof gets time of its own."""
+        found, own = self.ask(stated), self.budget
+        if found.verdict is Verdict.SUPPORTED and not self._has_insisted:
+            self._has_insisted = True
+            budget = Budget.of(_SECONDS_TO_INSIST * own.scale, seed=own.seed, effort=own.effort)
+            self._answers[repr(stated.table)] = found = answer(stated.table, budget)
+        return found
 
     def ask(self, stated: Stated, share: float = 1.0) -> Answer:
         if not self.has_asked(stated):

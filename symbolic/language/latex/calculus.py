@@ -93,7 +93,7 @@ def _integral(reader: "ValueCursor", place: Place) -> Node:
         ends = Negate(Name("oo")), Name("oo")
     else:
         raise place.error("An integral needs both of its ends.", r"Write \int_a^b f \, dx.")
-    integrand, differential = _take_integrand(reader, place)
+    integrand, differential = take_integrand(reader, place)
     variable, since = variable_of(reader, differential), len(reader.formula.mentions)
     body = reader.value(integrand) if integrand else whole(1)
     reader.check_indices(since, variable.name)
@@ -138,7 +138,7 @@ def _differentials(reader: "ValueCursor", tokens: Tokens) -> list[tuple[int, int
     return next((spans for spans in choices if len(spans) >= wanted), [s for _, s in found])
 
 
-def _take_integrand(reader: "ValueCursor", place: Place) -> tuple[Tokens, Tokens]:
+def take_integrand(reader: "ValueCursor", place: Place) -> tuple[Tokens, Tokens]:
     """The tokens of the integrand and of the variable."""
     rest = reader.tokens[reader.index :]
     stops = (i for i, token in enumerate(rest) if token.text in ANY_RELATION)

@@ -1,0 +1,39 @@
+"""A sum over a set as a sum over the places of its elements, which the engine can read."""
+
+import re
+
+from symbolic.documents.nodes import (
+    bound_by,
+    free,
+    is_labelled,
+    kind_of,
+    label_of,
+    opaque,
+    substituted,
+)
+from symbolic.language.tree import INDEX, Name, Node, call, children, walk, whole, with_children
+
+
+def enumerated(node: Node, outer: frozenset[str] = frozenset()) -> Node:
+    """A set that moves with an outer variable stays as it is."""
+    parts = tuple(enumerated(part, outer | bound_by(node)) for part in children(node))
+    node = with_children(node, parts)
+    if kind_of(node) != "sum" or not is_labelled(node) or any(free(p) & outer for p in parts[2:]):
+        return node
+    body, label, variables = parts[0], label_of(node), list(children(parts[1]))
+    if not label:
+        indices = (i for part in walk(body) if kind_of(part) == INDEX for i in children(part)[1:])
+        variables = [Name(name) for name in sorted(set().union(*map(free, indices)))]
+    if not variables or (not label and len(variables) > 1) or r"\infty" in label:
+        return node
+    index, size = variables[0], opaque(f"the size of {label}", ())
+    if len(variables) == 1 and (member := re.fullmatch(r"[a-z]\\in(?![a-z]) ?(.+)|[a-z]", label)):
+        label = member[1] or label
+        is_named = len(parts) == 3 and re.fullmatch(r"(\\math\w+)?[ {]*[A-Z]\}?", label)
+        size = parts[2] if is_named else opaque(f"the size of {label}", ())
+    elements: dict[str, Node] = {
+        name: call(INDEX, opaque(f"{label} {place or ''}".strip(), ()), index)
+        for place, variable in enumerate(variables)
+        for name in free(variable)
+    }
+    return call("sum", substituted(body, elements), index, whole(1), size)

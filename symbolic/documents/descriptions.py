@@ -1,0 +1,115 @@
+"""What the words beside a name say of it, as in "a convex and $L$-smooth function $f$"."""
+
+import re
+from collections.abc import Iterator
+
+from symbolic.documents.nodes import COMPLEX, is_term, trait
+from symbolic.documents.sentences import Statement
+from symbolic.language.tree import Chain, Node, Power, call, join, whole
+
+_ADJECTIVES = {
+    "psd": r"psd|positive semi ?definite|p \. s \. d|covariance matrix",
+    "pd": r"positive definite|spd",
+    "symmetric": r"(?<!skew )(?<!anti )symmetric(?! (random|distribution|around|about))|hermitian",
+    "orthogonal": r"orthogonal matri|(?<=square )orthonormal",
+    "projection": r"orthogonal project",
+    "diagonal": r"diagonal matri",
+    "invertible": r"invertible|non ?singular",
+    "matrix": r"matri(x|ces)|operators?\b",
+    "vector": r"\b(eigen)?vectors?\b(?! space)",
+    "integer": r"integers?|natural numbers?",
+    "scalar": r"scalars?|constants?|real numbers?|reals|step ?size|learning rate",
+    COMPLEX: r"complex (numbers?|scalars?|vectors?|matri|valued)",
+    "random": r"random",
+    "rademacher": r"rademacher (random )?variable|rademacher$",
+    "convex": r"(?<!quasi )(?<!non )\bconvex(?! (set|sub|hull|body|comb|cone|dom|conj))",
+}
+_SIGNS = {
+    r"non ?negative(?! definite)": ">=",
+    r"(?<!non )\bpositive(?! (semi|definite))|step ?size|learning rate": ">",
+}
+# The words after a constant. The first that fit count.
+_CLASSES = {
+    r"(lipschitz )?smooth|gradient lipschitz|lipschitz (continuous )?gradients?": "smooth",
+    r"lipschitz( continuous)?(?! (continuous|hess|deriv))": "lipschitz",
+    r"strongly convex": "strongly_convex",
+}
+_AFTER_A_CONSTANT = re.compile(r"smooth|lipschitz|gradient lip|strongly|sub ?gaussian|dimensional")
+_ENDS_A_DESCRIPTION = re.compile(r"\b(of|with|in|on|for|if|that|such|then|whose|to|from|when|by)\b")
+_JOINS = (("and",), (",",), (":",))
+Constants = list[tuple[str, Node]]  # a class of functions, and its constant
+
+
+def described(subject: Node, statements: list[Statement], position: int) -> Iterator[Node]:
+    """As "a unit vector $u$", "$A$ and $B$ be symmetric" or "$f$ is convex and $L$-smooth"."""
+    if _AFTER_A_CONSTANT.match(" ".join(statements[position].after)):
+        return
+    first = last = position
+    is_bounded = [sign.text for sign in statements[position].clause.relations] == [">"]
+    while first and statements[first].before in _JOINS and _is_name(statements[first - 1]):
+        if is_bounded:  # as in "a random variable X and t > 0"
+            return
+        first -= 1
+    while last + 1 < len(statements) and statements[last].after in _JOINS:
+        if not _is_name(statements[last + 1]) and statements[last].after != (":",):
+            break
+        last += 1
+    constants: Constants = []
+    said = f"{_before(statements, first, constants)} , {_after(statements, last, constants)}"
+    if re.search(r"\b(not|no|or)\b", said):
+        return
+    yield from (trait(subject, name, constant) for name, constant in constants)
+    yield from (
+        trait(subject, name) for name, words in _ADJECTIVES.items() if re.search(words, said)
+    )
+    if re.search(r"unit (eigen)?vector", said):
+        yield Chain((call("norm", subject), whole(1)), ("==",))
+    if re.search(_ADJECTIVES["rademacher"], said):
+        yield Chain((Power(subject, whole(2)), whole(1)), ("==",))
+    if re.search(r"idempotent|projection matri|\ba projection\W*$", said):
+        yield Chain((join("*", subject, subject), subject), ("==",))
+    if not re.search("matri|vector|function|operator|kernel", said):
+        sign = next((sign for words, sign in _SIGNS.items() if re.search(words, said)), None)
+        yield from [Chain((subject, whole(0)), (sign,))] if sign else ()
+
+
+def _class_at(statement: Statement, constants: Constants) -> str | None:
+    """If it is the constant of a class, take that down, and give the words after the class."""
+    constant, words = statement.sides[0].tree, " ".join(statement.after)
+    if constant is None or statement.clause.relations or re.search(r"respect|norm|w \. r", words):
+        return None
+    for pattern, name in _CLASSES.items():
+        if found := re.match(pattern, words):
+            constants.append((name, constant))
+            return words[found.end() :]
+    return None
+
+
+def _before(statements: list[Statement], first: int, constants: Constants) -> str:
+    said = ""
+    while first and len(words := statements[first].before) <= 5:
+        if _ENDS_A_DESCRIPTION.search(text := " ".join(words)) or (not said and "," in text):
+            break
+        is_clause = re.search(r"\b(is|are|be|let|an?|the|we)\b|and$" if not said else "$^", text)
+        if is_clause or (rest := _class_at(statements[first - 1], constants)) is None:
+            break
+        first, said = first - 1, f"{rest} {said}"
+    text = _ENDS_A_DESCRIPTION.split(" ".join(statements[first].before[-4:]))[-1]
+    return f"{text.removesuffix(' ,' * bool(said)).rpartition(',')[2]} {said}".strip()
+
+
+def _after(statements: list[Statement], last: int, constants: Constants) -> str:
+    text = " ".join(statements[last].after)
+    if not re.match(r"(be|is|are)\b|has( an?)?$", text):
+        return ""
+    for statement in statements[last + 1 :]:
+        is_ended = _ENDS_A_DESCRIPTION.search(re.sub(r"with( an?)?$", "", text)) or len(text) >= 60
+        if is_ended or "gradient" in text or (rest := _class_at(statement, constants)) is None:
+            break
+        text += f" {rest}"
+    return _ENDS_A_DESCRIPTION.split(text)[0]
+
+
+def _is_name(statement: Statement) -> bool:
+    tree = statement.sides[0].tree
+    return not statement.clause.relations and tree is not None and is_term(tree)
