@@ -33,7 +33,7 @@ from symbolic.language.tree import names as all_names
 
 _SHAPES = {"scalar": NUMBER, "integer": NUMBER, "vector": VECTOR, "matrix": MATRIX}
 _SHAPES |= dict.fromkeys(KINDS_OF_MATRIX, MATRIX)
-IDENTITY = re.compile(r"(I|Id|id|I_bf)")
+IDENTITY = re.compile(r"(I|Id|id|I_bf)(_[a-z])?$")
 Trait = tuple[int, Node, Node]  # the position of the given, the term and its trait
 
 

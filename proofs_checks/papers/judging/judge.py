@@ -139,7 +139,8 @@ class _Judging:
         # one slip is suspect even where the search for a witness is lost among the facts.
         fullest = {route.form: (route, stated, found) for route, stated, found in self._attempts}
         is_equation = self._task.tree.operators == ("==",)
-        last = {r.form: (r, s, f) for r, s, f in asked if not is_equation or f.witness is not None}
+        telling = (Verdict.REFUTED,) if is_equation else (Verdict.REFUTED, Verdict.SUPPORTED)
+        last = {r.form: (r, s, f) for r, s, f in asked if f.verdict in telling}
         failing = [(r, s, f) for r, s, f in last.values() if f.verdict is Verdict.REFUTED]
         failing.sort(key=lambda each: any(map(each[1].is_opaque, lone_names(each[1]))))
         for route, stated, failure in failing:
@@ -208,11 +209,16 @@ class _Judging:
         is_equation = stated.tree.operators == ("==",)
         if self._task.doubt or (not is_equation and strangers(stated)):
             return None
-        repair = repair_of(route, stated, list(failures), self._trial)
-        if repair is None:
+        # With few facts a repair is quickly proved, and a wrong one quickly refuted.
+        refuted = ((r, s, [f]) for r, s, f in self._attempts if f and f.verdict is Verdict.REFUTED)
+        lean = [each for each in refuted if each[0].form is route.form and each[0] is not route]
+        for own, claim, witnesses in (*lean[:1], (route, stated, list(failures))):
+            if repair := repair_of(own, claim, witnesses, self._trial):
+                break
+        else:
             return None
         leanest = self._leanest(repair.stated)
-        if may_lack_a_fact(route, stated, replace(repair, stated=leanest), self._trial):
+        if may_lack_a_fact(own, stated, replace(repair, stated=leanest), self._trial):
             return None
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."

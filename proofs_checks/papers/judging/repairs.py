@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import chain, combinations
 
 from proofs_checks.kernel.checks import Verdict
-from proofs_checks.papers.canonical import key, summands, total, without_common
+from proofs_checks.papers.canonical import key, summands, total
 from proofs_checks.papers.judging.asking import Answer
+from proofs_checks.papers.judging.fitting import IDENTITY
 from proofs_checks.papers.judging.hopes import unknown_in
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
@@ -83,7 +84,8 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
         if trial.budget.spent or asked >= _MOST_ASKED:
             break
         sides = set(map(key, variant.operands))
-        if len(sides) == 1 or sides in known or _letters(variant) != letters:
+        is_copy = len(sides) == 1 and len({len(summands(side)) for side in variant.operands}) == 1
+        if is_copy or sides in known or _letters(variant) != letters:
             continue
         if _cancels(variant) > _cancels(tree):
             continue
@@ -101,7 +103,7 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
             if _conditions(candidate) > _conditions(stated):  # it would hold on a smaller domain
                 continue
             asked += 1
-            found = trial.ask(candidate)
+            found = trial.insist(candidate)
             if found.is_proved and not _is_slack(route, variant, trial):
                 return Repair(variant, description(tree, variant), candidate)
             failures += [found] if found.verdict is Verdict.REFUTED else []
@@ -119,19 +121,18 @@ def _is_substitution(tree: Chain) -> bool:
 
 
 def _is_idle(tree: Chain, variant: Chain) -> bool:
-    """Whether the change makes a bound useless, lets a term cancel, or only allows a tie."""
+    """Whether the change makes a bound useless, or only allows a tie."""
     pairs = zip(tree.operands, variant.operands, strict=True)
     is_negated = any(summands(new) == summands(old, -1) for old, new in pairs)
-    left = [sum(map(len, without_common(*map(summands, t.operands)))) for t in (tree, variant)]
-    is_weakened = variant.operators[0] == f"{tree.operators[0]}="
-    return is_negated or left[1] < left[0] or is_weakened
+    return is_negated or variant.operators[0] == f"{tree.operators[0]}="
 
 
 def _has_a_chance(lowered: Node | None, stated: Stated, failures: list[Answer]) -> bool:
     """Most variants fail at a witness that is known, or bring an atom that nothing else has."""
     if lowered is None:
         return False
-    new = [count for name, count in occurrences(lowered).items() if name not in stated.names]
+    counts = occurrences(lowered).items()
+    new = [n for name, n in counts if name not in stated.names and not IDENTITY.match(name)]
     if new:
         return min(new) > 1
     variant = stated.fit(lowered)

@@ -1,15 +1,26 @@
 """When a proved repair is better explained by a fact that was not read than by a slip."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from proofs_checks.papers.canonical import summands, total, without_common
 from proofs_checks.papers.judging.hopes import unrelated
 from proofs_checks.papers.judging.repairs import Repair
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.stating import Stated, occurrences
-from proofs_checks.papers.judging.trying import Trial
-from symbolic.documents.nodes import free, head, kind_of
-from symbolic.language.tree import APPLY, Chain, Node, Number, Power, children, walk, with_children
+from proofs_checks.papers.judging.trying import BRIEF, Trial
+from symbolic.documents.nodes import free
+from symbolic.language.tree import (
+    Chain,
+    Node,
+    Number,
+    Power,
+    children,
+    walk,
+    whole,
+    with_children,
+)
 
 
 def may_lack_a_fact(route: Route, step: Stated, repair: Repair, trial: Trial) -> bool:
@@ -26,9 +37,24 @@ def may_lack_a_fact(route: Route, step: Stated, repair: Repair, trial: Trial) ->
         return len(facts) == 1 and (is_bare or is_case)
     if _is_equation(tree):
         return bool(facts) and occurrences(tree) != occurrences(repair.tree)
-    functions = {head(children(p)[0]) for p in walk(step.tree) if kind_of(p) in (APPLY, "grad")}
-    has_unknown = not all(map(step.is_number, unrelated(step) - functions))
-    return has_unknown or (bool(facts) and _has_room(route, repair, trial))
+    if route.task.orders_matrices and any(
+        traits[-1] == "symmetric" for traits in step.declared.values()
+    ):
+        return True  # no sign was tried for a matrix
+    has_unknown = not all(map(step.is_number, unrelated(step)))
+    is_slack = has_unknown and _is_separated(repair.stated, trial)
+    return is_slack or (bool(facts) and _has_room(route, repair, trial))
+
+
+def _is_separated(bound: Stated, trial: Trial) -> bool:
+    """Whether 0 or 1 lies between its sides, so that neither says anything of the other."""
+    (sign,), (left, right) = bound.tree.operators, bound.tree.operands
+    sides = [total(terms) for terms in without_common(summands(left), summands(right))]
+    for middle in (whole(0), whole(1)) if all(map(free, sides)) else ():
+        halves = (Chain(pair, (sign,)) for pair in ((sides[0], middle), (middle, sides[1])))
+        if all(trial.ask(replace(bound, tree=half), BRIEF).is_proved for half in halves):
+            return True
+    return False
 
 
 def _is_equation(tree: Node) -> bool:

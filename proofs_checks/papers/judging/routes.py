@@ -1,5 +1,6 @@
 """The ways to make a claim of a step: which definitions are written out, and what stays opaque."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -91,7 +92,9 @@ class Route:
             return None
         parts = list(walk(reduced[0].tree))
         labels = {label_of(part) for part in parts if kind_of(part) in MEANS}
-        heads = {head(part) for part in parts if kind_of(part) == INDEX}
+        # Only terms that are no fixed distance apart, as a_0 and a_T, need a whole recursion.
+        terms = {(head(p), *sorted(free(p))) for p in parts if kind_of(p) == INDEX}
+        heads = {name for name, count in Counter(name for name, *_ in terms).items() if count > 1}
         has_recursion = not labels and any(
             heads & recursive(given) for given in self.task.givens if self._has_relations
         )

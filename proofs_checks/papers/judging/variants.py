@@ -79,6 +79,10 @@ def variants(tree: Chain) -> Iterator[Chain]:
 def _is_apt(tree: Node, variant: Node, kind: str) -> bool:
     """Whether the change is of a kind that would tell something, were it proved."""
     sizes = [sum(1 for _ in walk(each)) for each in (tree, variant)]
+    ends = (end for part in walk(variant) if kind_of(part) == "sum" for end in children(part)[2:])
+    numbers = (part.value for end in ends for part in walk(end) if isinstance(part, Number))
+    if any(value.denominator > 1 for value in numbers):
+        return False
     if getattr(tree, "operators", ()) == ("==",):
         return kind != "symbol" or sizes[0] > _SHORT
     # "... >= 0" is most often a constraint, and a new square makes any term positive.
