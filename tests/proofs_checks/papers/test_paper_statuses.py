@@ -24,8 +24,9 @@ def test_each_step_has_its_status(steps):
     assert {line: steps[line].status for line in expected(PATH)} == expected(PATH)
 
 
-def test_a_fact_reaches_no_further_than_its_words():
-    path = PATH.with_name("reach.tex")
+@pytest.mark.parametrize("name", ["reach.tex", "operators.tex"])
+def test_a_fact_or_a_rule_reaches_no_further_than_its_words(name):
+    path = PATH.with_name(name)
     found = {step.line: step.status for step in check_paper(path, jobs=1).steps}
     assert {line: found[line] for line in expected(path)} == expected(path)
 
