@@ -118,9 +118,9 @@ def _of_quadratic_forms(trees: Trees, notation: Notation, given: set[str]) -> It
     for factors in (children(part) for part in trees.parts() if is_product(part)):
         for first, middle, last in zip(factors, factors[1:], factors[2:], strict=False):
             forms = [form(factor, notation) for factor in (first, middle, last)]
-            marked = (
+            marked: set[Node] = {
                 Name(f"{name}_{m}") for name in names(last) - given for m in ("prime", "star")
-            )
+            }
             if forms[:2] == [Form.NUMBER, Form.MATRIX] and first in marked:
                 yield InputError(
                     f"{min(names(first))} may be a transpose, or a name of its own.",

@@ -30,7 +30,7 @@ def with_constant(tree: Chain) -> Chain | None:
     ):
         return None
     gap = [*low, *((-s, term) for s, term in high)]
-    terms = [call("abs", _bare(term)) for term in low_rates]
+    terms: list[Node] = [call("abs", _bare(term)) for term in low_rates]
     if gap and sign == "==":
         terms.append(call("abs", total(gap)))
     elif gap:

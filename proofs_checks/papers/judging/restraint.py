@@ -22,6 +22,8 @@ from symbolic.language.tree import (
     with_children,
 )
 
+_SPECIAL = ("projection", "orthogonal")
+
 
 def may_lack_a_fact(route: Route, step: Stated, repair: Repair, trial: Trial) -> bool:
     """The repair's claim holds only the facts that its proof needs."""
@@ -36,7 +38,10 @@ def may_lack_a_fact(route: Route, step: Stated, repair: Repair, trial: Trial) ->
         )
         return len(facts) == 1 and (is_bare or is_case)
     if _is_equation(tree):
-        return bool(facts) and occurrences(tree) != occurrences(repair.tree)
+        # With the right facts, some other letter often makes an equation true.
+        traits = {trait for traits in repair.stated.declared.values() for trait in traits}
+        is_special = bool(facts) or not traits.isdisjoint(_SPECIAL)
+        return is_special and occurrences(tree) != occurrences(repair.tree)
     if route.task.orders_matrices and any(
         traits[-1] == "symmetric" for traits in step.declared.values()
     ):

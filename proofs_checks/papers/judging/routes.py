@@ -151,8 +151,8 @@ class Route:
         core, unfold = reduced
         written = core.tree
         step = self._atoms.lowered(written)
-        kept = ("sum", *MEANS, "sup", "inf", "pinv", "cases", INDEX)
-        kept += () if tree.operators == ("==",) else (APPLY, "grad")
+        kept = {"sum", *MEANS, "sup", "inf", "pinv", "cases", INDEX}
+        kept |= set() if tree.operators == ("==",) else {APPLY, "grad"}
         if self.form.is_structured and not any(kind_of(part) in kept for part in walk(step)):
             return None
         used, assumed = set(unfold.used), [(None, self._atoms.lowered(r)) for r in core.ranges]
@@ -181,7 +181,7 @@ class Route:
 
     def _signs_of(self, weight: Node) -> list[int] | None:
         """The givens that make it at least 0, or None. A letter that counts is positive."""
-        if is_never_negative(weight) or weight in map(Name, "nmNT"):
+        if is_never_negative(weight) or shown(weight) in tuple("nmNT"):
             return []
         bounds = [Chain((weight, whole(0)), (sign,)) for sign in (">", ">=")]
         bounds += [Chain((whole(0), weight), (sign,)) for sign in ("<", "<=")]

@@ -26,11 +26,11 @@ def enumerated(node: Node, outer: frozenset[str] = frozenset()) -> Node:
         variables = [Name(name) for name in sorted(set().union(*map(free, indices)))]
     if not variables or (not label and len(variables) > 1) or r"\infty" in label:
         return node
-    index, size = variables[0], opaque(f"the size of {label}", ())
-    if len(variables) == 1 and (member := re.fullmatch(r"[a-z]\\in(?![a-z]) ?(.+)|[a-z]", label)):
-        label = member[1] or label
-        is_named = len(parts) == 3 and re.fullmatch(r"(\\math\w+)?[ {]*[A-Z]\}?", label)
-        size = parts[2] if is_named else opaque(f"the size of {label}", ())
+    # The name of a set is a number of which the step can only say |S|.
+    member = re.fullmatch(r"[a-z]\\in(?![a-z]) ?(.+)", label) if len(variables) == 1 else None
+    index, label = variables[0], member[1] if member else label
+    is_named = member and len(parts) == 3 and re.fullmatch(r"(\\math\w+)?[ {]*[A-Z]\}?", label)
+    size = parts[2] if is_named else opaque(f"the size of {label}", ())
     elements: dict[str, Node] = {
         name: call(INDEX, opaque(f"{label} {place or ''}".strip(), ()), index)
         for place, variable in enumerate(variables)
