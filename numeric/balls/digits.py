@@ -91,6 +91,8 @@ def digits(expression: sp.Expr, point: Values, count: int, *, rules: Rules = NO_
 
     >>> digits(sp.exp(sp.pi * sp.sqrt(163)) - 640320**3 - 744, {}, 5)
     '-7.4993e-13'
+    >>> [digits(sp.S(tie), {}, 3) for tie in (2025, 2035, "9/8", "201/200")]
+    ['2.02e+3', '2.04e+3', '1.12', '1.00']
     """
     if not 1 <= count <= MAX_DIGITS:
         raise InputError(f"{count} digits were asked for.", f"Ask for 1 to {MAX_DIGITS:,}.")
@@ -128,7 +130,7 @@ def _rounded(expression: sp.Expr, of: Encloser, count: int) -> str | None:
     for last_place in (int(size) - count + 1, int(size) - count + 2):
         scaled = abs(ball) / arb(10) ** last_place
         nearest = (scaled + fmpq(1, 2)).floor().unique_fmpz()
-        if nearest is None:
+        if nearest is None or (scaled + fmpq(1, 2)).contains(nearest):
             nearest = _break_tie(sign * expression, of, scaled.floor().unique_fmpz(), last_place)
         if nearest is None:
             return None
