@@ -38,7 +38,9 @@ class _TieBreaker(Encloser):
 
     def sharp(self, node: sp.Expr) -> arb:
         ball = super().sharp(node)
-        whole = None if ball.is_exact() or not ball.is_finite() else ball.unique_fmpz()
+        # FLINT aborts on a midpoint whose exponent is vast, as that of exp(-exp(100)) is.
+        is_near = not ball.is_exact() and ball.contains_integer() and abs(ball) < 2**self.bits
+        whole = (0 if ball.contains(0) else ball.unique_fmpz()) if is_near else None
         return arb(whole) if whole is not None and self._vanishes(node - int(whole)) else ball
 
     def _vanishes(self, node: sp.Expr) -> bool:

@@ -180,7 +180,7 @@ class _Compiler:
 
         if isinstance(node, sp.Integral):
             return integral
-        if self._is_constant(sp.Tuple(low, high)):
+        if self._is_constant(sp.Tuple(low, high)) and abs(first({})) + abs(last({})) < 2**64:
             begin, end = first({}).unique_fmpz(), last({}).unique_fmpz()
             whole = first({}).is_exact() and last({}).is_exact()
             if whole and begin is not None and end is not None and end - begin < _UNROLLED_TERMS:

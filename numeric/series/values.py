@@ -25,7 +25,7 @@ _HIGHEST_ORDER = 512
 def enclose_series(series: sp.Sum, of: Encloser) -> arb:
     (index, low, high), *inner = series.limits
     plain = not inner and high is sp.oo and all(of(symbol) >= 1 for symbol in series.free_symbols)
-    if plain and (first := of.sharp(low)).is_integer() and first > -_FIRST_HEAD:
+    if plain and (first := of.sharp(low)).is_integer() and -_FIRST_HEAD < first < 2**4096:
         summand = series.function.xreplace({index: INDEX})
         with suppress(Unsupported):
             return _head_and_tail(summand, int(first.unique_fmpz()), of)

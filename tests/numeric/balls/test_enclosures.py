@@ -162,3 +162,9 @@ def test_divergence_is_detected(total, sign):
     with pytest.raises(Divergent) as caught:
         enclose(constant(total), {}, bits=64)
     assert caught.value.sign == sign
+
+
+def test_a_vanishingly_small_argument_does_not_abort_flint():
+    x = sp.Symbol("x")
+    tiny = sp.exp(-sp.exp(x))
+    assert truth(sp.Eq(sp.ceiling(tiny, evaluate=False), 1, evaluate=False), {x: sp.Integer(100)})
