@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from numeric.balls.balls import around_zero, sqrt
 from numeric.balls.errors import Undefined
@@ -82,12 +82,29 @@ def least_eigenvalue(symmetric: Matrix) -> Number:
     """By Weyl's inequality, no eigenvalue moves further than the norm of a perturbation."""
     if isinstance(symmetric, arb_mat):
         centre, radius = _centred(symmetric)
-        return arb(least_eigenvalue(centre)) + around_zero(radius)
+        least = arb(least_eigenvalue(centre)) if radius.is_zero() else _least_by_bisection(centre)
+        return least + around_zero(radius)
     values = eigenvalues(symmetric)
     for value in values:
         if all(other is value or value < other for other in values):
             return value
     return reduce(arb.min, map(arb, values))
+
+
+def _least_by_bisection(symmetric: fmpq_mat) -> arb:
+    """Rounding splits a repeated eigenvalue into a cluster, which FLINT takes minutes to isolate.
+
+    The characteristic polynomial p has only real roots, so x lies below all of them exactly if
+    the coefficients of p(x - t) have one sign.
+    """
+    polynomial, high = symmetric.charpoly(), sum(map(abs, symmetric.entries()), fmpq(0))
+    low = -2 * high
+    for _ in range(ctx.prec):
+        middle = (low + high) / 2
+        coefficients = polynomial(fmpq_poly([middle, -1])).coeffs()
+        is_below = all(c * coefficients[-1] > 0 for c in coefficients)
+        low, high = (middle, high) if is_below else (low, middle)
+    return arb(low).union(arb(high))
 
 
 def largest_singular_value(matrix: Matrix) -> Number:

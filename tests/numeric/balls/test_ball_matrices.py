@@ -7,6 +7,7 @@ import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from numeric.balls.enclosure import enclose
+from numeric.balls.linear_algebra import least_eigenvalue
 from numeric.balls.matrices import MatrixEncloser, operator_norm
 from symbolic.core.eigenvalues import EIGENVALUE
 from symbolic.matrices.nodes import MatrixFunction, MatrixInverse, MatrixTrace
@@ -45,3 +46,11 @@ def test_the_operator_norm_is_enclosed_tightly(shape, scale):
         ball = operator_norm(arb_mat(rows))
         assert ball.overlaps(arb(largest))
         assert ball.rad() <= 1e-12 * scale
+
+
+def test_a_least_eigenvalue_in_a_cluster_is_enclosed_tightly():
+    with ctx.workprec(1000):
+        root = arb(2).sqrt()
+        cluster = arb_mat([[root + 1, 1, 1], [1, root + 1, 1], [1, 1, root + 1]])
+        least = least_eigenvalue(cluster)
+        assert least.overlaps(root) and least.rel_accuracy_bits() > 900
