@@ -20,14 +20,16 @@ class Shape(StrEnum):
 class Given:
     """A relation or a trait. It holds for every value of its `generic` names.
 
-    One that `defines` has the new term on its left. `ranges` bound the generic names. One that
-    `is_passing` was supposed within a proof. One with a `proviso` holds only if that does.
+    One that `defines` has the new term on its left. `ranges` bound its names, and
+    `sets` say in LaTeX where a name lies. One that `is_passing` was supposed within a proof. One
+    with a `proviso` holds only if that does.
     """
 
     tree: Node
     generic: tuple[str, ...] = ()
     defines: bool = False
     ranges: tuple[Chain, ...] = ()
+    sets: tuple[tuple[str, str], ...] = ()
     is_passing: bool = False
     proviso: str = ""
 

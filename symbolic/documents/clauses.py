@@ -40,6 +40,7 @@ class Clause:
     relations: list[Token] = field(default_factory=list)
     others: list[Tokens] = field(default_factory=list)
     enumerates: bool = False
+    last: Tokens = ()  # the n of that
     is_beside: bool = False  # it follows another clause in its row
 
     def extend(self, units: list[Tokens]) -> None:
@@ -213,6 +214,7 @@ def _with_lists(found: list[Clause]) -> list[Clause]:
             joined[-1] = replace(clause, words=last.words, others=others, is_beside=last.is_beside)
         elif not clause.relations:
             last.enumerates = last.relations[-1].text == "="
+            last.last = clause.sides[0]
         else:
             joined.append(clause)
     return joined

@@ -10,23 +10,24 @@ from symbolic.language.tree import Chain, Node, Power, call, join, whole
 _ADJECTIVES = {
     "psd": r"psd|positive semi ?definite|p \. s \. d|covariance matrix",
     "pd": r"positive definite|spd",
-    "symmetric": r"(?<!skew )(?<!anti )symmetric(?! (random|distribution|around|about))|hermitian",
+    "symmetric": r"\bsymmetric(?! (random|distribution|around|about))|hermitian",
     "orthogonal": r"orthogonal matri|(?<=square )orthonormal",
     "projection": r"orthogonal project",
-    "diagonal": r"diagonal matri",
-    "invertible": r"invertible|non ?singular",
+    "diagonal": r"\bdiagonal matri",
+    "invertible": r"\binvertible|non ?singular",
     "matrix": r"matri(x|ces)|operators?\b",
     "vector": r"\b(eigen)?vectors?\b(?! space)",
     "integer": r"integers?|natural numbers?",
     "scalar": r"scalars?|constants?|real numbers?|reals|step ?size|learning rate",
     COMPLEX: r"complex (numbers?|scalars?|vectors?|matri|valued)",
-    "random": r"random",
+    "random": r"random|stopping time",
     "rademacher": r"rademacher (random )?variable|rademacher$",
-    "convex": r"(?<!quasi )(?<!non )\bconvex(?! (set|sub|hull|body|comb|cone|dom|conj))",
+    "convex": r"\bconvex(?! (set|sub|hull|body|comb|cone|dom|conj|concave))",
 }
 _SIGNS = {
     r"non ?negative(?! definite)": ">=",
-    r"(?<!non )\bpositive(?! (semi|definite))|step ?size|learning rate": ">",
+    r"\bpositive(?! (semi|definite|example|sample|instance|point|class))"
+    r"|step ?size|learning rate": ">",
 }
 # The words after a constant. The first that fit count.
 _CLASSES = {
@@ -34,6 +35,13 @@ _CLASSES = {
     r"lipschitz( continuous)?(?! (continuous|hess|deriv))": "lipschitz",
     r"strongly convex": "strongly_convex",
 }
+# After one of these, a word no longer means what it does alone.
+_WEAKENING = (
+    r"\b(non(?! (negative|singular))|semi(?! definite)|quasi|pseudo|skew|anti|block|cross|star|log"
+    r"|weakly|locally|geodesically|relatively|piecewise|approximately|nearly|almost(?! surely)"
+    r"|possibly|false|restricted|conditionally|one point|off|half"
+    r"|random(?= projection)|(coordinate|block|entry|element) ?wise(?! (non|pos)))"
+)
 _AFTER_A_CONSTANT = re.compile(r"smooth|lipschitz|gradient lip|strongly|sub ?gaussian|dimensional")
 _ENDS_A_DESCRIPTION = re.compile(r"\b(of|with|in|on|for|if|that|such|then|whose|to|from|when|by)\b")
 _JOINS = (("and",), (",",), (":",))
@@ -55,9 +63,13 @@ def described(subject: Node, statements: list[Statement], position: int) -> Iter
             break
         last += 1
     constants: Constants = []
-    said = f"{_before(statements, first, constants)} , {_after(statements, last, constants)}"
-    if re.search(r"\b(not|no|or)\b", said):
+    # In "the gradient of f is Lipschitz", the verb is not about f.
+    is_object = statements[first].before[-1:] in (("of",), ("on",), ("in",), ("over",), ("at",))
+    said = f"{_before(statements, first, constants)} , "
+    said += "" if is_object else _after(statements, last, constants)
+    if re.search(r"\b(not|no|n?or)\b", said):
         return
+    said = re.sub(rf"{_WEAKENING}( strongly| strictly)? \w+", "", said)
     yield from (trait(subject, name, constant) for name, constant in constants)
     yield from (
         trait(subject, name) for name, words in _ADJECTIVES.items() if re.search(words, said)
@@ -76,7 +88,10 @@ def described(subject: Node, statements: list[Statement], position: int) -> Iter
 def _class_at(statement: Statement, constants: Constants) -> str | None:
     """If it is the constant of a class, take that down, and give the words after the class."""
     constant, words = statement.sides[0].tree, " ".join(statement.after)
-    if constant is None or statement.clause.relations or re.search(r"respect|norm|w \. r", words):
+    is_another = re.search(r"respect|norm|w \. r|relative|coordinate", words) or re.search(
+        rf"{_WEAKENING}$", " ".join(statement.before)
+    )
+    if constant is None or statement.clause.relations or is_another:
         return None
     for pattern, name in _CLASSES.items():
         if found := re.match(pattern, words):

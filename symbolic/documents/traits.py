@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from symbolic.core.errors import InputError
 from symbolic.documents.descriptions import described
 from symbolic.documents.habits import Habits
-from symbolic.documents.nodes import COMPLEX, head, is_term, kind_of, trait
+from symbolic.documents.nodes import COMPLEX, free, head, is_term, kind_of, trait
 from symbolic.documents.sentences import Sentence, Side
 from symbolic.documents.terms import read_side
 from symbolic.documents.tidying import typed
@@ -37,6 +37,22 @@ def stated(sentence: Sentence, position: int) -> Iterator[Node]:
             yield from _law(subject, statement.sides[1])
         if is_term(subject) and statement.inline and signs in ([], [r"\in"], [r"\to"], [">"]):
             yield from described(subject, sentence.statements, position)
+
+
+def listed(sentence: Sentence, position: int) -> Iterator[Chain]:
+    """The bounds of "i = 1, ..., n". A list that ends in a number may count down."""
+    statement = sentence.statements[position]
+    if not statement.clause.enumerates:
+        return
+    index, first = (side.tree for side in statement.sides[-2:])
+    last = (
+        None
+        if "dots" in typed(statement.clause.last)
+        else _value(statement.clause.last, sentence.habits)
+    )
+    if first and last and free(first) and not free(last):
+        first, last = last, first
+    yield from (Chain((a, b), ("<=",)) for a, b in ((first, index), (index, last)) if a and b)
 
 
 def _value(tokens: Tokens, habits: Habits) -> Node | None:

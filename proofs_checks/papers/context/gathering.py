@@ -20,6 +20,7 @@ from proofs_checks.papers.context.quantifiers import (
     particular_in,
     quantified_in,
     ranges_in,
+    sets_in,
 )
 from proofs_checks.papers.context.reasons import REASON_WORDS, add_later_facts, explains
 from proofs_checks.papers.tasks import Given
@@ -35,7 +36,7 @@ from symbolic.documents.nodes import free
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence, Side, Statement
 from symbolic.documents.traits import stated
-from symbolic.language.tree import Name
+from symbolic.language.tree import Chain, Name
 
 
 class Gathering:
@@ -48,6 +49,8 @@ class Gathering:
         self._last_links: list[Link] = []
         self._last_chain = -1
         self._reason_for: list[Link] = []  # the first step that the present statement justifies
+        self._ranges: list[Chain] = []  # these and the sets are the present sentence's
+        self._sets: list[tuple[str, str]] = []
         for part in parts:
             if isinstance(part, Sentence):
                 self._sentence(part)
@@ -66,6 +69,7 @@ class Gathering:
             scopes.end_case()
         scopes.open(Life.SENTENCE)
         self._last_facts, self._last_chain = [], -1
+        self._ranges, self._sets = list(ranges_in(sentence)), list(sets_in(sentence))
         quantified, is_reason = quantified_in(sentence), bool(explained)
         for position, role in enumerate(roles(sentence)):
             statement = sentence.statements[position]
@@ -111,9 +115,12 @@ class Gathering:
                 fact.particular |= set(filter(INDEX_LETTER.fullmatch, fact.names))
             if frame.role == "proof" and fact.role in (Role.SUPPOSED, Role.CASE):
                 fact.given = replace(fact.given, is_passing=True)
-            if generic := {*map(Name, fact.given.generic)}:
-                ranges = (r for r in ranges_in(sentence) if generic.intersection(r.operands))
-                fact.given = replace(fact.given, ranges=tuple(ranges))
+            moving = {*map(Name, fact.given.generic or free(fact.given.tree))}
+            fact.given = replace(
+                fact.given,
+                ranges=tuple(r for r in self._ranges if moving.intersection(r.operands)),
+                sets=tuple(s for s in self._sets if s[0] in free(fact.given.tree)),
+            )
             self._add(fact, sentence, statement)
         for side in statement.sides if len(statement.sides) > 1 else ():
             outline.seen |= free(side.tree) if side.tree else set()

@@ -5,12 +5,21 @@ from collections.abc import Iterator
 
 from symbolic.documents.cues import Role, roles
 from symbolic.documents.nodes import free, kind_of
-from symbolic.documents.sentences import Sentence
-from symbolic.documents.tidying import COMPARISONS
-from symbolic.documents.traits import stated
+from symbolic.documents.sentences import Sentence, Statement
+from symbolic.documents.tidying import COMPARISONS, typed
+from symbolic.documents.traits import listed, stated
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, children, walk
 
 INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
+_LIMITING = ("with", "such that", "satisfying")
+_UNSURE = re.compile(
+    r"with (\w+ )?probability(?! one)|\bw \.? ?h \.? ?p\b|\bon (the|this|that) event"
+    r"|\bcondition(ed|al|ally) on"
+)
+_NOT_ALL = re.compile(
+    r"\b(some|exists?|there is|at the point)( \w+){,2}$"
+    r"|\b(even|odd|large|small|many|most)( enough)?$"
+)
 
 
 def quantified_in(sentence: Sentence) -> dict[str, bool]:
@@ -32,10 +41,11 @@ def quantified_in(sentence: Sentence) -> dict[str, bool]:
                 found[side.tree.name] = (
                     not signs or is_index or (signs[0].text == r"\in" and is_space)
                 )
-        if re.fullmatch("with|such that|satisfying", words):
+        if words in _LIMITING:
             limited = (name for side in statement.sides if side.tree for name in free(side.tree))
             found |= {n: False for n in limited if n in found and not INDEX_LETTER.fullmatch(n)}
-    return found
+    particular = particular_in(sentence)
+    return {name: is_free and name not in particular for name, is_free in found.items()}
 
 
 def generic_names(tree: Node, quantified: dict[str, bool]) -> tuple[str, ...]:
@@ -57,25 +67,66 @@ def ranges_in(sentence: Sentence) -> Iterator[Chain]:
             continue
         statement = sentence.statements[position]
         trees, found = [side.tree for side in statement.sides], list(stated(sentence, position))
+        found += listed(sentence, position)
         for left, sign, right in zip(trees, statement.clause.relations, trees[1:], strict=False):
             if left and right and sign.text in COMPARISONS:
                 found.append(Chain((left, right), (COMPARISONS[sign.text],)))
         yield from (t for t in found if isinstance(t, Chain) and t.operators[0][0] in "<>")
 
 
+def sets_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    r"""Each name that a "for" limits, with the LaTeX of that, as "i \in S" or "\|w\| \le 1"."""
+    quantified = quantified_in(sentence)
+    for position, role in enumerate(roles(sentence)):
+        statement = sentence.statements[position]
+        signs, sides = statement.clause.relations, statement.sides
+        subject = sides[len(sides) == 3].tree
+        if not signs or subject is None or len(free(subject)) != 1:
+            continue
+        (name,) = free(subject)
+        is_added = name in quantified and " ".join(statement.before) in _LIMITING
+        said = list(stated(sentence, position))
+        is_space = bool(said) and not any(isinstance(tree, Chain) for tree in said)
+        rest = (
+            token for s, side in zip(signs, sides[1:], strict=True) for token in (s, *side.groups)
+        )
+        text = typed((*sides[0].groups, *rest))
+        text += rf",\dots,{typed(statement.clause.last)}" * statement.clause.enumerates
+        is_start = INDEX_LETTER.fullmatch(name) and re.search(
+            r"(\\ge ?[01]|>0|\{N\}|=[01],.*dots)$", text
+        )
+        if (role is Role.RANGED or is_added) and not (is_space or is_start):
+            yield name, text
+            for other in statement.others:  # the i of "i, j \in S"
+                if isinstance(other.tree, Name):
+                    yield (
+                        other.tree.name,
+                        text.replace(typed(sides[0].groups), typed(other.groups), 1),
+                    )
+
+
 def particular_in(sentence: Sentence) -> frozenset[str]:
-    """The names after "for some" or "there is", which no sum or supremum may move."""
+    """The names that no sum or supremum may move, as after "for some" or "for even"."""
+    statements = sentence.statements
+    # In "for each h, with high probability", the event is another for each h.
+    chance = next((i for i, s in enumerate(statements) if _UNSURE.search(" ".join(s.before))), 0)
     return frozenset(
         side.tree.name
-        for statement in sentence.statements
-        if re.search(
-            r"\b(some|exists?|there is|at the point)( \w+){,2}$", " ".join(statement.before)
-        )
+        for position, statement in enumerate(statements)
+        if position < chance or _is_singled_out(statement)
         for side in statement.sides[len(statement.sides) == 3 :][:1]
         if isinstance(side.tree, Name)
     )
 
 
+def _is_singled_out(statement: Statement) -> bool:
+    before, after = " ".join(statement.before), " ".join(statement.after)
+    is_chosen = re.search(r"\b(let|fix|choose|pick|take)( an?( \w+)?)?$", before) and re.match(
+        r"(be (\w+ ){,4})?(such that|with|satisfy(ing)?|for which)$", after
+    )
+    is_late = re.match(r"(is )?(sufficiently (large|small)|(large|small) enough)", after)
+    return bool(is_chosen or is_late or _NOT_ALL.search(before))
+
+
 def is_sure(sentence: Sentence) -> bool:
-    unsure = r"with (\w+ )?probability(?! one)|\bw \.? ?h \.? ?p\b|\bon (the|this|that) event"
-    return not re.search(unsure, " ".join(sentence.words))
+    return not _UNSURE.search(" ".join(sentence.words))

@@ -57,20 +57,22 @@ def matched(pattern: Node, term: Node, generic: Sequence[str]) -> Values | None:
     return values
 
 
+def room_in(bound: Chain, values: Values) -> bool | None:
+    """Whether the values meet a bound. None unless its sides then differ by a plain number."""
+    (sign,) = bound.operators
+    low, high = (substituted(s, values) for s in bound.operands[:: 1 if "<" in sign else -1])
+    terms = [*summands(high), *summands(low, -1)]
+    added, taken = (
+        Counter(key(t) for s, t in terms if s == own and not isinstance(t, Number))
+        for own in (1, -1)
+    )
+    room = sum(s * t.value for s, t in terms if isinstance(t, Number))
+    return (room > 0 or (room == 0 and "=" in sign)) if added == taken else None
+
+
 def _is_out_of_range(given: Given, values: Values) -> bool:
-    """Whether the values miss a bound by a plain number, as k + 1 misses i <= k."""
-    for bound in given.ranges:
-        (sign,) = bound.operators
-        low, high = (substituted(s, values) for s in bound.operands[:: 1 if "<" in sign else -1])
-        terms = [*summands(high), *summands(low, -1)]
-        added, taken = (
-            Counter(key(t) for s, t in terms if s == own and not isinstance(t, Number))
-            for own in (1, -1)
-        )
-        room = sum(s * t.value for s, t in terms if isinstance(t, Number))
-        if added == taken and (room < 0 or (room == 0 and "=" not in sign)):
-            return True
-    return False
+    """As k + 1 is for i <= k."""
+    return any(room_in(bound, values) is False for bound in given.ranges)
 
 
 def as_rule(given: Given) -> tuple[Node, Node] | None:

@@ -1,17 +1,18 @@
 """From a step and its facts to its status. This runs in a worker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
 from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.conditions import Conditions
+from proofs_checks.papers.judging.covering import within_reach
 from proofs_checks.papers.judging.hidden import CONSTANT, has_rate, with_constant
 from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in
 from proofs_checks.papers.judging.implied import implied
 from proofs_checks.papers.judging.repairs import repair_of
-from proofs_checks.papers.judging.restraint import may_lack_a_fact
+from proofs_checks.papers.judging.restraint import may_be_a_symmetry, may_lack_a_fact
 from proofs_checks.papers.judging.routes import Form, Reach, Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.special import holds_in_base, in_model, is_rounded, misfit_outcome
@@ -20,8 +21,8 @@ from proofs_checks.papers.judging.trying import BRIEF, STEP_SECONDS, Trial
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
 from symbolic.core.budget import Budget, Effort
-from symbolic.documents.nodes import COMPLEX, free, kind_of, shown
-from symbolic.language.tree import Name, walk
+from symbolic.documents.nodes import COMPLEX, DIRECTIONS, bound_by, free, kind_of, shown
+from symbolic.language.tree import Name, Node, walk
 
 _MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
 Attempt = tuple[Route, Stated, Answer | None]
@@ -39,9 +40,10 @@ def judge(task: Task, seed: int, effort: Effort) -> Iterator[Outcome]:
 
 
 def _with_implied_facts(task: Task, budget: Budget) -> Outcome:
-    further = list(implied(task))
-    sources = [*range(len(task.givens)), *(source for _, source in further)]
-    wider = replace(task, givens=(*task.givens, *(given for given, _ in further)))
+    reaching = ((within_reach(given, task.tree), i) for i, given in enumerate(task.givens))
+    known = [*((given, i) for given, i in reaching if given), *implied(task)]
+    sources = [source for _, source in known]
+    wider = replace(task, givens=tuple(given for given, _ in known))
     outcome = _Judging(wider, Trial(budget)).outcome()
     used = {source for position in outcome.used if (source := sources[position]) is not None}
     return replace(outcome, used=tuple(sorted(used)))
@@ -156,7 +158,7 @@ class _Judging:
         for _, stated, unsettled in asked[-1:]:  # signs often make a proof easy
             is_stuck = unsettled.verdict in (Verdict.SUPPORTED, Verdict.UNDECIDED)
             conditions = Conditions(stated, unsettled, self._trial)
-            if is_stuck and (signs := conditions.signs()):
+            if is_stuck and (signs := conditions.signs()) and not self._narrows(stated, signs):
                 return self._holds(
                     Status.CONDITIONAL, stated.assuming(*signs), conditions.text(signs)
                 )
@@ -200,10 +202,16 @@ class _Judging:
             return None
         if not found and (alarm := self._suspect(route, stated, conditions.failures)):
             return alarm
-        if found := found or conditions.comparisons():
+        if (found := found or conditions.comparisons()) and not self._narrows(stated, found):
             held = self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
             return replace(held, is_shaky=_is_closed(stated))
         return None
+
+    def _narrows(self, stated: Stated, conditions: Sequence[Node]) -> bool:
+        """Whether they bound the variable of an extremum, whose range the step itself gives."""
+        parts = (part for part in walk(self._task.tree) if kind_of(part) in DIRECTIONS)
+        names = {stated.meaning(name) for condition in conditions for name in free(condition)}
+        return not names.isdisjoint(set().union(*map(bound_by, parts)) - free(self._task.tree))
 
     def _suspect(self, route: Route, stated: Stated, failures: list[Answer]) -> Outcome | None:
         is_equation = stated.tree.operators == ("==",)
@@ -216,6 +224,8 @@ class _Judging:
             if repair := repair_of(own, claim, witnesses, self._trial):
                 break
         else:
+            return None
+        if may_be_a_symmetry(own, self._trial):
             return None
         leanest = self._leanest(repair.stated)
         if may_lack_a_fact(own, stated, replace(repair, stated=leanest), self._trial):

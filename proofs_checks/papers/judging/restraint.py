@@ -1,18 +1,33 @@
 """When a proved repair is better explained by a fact that was not read than by a slip."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from proofs_checks.papers.canonical import summands, total, without_common
+from proofs_checks.papers.judging.atoms import MEANS
 from proofs_checks.papers.judging.hopes import unrelated
 from proofs_checks.papers.judging.repairs import Repair
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.stating import Stated, occurrences
 from proofs_checks.papers.judging.trying import BRIEF, Trial
-from symbolic.documents.nodes import free
+from symbolic.documents.nodes import (
+    TRAIT,
+    bound_by,
+    free,
+    head,
+    is_labelled,
+    kind_of,
+    operands,
+    replaced,
+    substituted,
+)
 from symbolic.language.tree import (
+    APPLY,
     Chain,
+    Name,
+    Negate,
     Node,
     Number,
     Power,
@@ -49,6 +64,38 @@ def may_lack_a_fact(route: Route, step: Stated, repair: Repair, trial: Trial) ->
     has_unknown = not all(map(step.is_number, unrelated(step)))
     is_slack = has_unknown and _is_separated(repair.stated, trial)
     return is_slack or (bool(facts) and _has_room(route, repair, trial))
+
+
+def may_be_a_symmetry(route: Route, trial: Trial) -> bool:
+    """Whether the step holds after a change of variable that may keep a set or a law as it is.
+
+    An argmin also stays as it is when its operand is scaled.
+    """
+    tree = route.task.tree
+    traits = (children(given.tree) for given in route.task.givens if kind_of(given.tree) == TRAIT)
+    noises = {head(term) for term, trait in traits if kind_of(trait) in ("normal", "rademacher")}
+    for binder in (part for part in walk(tree) if is_labelled(part)):
+        if kind_of(binder).startswith("arg") and route.form.is_termwise:
+            return True
+        variables = bound_by(binder) | (
+            noises & free(binder) if kind_of(binder) in MEANS else set()
+        )
+        for body in _mirrored(children(binder)[0], sorted(variables)):
+            changed = _put_in(tree, binder, with_children(binder, (body, *children(binder)[1:])))
+            with suppress(Misfit):
+                stated = route.stated(changed) if isinstance(changed, Chain) else None
+                if stated and trial.ask(stated, BRIEF).is_proved:
+                    return True
+    return False
+
+
+def _mirrored(body: Node, variables: list[str]) -> Iterator[Node]:
+    """With -x for x, or with i and j exchanged."""
+    for term in dict.fromkeys(operands(body)):
+        if head(term) in variables and kind_of(term) != APPLY:
+            yield replaced(body, term, Negate(term))
+    if len(variables) == 2:
+        yield substituted(body, dict(zip(variables, map(Name, variables[::-1]), strict=True)))
 
 
 def _is_separated(bound: Stated, trial: Trial) -> bool:

@@ -35,6 +35,8 @@ from symbolic.documents.nodes import (
 )
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, call, children, walk, whole
 
+_NOISES = {"sigma", "epsilon"}  # parameters, unless a mean is taken over them
+
 
 class Reach(Enum):
     ALONE = auto()  # only the ranges and traits of its names
@@ -76,6 +78,8 @@ class Route:
         self._random = frozenset(
             head(s) for _, s, trait in self._traits if kind_of(trait) == "random"
         )
+        for mean in (part for part in walk(self.task.tree) if kind_of(part) in MEANS):
+            self._random |= bound_by(mean) | ({label_of(mean).lstrip("\\")} & _NOISES)
         self._hidden = dependences(givens)
         self._random |= {
             name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
@@ -122,10 +126,17 @@ class Route:
         inside = free(children(part)[0]) - moving if moving else ()
         return any(moving & self._hidden.get(name, set()) for name in inside)
 
+    def _has_a_random_end(self, part: Node) -> bool:
+        """A mean does not pass through a sum up to a stopping time."""
+        sums = (p for p in walk(part) if kind_of(p) == "sum") if kind_of(part) in MEANS else ()
+        return any(free(end) & self._random for each in sums for end in children(each)[2:])
+
     def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
         unfold = Unfolding(self.task.givens, tree, self._enabled)
         written = Chain(tuple(map(unfold, tree.operands)), tree.operators)
         if any(map(self._hides_a_variable, walk(written))):
+            return None
+        if self.form is not Form.OPAQUE and any(map(self._has_a_random_end, walk(written))):
             return None
         # Of matrices, these do not keep the order.
         is_unordered = any(kind_of(part) in ("exp", "max", "min") for part in walk(written))
@@ -174,6 +185,8 @@ class Route:
         provisos = [f"{term} is not random" for term in core.fixed]
         for weight in core.weights:
             signs = self._signs_of(weight)
+            if signs is None and self._has_its_own_sign(weight):
+                return None
             used.update(signs or ())
             provisos += [f"{shown(weight)} >= 0"] * (signs is None)
         unique = tuple(dict.fromkeys(provisos))
@@ -186,6 +199,15 @@ class Route:
         bounds = [Chain((weight, whole(0)), (sign,)) for sign in (">", ">=")]
         bounds += [Chain((whole(0), weight), (sign,)) for sign in ("<", "<=")]
         return [i for i, given in enumerate(self.task.givens) if given.tree in bounds][:1] or None
+
+    def _has_its_own_sign(self, weight: Node) -> bool:
+        """No sign may be asked of a number, of what is random, or of what is negative."""
+        bounds = [Chain((weight, whole(0)), (sign,)) for sign in ("<", "<=")]
+        is_random = head(weight) in self._random or any(
+            subject == weight and kind_of(trait) == "rademacher"
+            for _, subject, trait in self._traits
+        )
+        return not free(weight) or is_random or any(g.tree in bounds for g in self.task.givens)
 
     def _facts(
         self, tree: Node, written: Node, unfold: Unfolding, freed: set[str]

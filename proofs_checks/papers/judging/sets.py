@@ -9,6 +9,7 @@ from symbolic.documents.nodes import (
     kind_of,
     label_of,
     opaque,
+    shown,
     substituted,
 )
 from symbolic.language.tree import INDEX, Name, Node, call, children, walk, whole, with_children
@@ -26,6 +27,7 @@ def enumerated(node: Node, outer: frozenset[str] = frozenset()) -> Node:
         variables = [Name(name) for name in sorted(set().union(*map(free, indices)))]
     if not variables or (not label and len(variables) > 1) or r"\infty" in label:
         return node
+    label = label or shown(variables[0])
     # The name of a set is a number of which the step can only say |S|.
     member = re.fullmatch(r"[a-z]\\in(?![a-z]) ?(.+)", label) if len(variables) == 1 else None
     index, label = variables[0], member[1] if member else label
