@@ -41,6 +41,7 @@ class Clause:
     others: list[Tokens] = field(default_factory=list)
     enumerates: bool = False
     last: Tokens = ()  # the n of that
+    skips: bool = False  # as t = 2, 4, ..., T does
     is_beside: bool = False  # it follows another clause in its row
 
     def extend(self, units: list[Tokens]) -> None:
@@ -214,6 +215,10 @@ def _with_lists(found: list[Clause]) -> list[Clause]:
             joined[-1] = replace(clause, words=last.words, others=others, is_beside=last.is_beside)
         elif not clause.relations:
             last.enumerates = last.relations[-1].text == "="
+            pair = spelling(last.last or last.sides[-1]), spelling(clause.sides[0])
+            last.skips |= (
+                all(map(str.isdecimal, pair)) and abs(int(pair[0][:9]) - int(pair[1][:9])) > 1
+            )
             last.last = clause.sides[0]
         else:
             joined.append(clause)

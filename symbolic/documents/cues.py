@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from symbolic.documents.nodes import is_term
+from symbolic.documents.nodes import is_term, kind_of
 from symbolic.documents.sentences import Sentence, Statement
+from symbolic.language.tree import APPLY, Name
 
 
 class Role(Enum):
@@ -26,7 +27,7 @@ _CUES = {
     Role.INTRODUCED: (
         r"let(ting)?(?! (us|s)\b)|defin(e|es|ed|ing)|denot(e|es|ed|ing)|set(ting)?|choos(e|ing)"
         r"|choice|tak(e|ing)|pick(ing)?|put(ting)?|fix(ing)?|consider|where|with|here|introduce"
-        r"|updates?|initiali[sz]\w+|substituting|plugging"
+        r"|(function|objective)$|updates?|initiali[sz]\w+|substituting|plugging"
     ),
     Role.SUPPOSED: (
         r"suppos(e|ing)|assum(e|ing|ption)|such that|such|satisf(y|ying|ies)|given(?! by)|provided"
@@ -124,6 +125,13 @@ def _governed(cue: re.Match[str], statement: Statement, text: str) -> Role:
     reach = _REACH.get(role, len(between))
     if cue[0] in ("where", "with", "here", "at", "or", "equation", "set", "such"):
         reach = 0 if cue[0] != "where" else 3
+    if cue[0] in ("function", "objective"):
+        is_applied = kind_of(statement.sides[0].tree or Name("")) == APPLY
+        reach = (
+            0
+            if is_applied and [sign.text for sign in statement.clause.relations][:1] == ["="]
+            else -1
+        )
     if role is Role.RANGED and not statement.inline and not statement.clause.is_beside:
         reach = -1
     if role is Role.INTRODUCED and re.match("be (an )?a(ny|rbitrary)", " ".join(statement.after)):

@@ -251,6 +251,7 @@ def _gradient(reader: "PaperCursor") -> Node:
     points = letters.arguments_in(reader, reader.take().inside)
     if below or above or len(points) != 1:
         kind = "hessian" if above else "grad"
+        named = letters.mentioned(reader, below or ())
         label = re.sub(r"[{}]", "", letters.plain(below or ()))
-        return reader.scripted(labelled(kind, label, call(APPLY, function, *points)))
+        return reader.scripted(labelled(kind, label, call(APPLY, function, *points), (), named))
     return reader.scripted(call("grad", function, *points))

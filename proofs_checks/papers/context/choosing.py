@@ -36,7 +36,7 @@ def task_for(
     doubts = (*link.left.doubts, *link.right.doubts)
     if link.role is Role.DENIED or link.has_unread_reason:
         doubts = ("The text may not claim it.",)
-    if link.is_reason and tree.operators != ("==",) and any(map(is_term, tree.operands)):
+    if link.inline and tree.operators != ("==",) and any(map(is_term, tree.operands)):
         doubts = ("It may recall a hypothesis.",)
     if key(whole(0)) in link.chain_sides and whole(0) not in tree.operands and _is_negation(tree):
         doubts = ("Both sides may be 0.",)

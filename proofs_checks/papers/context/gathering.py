@@ -17,6 +17,7 @@ from proofs_checks.papers.context.quantifiers import (
     INDEX_LETTER,
     generic_names,
     is_sure,
+    members_in,
     particular_in,
     quantified_in,
     ranges_in,
@@ -51,13 +52,14 @@ class Gathering:
         self._reason_for: list[Link] = []  # the first step that the present statement justifies
         self._ranges: list[Chain] = []  # these and the sets are the present sentence's
         self._sets: list[tuple[str, str]] = []
+        self._members: list[tuple[str, str]] = []  # as after "Let h \in H."
         for part in parts:
             if isinstance(part, Sentence):
                 self._sentence(part)
                 continue
             outline.take(part)
             if part.kind in (Kind.HEADING, Kind.BEGIN, Kind.END, Kind.ITEM):
-                self._last_side, self._last_links = None, []
+                self._last_side, self._last_links, self._members = None, [], []
 
     def _sentence(self, sentence: Sentence) -> None:
         if justifies(sentence):
@@ -69,7 +71,11 @@ class Gathering:
             scopes.end_case()
         scopes.open(Life.SENTENCE)
         self._last_facts, self._last_chain = [], -1
-        self._ranges, self._sets = list(ranges_in(sentence)), list(sets_in(sentence))
+        own, said = list(sets_in(sentence)), quantified_in(sentence)
+        self._ranges = list(ranges_in(sentence))
+        self._sets = [*own, *((n, text) for n, text in self._members if n not in said)]
+        for name, text in members_in(sentence):
+            self._members = [*(m for m in self._members if m[0] != name), (name, text)]
         quantified, is_reason = quantified_in(sentence), bool(explained)
         for position, role in enumerate(roles(sentence)):
             statement = sentence.statements[position]

@@ -12,6 +12,7 @@ from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, children, wa
 
 INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
 _LIMITING = ("with", "such that", "satisfying")
+_LIMITING_ROLES = (Role.RANGED, Role.CASE)
 _UNSURE = re.compile(
     r"with (\w+ )?probability(?! one)|\bw \.? ?h \.? ?p\b|\bon (the|this|that) event"
     r"|\bcondition(ed|al|ally) on"
@@ -74,8 +75,10 @@ def ranges_in(sentence: Sentence) -> Iterator[Chain]:
         yield from (t for t in found if isinstance(t, Chain) and t.operators[0][0] in "<>")
 
 
-def sets_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    r"""Each name that a "for" limits, with the LaTeX of that, as "i \in S" or "\|w\| \le 1"."""
+def sets_in(
+    sentence: Sentence, limiting: tuple[Role, ...] = _LIMITING_ROLES
+) -> Iterator[tuple[str, str]]:
+    r"""Each name that a "for" or an "if" limits, with the LaTeX of that, as "i \in S"."""
     quantified = quantified_in(sentence)
     for position, role in enumerate(roles(sentence)):
         statement = sentence.statements[position]
@@ -95,7 +98,7 @@ def sets_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
         is_start = INDEX_LETTER.fullmatch(name) and re.search(
             r"(\\ge ?[01]|>0|\{N\}|=[01],.*dots)$", text
         )
-        if (role is Role.RANGED or is_added) and not (is_space or is_start):
+        if (role in limiting or is_added) and not (is_space or is_start):
             yield name, text
             for other in statement.others:  # the i of "i, j \in S"
                 if isinstance(other.tree, Name):
@@ -103,6 +106,11 @@ def sets_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
                         other.tree.name,
                         text.replace(typed(sides[0].groups), typed(other.groups), 1),
                     )
+
+
+def members_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    """The same for names that "let" puts in a set, where they stay for the sentences after."""
+    return ((n, text) for n, text in sets_in(sentence, (Role.INTRODUCED,)) if r"\in" in text)
 
 
 def particular_in(sentence: Sentence) -> frozenset[str]:
@@ -125,7 +133,7 @@ def _is_singled_out(statement: Statement) -> bool:
         r"(be (\w+ ){,4})?(such that|with|satisfy(ing)?|for which)$", after
     )
     is_late = re.match(r"(is )?(sufficiently (large|small)|(large|small) enough)", after)
-    return bool(is_chosen or is_late or _NOT_ALL.search(before))
+    return bool(statement.clause.skips or is_chosen or is_late or _NOT_ALL.search(before))
 
 
 def is_sure(sentence: Sentence) -> bool:

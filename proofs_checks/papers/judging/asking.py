@@ -45,7 +45,8 @@ class Answer:
 
     def truth(self, tree: Node) -> bool | None:
         """At the witness; None if that cannot be told."""
-        with suppress(Valueless, InputError, KeyError):
+        # A variant may have names or sizes that the witness does not.
+        with suppress(Valueless, InputError, LookupError, ValueError):
             return self.at.holds(tree) if self.at else None
         return None
 

@@ -99,6 +99,10 @@ class Atoms:
             return call(kind, self._name(parts[0]), self.lowered(parts[1], bound))
         if kept and kind in MEANS and label_of(node) == kept.label and not is_opaque(parts[0]):
             return call(kind, self.lowered(parts[0], bound))
+        if kind == "grad" and is_labelled(node) and len(parts) == 3:
+            derivative = call("diff", parts[0], parts[2])
+            if isinstance(parts[2], Name) and self._is_readable(derivative):
+                return self.lowered(derivative, bound)
         if kind == FOR_ALL:
             return call(kind, *(self.lowered(part, bound | bound_by(node)) for part in parts))
         if kept and (found := self._extremum(node, bound)):
@@ -137,7 +141,7 @@ class Atoms:
         (body, *_, condition), (variable,) = node.arguments, bound_by(node)
         unread = (p for part in (body, condition) for p in walk(part) if _is_atom(p))
         is_hidden = any(variable in free(p) and kind_of(p) != "sum" for p in unread)
-        if not isinstance(condition, Chain) or is_hidden or INDEX_LETTER.fullmatch(variable):
+        if not isinstance(condition, Chain) or is_hidden or _COUNT.fullmatch(variable):
             return None
         parts = (self.lowered(part, bound) for part in (body, Name(variable), condition))
         return call("sup" if DIRECTIONS[kind_of(node)] > 0 else "inf", *parts)

@@ -8,12 +8,12 @@ from proofs_checks.kernel.checks import Verdict
 from proofs_checks.papers.canonical import key, summands, total
 from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.fitting import IDENTITY
-from proofs_checks.papers.judging.hopes import unknown_in
+from proofs_checks.papers.judging.hopes import unknown_in, unrelated
 from proofs_checks.papers.judging.routes import Route
 from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.stating import Stated, occurrences
 from proofs_checks.papers.judging.trying import Trial
-from proofs_checks.papers.judging.variants import completed, description, variants
+from proofs_checks.papers.judging.variants import completed, description, variants, with_lost_term
 from symbolic.documents.nodes import (
     head,
     kind_of,
@@ -31,7 +31,7 @@ from symbolic.language.tree import (
     with_children,
 )
 
-_MOST_ASKED = 10
+_MOST_ASKED = 10  # and three times that where both sides have the same names
 _SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
 _LARGEST_STEP = 300
 
@@ -80,12 +80,13 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
         return None
     letters = _letters(tree)
     known = [set(map(key, children(given.tree))) for given in route.task.givens]
-    for variant in chain(variants(tree), completed(tree, stated)):
-        if trial.budget.spent or asked >= _MOST_ASKED:
+    longer = list(with_lost_term(tree, stated))
+    for variant in chain(longer, variants(tree), completed(tree, stated)):
+        if trial.budget.spent or asked >= (_MOST_ASKED if unrelated(stated) else 3 * _MOST_ASKED):
             break
         sides = set(map(key, variant.operands))
         is_copy = len(sides) == 1 and len({len(summands(side)) for side in variant.operands}) == 1
-        if is_copy or sides in known or _letters(variant) != letters:
+        if is_copy or sides in known or (_letters(variant) != letters and variant not in longer):
             continue
         if _cancels(variant) > _cancels(tree):
             continue

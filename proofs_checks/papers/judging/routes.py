@@ -78,8 +78,11 @@ class Route:
         self._random = frozenset(
             head(s) for _, s, trait in self._traits if kind_of(trait) == "random"
         )
-        for mean in (part for part in walk(self.task.tree) if kind_of(part) in MEANS):
-            self._random |= bound_by(mean) | ({label_of(mean).lstrip("\\")} & _NOISES)
+        means = (part for part in walk(self.task.tree) if kind_of(part) in MEANS)
+        self._drawn = set[str]().union(
+            *(bound_by(m) | {label_of(m).lstrip("\\")} & _NOISES for m in means)
+        )
+        self._random |= self._drawn
         self._hidden = dependences(givens)
         self._random |= {
             name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
@@ -190,7 +193,9 @@ class Route:
             used.update(signs or ())
             provisos += [f"{shown(weight)} >= 0"] * (signs is None)
         unique = tuple(dict.fromkeys(provisos))
-        return declaring.stated(step, chosen, frozenset(used), unique, how, written)
+        stated = declaring.stated(step, chosen, frozenset(used), unique, how, written)
+        fixed = {p.partition(" ")[0].partition("[")[0] for p in stated.provisos if "random" in p}
+        return None if fixed & self._drawn else stated
 
     def _signs_of(self, weight: Node) -> list[int] | None:
         """The givens that make it at least 0, or None. A letter that counts is positive."""

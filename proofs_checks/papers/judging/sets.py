@@ -8,7 +8,6 @@ from symbolic.documents.nodes import (
     is_labelled,
     kind_of,
     label_of,
-    opaque,
     shown,
     substituted,
 )
@@ -32,9 +31,11 @@ def enumerated(node: Node, outer: frozenset[str] = frozenset()) -> Node:
     member = re.fullmatch(r"[a-z]\\in(?![a-z]) ?(.+)", label) if len(variables) == 1 else None
     index, label = variables[0], member[1] if member else label
     is_named = member and len(parts) == 3 and re.fullmatch(r"(\\math\w+)?[ {]*[A-Z]\}?", label)
-    size = parts[2] if is_named else opaque(f"the size of {label}", ())
+    # With other values for its letters, the same label stands for another set.
+    letters = parts[2:]
+    size = letters[0] if is_named else call(f"{{the size of {label}}}", *letters)
     elements: dict[str, Node] = {
-        name: call(INDEX, opaque(f"{label} {place or ''}".strip(), ()), index)
+        name: call(INDEX, call(f"{{{label}{f' {place}' * bool(place)}}}", *letters), index)
         for place, variable in enumerate(variables)
         for name in free(variable)
     }

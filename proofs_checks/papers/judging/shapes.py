@@ -165,6 +165,8 @@ def plainly_numbers(trees: Iterable[Node], *, orders_matrices: bool) -> set[str]
             places.append(part.exponent)
         elif isinstance(part, Chain) and part.operators[0] not in "==!=" and not orders_matrices:
             places += (t for side in part.operands for _, t in summands(side) if is_leaf(t))
+        elif kind_of(part) == "diff" and any(isinstance(p, Transpose) for p in walk(part)):
+            places += (term for _, term in summands(children(part)[0]) if is_leaf(term))
         elif kind_of(part) == "sum":
             places += children(part)[2:]
         elif isinstance(part, Call) and part.function in ("min", "max", "binomial", "factorial"):

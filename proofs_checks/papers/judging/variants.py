@@ -123,6 +123,16 @@ def completed(tree: Chain, stated: Stated) -> Iterator[Chain]:
         yield Chain((left, total(summands(right) + summands(to_tree(gap)))), tree.operators)
 
 
+def with_lost_term(tree: Chain, stated: Stated) -> Iterator[Chain]:
+    """The equation with one more vector, that a definition brings in and the step does not show."""
+    left, right = tree.operands
+    lost = sorted(free(stated.tree) - free(tree) - set(filter(stated.is_number, stated.names)))
+    for name in (
+        name for name in lost if stated.meaning(name) == name and tree.operators == ("==",)
+    ):
+        yield from (Chain((left, join(sign, right, Name(name))), ("==",)) for sign in "+-")
+
+
 def description(old: Node, new: Node) -> str:
     """The smallest part that holds the change."""
     differing = [(a, b) for a, b in zip(children(old), children(new), strict=False) if a != b]
