@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from symbolic.documents.nodes import is_term, kind_of
 from symbolic.documents.sentences import Sentence, Statement
-from symbolic.language.tree import APPLY, Name
+from symbolic.language.tree import APPLY, Name, Node, children, whole
 
 
 class Role(Enum):
@@ -57,7 +57,7 @@ _WAIVED = re.compile(
 )
 _REPHRASED_CASE = re.compile(r"\b(if|when(ever)?)\b(?!.*\bthen\b).*\b(i \. e( \.)?|that is)( ,)?$")
 _UNREAD_REASON = re.compile(
-    r"\b(up to|to zero|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular)"
+    r"\b(up to|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular)"
     r"|(first|second|leading|higher) order|ignoring|neglecting|at (the|a) (fixed point|optimum))\b"
 )
 _SUPPOSING_OR_CLAIMING = re.compile(
@@ -165,9 +165,13 @@ def justifies(sentence: Sentence) -> bool:
     return " ".join(sentence.words[:3]).startswith(_JUSTIFYING)
 
 
-def has_unread_reason(sentence: Sentence) -> bool:
-    """Whether its words may make a step true that is false as it stands."""
-    return bool(_UNREAD_REASON.search(" ".join(sentence.words)))
+def has_unread_reason(sentence: Sentence, step: Node | None) -> bool:
+    """Whether its words may make the step true, although it is false as it stands."""
+    words = " ".join(sentence.words)
+    # What is set to zero explains much, but not the gradient that is then written out.
+    sides = children(step) if step else (whole(0),)
+    is_zeroed = "to zero" in words and (kind_of(sides[0]) != "grad" or whole(0) in sides)
+    return is_zeroed or bool(_UNREAD_REASON.search(words))
 
 
 def opens_another_case(sentence: Sentence) -> bool:

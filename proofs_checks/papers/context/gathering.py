@@ -83,8 +83,8 @@ class Gathering:
             is_reason &= statement.inline or statement.clause.is_beside
             self._reason_for = (explained or self.links[first:])[:1] if is_reason else []
             self._statement(sentence, position, role, quantified)
-        for link in (*explained, *self.links[first:]) if has_unread_reason(sentence) else ():
-            link.has_unread_reason = True
+        for link in (*explained, *self.links[first:]):
+            link.has_unread_reason |= has_unread_reason(sentence, link.tree)
         add_later_facts([*explained, *self.links[first:]], self._last_facts, sentence)
         self._last_links = self.links[first:] or explained
         scopes.close(Life.SENTENCE)
