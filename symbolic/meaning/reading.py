@@ -18,13 +18,16 @@ from symbolic.language.heads import defined_by, definition
 from symbolic.language.notation import STANDARD
 from symbolic.language.parser import Notation, parse
 from symbolic.language.tree import (
+    EXTREMA,
     Asymptotic,
+    Call,
     Chain,
     Name,
     Node,
     Number,
     names,
     transform,
+    walk,
     whole,
 )
 from symbolic.matrices.declared import Declared
@@ -35,6 +38,8 @@ from symbolic.meaning.statements import Link, read_link, split
 from symbolic.meaning.values import ANY, matrix_value
 from symbolic.modelling.model import Model, Parameter
 from symbolic.modelling.question import Question
+
+_OWN_VARIABLE = ("sum", "product", "integrate", *EXTREMA)
 
 
 def notation_of(
@@ -88,6 +93,13 @@ def _parsed(text: str, notation: Notation) -> Node:
         return Name(synonyms.get(node.name, node.name)) if isinstance(node, Name) else node
 
     tree, synonyms = parse(text, notation=notation), notation.synonyms
+    for part in (p for p in walk(tree) if isinstance(p, Call) and p.function in _OWN_VARIABLE):
+        for other in names(part.arguments[1]) & synonyms.keys():
+            if synonyms[other] in names(part.arguments[0]):
+                raise InputError(
+                    f"{other} is another name for {synonyms[other]}, and cannot run beside it.",
+                    "Use another letter.",
+                )
     return transform(tree, rename) if synonyms else tree
 
 

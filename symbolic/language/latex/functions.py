@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", r"\{")
 # Operands that look complete on the page, so that a neighbour may or may not belong with them.
+_RATIOS = ("pq", "qp", "PQ", "QP", "ab", "ba", "xy", "yx")  # \log p/q may be of their ratio
 _COMPOUND = (r"\frac", r"\sqrt", r"\binom", "|", r"\|", r"\lvert", r"\lVert")
 _BEFORE_ROUND_BRACKET = {
     "O": "O",
@@ -143,7 +144,7 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
     is_negated = reader.accept(*SIGNS) == "-"
     if function == "mean":
         return _operand_of_mean(reader, is_negated)
-    starts_with_fraction = reader.at(r"\frac")
+    start, starts_with_fraction = reader.index, reader.at(r"\frac")
     is_compound, factors = reader.at(*_COMPOUND), [reader.factor()]
     while (
         reader.at_factor() and reader.peek().gap is not Spacing.SPACE and not _at_function(reader)
@@ -158,7 +159,8 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
     # \log n / n is a quotient by habit, but \log 1/\delta and \sin \pi/2 are meant otherwise.
     is_constant = _is_constant(factors) or Name("pi") in factors
     is_halved = function != "log" and reader.peek(1).is_digit
-    if reader.at("/") and (is_constant or is_halved):
+    letters = spelling(reader.tokens[start : start + 1]) + reader.peek(1).text
+    if reader.at("/") and (is_constant or is_halved or letters in _RATIOS):
         ahead = reader.over(reader.tokens[reader.index + 1 :])
         if not _at_function(ahead):
             raise _unclear(reader.place(), function)

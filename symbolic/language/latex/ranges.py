@@ -105,6 +105,10 @@ def extremum(reader: "ValueCursor", function: str, below: Tokens) -> Node:
     reader.formula.bound = (*outer, *(v for v in variables if v.name in set("ijkl")))
     node = reader.bound_term(variables)
     reader.formula.bound = outer
+    if function.startswith("arg") and reader.at("+", "-") and not reader.peek(-1).closing:
+        raise reader.place().error(
+            f"It is unclear whether {function} reaches past this sign.", "Add brackets."
+        )
     for stated in reversed(over):
         is_index = any(stated.variable in walk(place) for place in _indices_of(node))
         counted = _from_one(stated) if is_index else stated

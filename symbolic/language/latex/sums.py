@@ -128,6 +128,8 @@ def _narrowed(
     """The indices with those that the condition brings in, or as it restricts them."""
     known = [*reader.formula.bound, *(index.variable for index in indices)]
     match condition:
+        case Chain((Name(name), _), _) if name.endswith(("_i", "_j")):
+            return []  # a_i > 0 picks some of the i
         case Chain((Name() as one, other), ("!=",)) if indices:
             if one == indices[-1].variable or other == indices[-1].variable:
                 skipped = other if one == indices[-1].variable else one

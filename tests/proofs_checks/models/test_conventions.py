@@ -169,3 +169,8 @@ def test_a_refuted_claim_says_how_it_may_have_been_misread(claim, let, cautions)
 def test_the_search_gives_coefficients_both_signs():
     assert decided("beta[1] >= 0", model="ridge").verdict is Verdict.REFUTED
     assert decided("abs(beta[1]) >= beta[1]", model="ridge").verdict is Verdict.SUPPORTED
+
+
+def test_a_synonym_cannot_be_an_index_beside_its_meaning():
+    with pytest.raises(InputError, match="p is another name for d"):
+        phicurve.check("sum(p*d, p, 1, 3) == 6*d", **RIDGE)
