@@ -92,8 +92,10 @@ def is_transposed(reader: "PaperCursor", base: Node, superscript: Tokens) -> boo
     terms = [part for part in walk(base) if isinstance(part, Name)]
     if any(term.name in reader.formula.bold for term in terms):
         return True
-    reader.formula.doubts.append("^T may be a power or a transpose.")
-    return bool(terms) and reader.at_factor() and head(terms[0]) not in _RATIOS
+    is_transpose = bool(terms) and reader.at_factor() and head(terms[0]) not in _RATIOS
+    if not (is_transpose and typed(reader.tokens).count("^T") > 1):
+        reader.formula.doubts.append("^T may be a power or a transpose.")
+    return is_transpose
 
 
 def term(reader: "PaperCursor") -> Node | None:
@@ -170,6 +172,8 @@ def _word(reader: "PaperCursor") -> Glyph | None:
 
 def _is_euler(reader: "PaperCursor", glyph: Glyph) -> bool:
     if glyph.name != "e" or glyph.typeface == "bold" or reader.at("_", "'"):
+        return False
+    if reader.at("(") and is_argument(reader.peek(), reader.peek(1)):
         return False
     if reader.at("^"):
         exponent = plain((reader.peek(1),))

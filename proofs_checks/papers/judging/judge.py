@@ -9,7 +9,7 @@ from proofs_checks.papers.judging.asking import Answer
 from proofs_checks.papers.judging.conditions import Conditions
 from proofs_checks.papers.judging.covering import within_reach
 from proofs_checks.papers.judging.hidden import CONSTANT, has_rate, with_constant
-from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in
+from proofs_checks.papers.judging.hopes import lone_names, strangers, unknown_in, unrelated
 from proofs_checks.papers.judging.implied import implied
 from proofs_checks.papers.judging.repairs import repair_of
 from proofs_checks.papers.judging.restraint import may_be_a_symmetry, may_lack_a_fact
@@ -145,6 +145,8 @@ class _Judging:
         last = {r.form: (r, s, f) for r, s, f in asked if f.verdict in telling}
         failing = [(r, s, f) for r, s, f in last.values() if f.verdict is Verdict.REFUTED]
         failing.sort(key=lambda each: any(map(each[1].is_opaque, lone_names(each[1]))))
+        if any(not unrelated(stated) for _, stated, _ in failing):
+            self._trial.renew()  # both sides have the same names, so a slip is likely
         for route, stated, failure in failing:
             if found_outcome := self._explained(route, stated, failure):
                 return found_outcome
@@ -196,16 +198,30 @@ class _Judging:
             if not any(map(stated.is_opaque, stated.names)) and _is_calculation(task):
                 failed = self._suspect(route, stated, [failure]) or self._alarm(stated, failure)
                 return replace(failed, status=Status.REFUTED)
-        conditions = Conditions(stated, failure, self._trial)
+        # An equation that a sign would save is saved among few facts too, and sooner.
+        lean = self._refuted_with_fewer_facts(route) if stated.tree.operators == ("==",) else []
+        if lean and lean[0][1].tree == stated.tree:
+            claim, own = lean[0][1:]
+        else:
+            claim, own = stated, failure
+        conditions = Conditions(claim, own, self._trial)
         found = conditions.signs() or conditions.ranges() or conditions.reciprocals()
         if not found and not conditions.is_settled:
             return None
-        if not found and (alarm := self._suspect(route, stated, conditions.failures)):
+        if not found and (
+            alarm := self._suspect(
+                route, stated, conditions.failures if claim is stated else [failure]
+            )
+        ):
             return alarm
-        if (found := found or conditions.comparisons()) and not self._narrows(stated, found):
-            held = self._holds(Status.CONDITIONAL, stated.assuming(*found), conditions.text(found))
+        if (found := found or conditions.comparisons()) and not self._narrows(claim, found):
+            held = self._holds(Status.CONDITIONAL, claim.assuming(*found), conditions.text(found))
             return replace(held, is_shaky=_is_closed(stated))
         return None
+
+    def _refuted_with_fewer_facts(self, route: Route) -> list[tuple[Route, Stated, Answer]]:
+        refuted = ((r, s, f) for r, s, f in self._attempts if f and f.verdict is Verdict.REFUTED)
+        return [each for each in refuted if each[0].form is route.form and each[0] is not route]
 
     def _narrows(self, stated: Stated, conditions: Sequence[Node]) -> bool:
         """Whether they bound the variable of an extremum, whose range the step itself gives."""
@@ -218,8 +234,7 @@ class _Judging:
         if self._task.doubt or (not is_equation and strangers(stated)):
             return None
         # With few facts a repair is quickly proved, and a wrong one quickly refuted.
-        refuted = ((r, s, [f]) for r, s, f in self._attempts if f and f.verdict is Verdict.REFUTED)
-        lean = [each for each in refuted if each[0].form is route.form and each[0] is not route]
+        lean = [(r, s, [f]) for r, s, f in self._refuted_with_fewer_facts(route)]
         for own, claim, witnesses in (*lean[:1], (route, stated, list(failures))):
             if repair := repair_of(own, claim, witnesses, self._trial):
                 break

@@ -33,7 +33,7 @@ from symbolic.language.tree import (
 
 _MOST_ASKED = 10  # and three times that where both sides have the same names
 _SMALLEST_STEP = 6  # parts; a shorter one is a statement about its names, and no calculation
-_LARGEST_STEP = 300
+_SHORTEST_COPY, _LARGEST_STEP = 16, 300
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,10 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
     if _is_substitution(tree):
         return None
     letters = _letters(tree)
-    known = [set(map(key, children(given.tree))) for given in route.task.givens]
+    # A long equation that differs from a known one by a slip is a bad copy, and no other case.
+    is_copied = tree.operators == ("==",) and sum(1 for _ in walk(tree)) > _SHORTEST_COPY
+    facts = (g for g in route.task.givens if g.is_passing or not is_copied)
+    known = [set(map(key, children(given.tree))) for given in facts]
     longer = list(with_lost_term(tree, stated))
     for variant in chain(longer, variants(tree), completed(tree, stated)):
         if trial.budget.spent or asked >= (_MOST_ASKED if unrelated(stated) else 3 * _MOST_ASKED):

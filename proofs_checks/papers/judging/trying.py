@@ -34,6 +34,10 @@ class Trial:
     def has_asked(self, stated: Stated) -> bool:
         return repr(stated.table) in self._answers
 
+    def renew(self) -> None:
+        deadline = time.process_time() + STEP_SECONDS * self.budget.scale
+        self.budget = replace(self.budget, deadline=deadline)
+
     def insist(self, stated: Stated) -> Answer:
         """Once in a step, a claim that met no witness and no proof gets time of its own."""
         found, own = self.ask(stated), self.budget
