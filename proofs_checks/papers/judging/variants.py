@@ -126,7 +126,7 @@ def completed(tree: Chain, stated: Stated) -> Iterator[Chain]:
 def with_lost_term(tree: Chain, stated: Stated) -> Iterator[Chain]:
     """The equation with one more vector, that a definition brings in and the step does not show."""
     left, right = tree.operands
-    lost = sorted(free(stated.tree) - free(tree) - set(filter(stated.is_number, stated.names)))
+    lost = sorted(name for name in free(stated.tree) - free(tree) if not stated.is_number(name))
     for name in (
         name for name in lost if stated.meaning(name) == name and tree.operators == ("==",)
     ):
