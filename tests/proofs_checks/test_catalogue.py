@@ -35,7 +35,7 @@ WEAKER = {
     # The sides differ in their 110th digit.
     **dict.fromkeys(("borrowed-value-1", "borrowed-value-2"), Verdict.SUPPORTED),
 }
-RUN = Run(claims=len(CATALOGUE))
+RUN = Run(claims=len(CATALOGUE), hints=False)
 
 
 @pytest.mark.parametrize("claim", [*CATALOGUE, *APPENDIX], ids=lambda claim: claim.name)
