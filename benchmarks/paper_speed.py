@@ -3,7 +3,7 @@
     python benchmarks/paper_speed.py [STEPS] [--jobs N]
 
 The paper is the example's sections over and over, each time under other letters, so that no
-outcome serves twice. Times are processor seconds, of the command and its workers.
+outcome serves twice. Times are on the wall clock.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
@@ -35,13 +36,12 @@ def paper_of(steps: int) -> str:
 
 
 def seconds(path: Path, jobs: list[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    started = time.perf_counter()
     command = [sys.executable, "-m", "phicurve", "paper", str(path), *jobs]
     environment = os.environ | {"XDG_CACHE_HOME": str(path.parent / "cache")}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(*done.stdout.splitlines()[-3:-1])
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - started
 
 
 def main() -> None:

@@ -56,6 +56,10 @@ class Attempts:
                         return self.holds(Status.PROVED, self._proved[-1])
         hopeful = [s for _, s, f in self.made if f and f.verdict is Verdict.SUPPORTED]
         for stated in hopeful[:1] if not self._proved else ():
+            # A slow proof is not pared down afterwards, so an idle proviso goes first.
+            sure = (e for e in stated.assumed if e[0] is None or not self.task.givens[e[0]].proviso)
+            bare = replace(stated, assumed=tuple(sure))
+            stated = stated if self.trial.ask(bare).verdict is Verdict.REFUTED else bare
             self._proved += [stated] if self.trial.insist(stated).is_proved else []
         if self._proved:
             return self.holds(Status.PROVED, min(self._proved, key=lambda s: len(self.provisos(s))))

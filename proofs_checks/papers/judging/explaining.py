@@ -144,7 +144,8 @@ class Explaining:
             return None
         alarm = self._alarm(stated, failures[-1] if len(failures) == 2 else failures[0])
         detail = f"{alarm.detail} It is proved with {repair.description}."
-        return replace(alarm, repair=shown(repair.tree), detail=detail, used=leanest.givens)
+        used = tuple(sorted({*leanest.givens, *stated.used}))  # the witness is in their terms
+        return replace(alarm, repair=shown(repair.tree), detail=detail, used=used)
 
     def _alarm(self, stated: Stated, failure: Answer) -> Outcome:
         left, right = failure.sides
