@@ -38,7 +38,8 @@ WEAKER = {
 RUN = Run(claims=len(CATALOGUE), hints=False)
 
 
-@pytest.mark.parametrize("claim", [*CATALOGUE, *APPENDIX], ids=lambda claim: claim.name)
+# `.ci/run` verifies the whole catalogue from the built wheel, so a sample serves here.
+@pytest.mark.parametrize("claim", [*CATALOGUE[::8], *APPENDIX], ids=lambda claim: claim.name)
 def test_each_claim_comes_out_as_expected(claim):
     result = run_claim(claim, RUN)
     is_right = result.verdict is WEAKER[claim.name] if claim.name in WEAKER else result.as_expected
