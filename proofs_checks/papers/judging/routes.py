@@ -33,9 +33,25 @@ from symbolic.documents.nodes import (
     label_of,
     shown,
 )
-from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, call, children, walk, whole
+from symbolic.language.tree import (
+    APPLY,
+    INDEX,
+    Chain,
+    Name,
+    Node,
+    Transpose,
+    call,
+    children,
+    walk,
+    whole,
+)
 
 _NOISES = {"sigma", "epsilon"}  # parameters, unless a mean is taken over them
+
+
+def _last_indices(*trees: Node) -> set[Node]:
+    sums = (part for tree in trees for part in walk(tree) if kind_of(part) == "sum")
+    return {children(part)[3] for part in sums if not is_labelled(part)}
 
 
 class Reach(Enum):
@@ -91,6 +107,7 @@ class Route:
         if self.reach in (Reach.DEFINED, Reach.NEEDED):
             self._enabled = needed(givens, self.task.tree)
         self._enabled = [i for i in self._enabled if not givens[i].proviso]
+        self._sizes_of_sets: set[Node] = set()
         self._has_relations = self.reach in (Reach.NEEDED, Reach.ALL)
         self._atoms = Atoms(self._structure(), hints_of(self.task, self._traits))
 
@@ -150,6 +167,7 @@ class Route:
         core = core_of(written, self._random) if self.form.is_termwise else Core(written)
         if core and self.form.is_structured:
             sides = tuple(map(enumerated, core.tree.operands))
+            self._sizes_of_sets |= _last_indices(*sides) - _last_indices(core.tree)
             core = replace(core, tree=Chain(sides, core.tree.operators))
         return (core, unfold) if core else None
 
@@ -206,7 +224,9 @@ class Route:
         return [i for i, given in enumerate(self.task.givens) if given.tree in bounds][:1] or None
 
     def _has_its_own_sign(self, weight: Node) -> bool:
-        """No sign may be asked of a number, of what is random, or of what is negative."""
+        """No sign may be asked of a number, of a row, of what is random, or of what is negative."""
+        if isinstance(weight, Transpose):
+            return True
         bounds = [Chain((weight, whole(0)), (sign,)) for sign in ("<", "<=")]
         is_random = head(weight) in self._random or any(
             subject == weight and kind_of(trait) == "rademacher"
@@ -246,5 +266,6 @@ class Route:
         for part in walk(written):
             if kind_of(part) == "sum" and not is_labelled(part):
                 low, high = children(part)[2:]
+                low = whole(0) if high in self._sizes_of_sets else low  # a set may be empty
                 if len(free(high) - inner) == 1 == len(free(high)) and not free(low):
                     yield None, self._atoms.lowered(Chain((low, high), ("<=",)))
