@@ -63,6 +63,7 @@ def _pattern(count: int, terms: int, width: int, rng: np.random.Generator) -> Ar
         places == rng.integers(width, size=(count, terms, 1)),
         places == np.arange(terms)[:, None] % width,
         diagonal * np.where(sometimes(0.5), 1, rng.integers(-2, 4, shape)),
+        _signed_permutations(shape, rng),
         np.ones(shape),
         np.ones(shape) * rng.choice([0, 0, 1, -1], (count, 1, 1)),
     ]
@@ -76,6 +77,14 @@ def _pattern(count: int, terms: int, width: int, rng: np.random.Generator) -> Ar
     return values * np.where(
         sometimes(0.35), rng.choice([0.5, 0.25, 0.1, 0.01, 10, 100], (count, 1, 1)), 1
     )
+
+
+def _signed_permutations(shape: tuple[int, int, int], rng: np.random.Generator) -> Array:
+    """The orthogonal matrices with the shortest entries, which Newton's method seldom finds."""
+    side = math.isqrt(shape[-1])
+    ones = np.eye(side)[rng.random((*shape[:2], side)).argsort()].reshape(*shape[:2], -1)
+    padded = np.pad(ones, [(0, 0), (0, 0), (0, shape[-1] - side**2)], constant_values=1)
+    return padded * rng.choice([-1, 1], shape)
 
 
 def descend(

@@ -176,11 +176,15 @@ class Stage:
             [np.broadcast_to(x, (count, *x.shape[1:])).reshape(count, -1) for x in parts]
         )
 
+    def _has_too_many_equations(self) -> bool:
+        """Then Newton's method is slow and meets only some. A symmetric matrix has each twice."""
+        return self._residuals_at(self._anywhere[None]).size > 2 * _MOST_EQUATIONS
+
     @cached_property
     @np.errstate(all="ignore")
     def solved_for(self) -> list[int]:
         """Coordinates that can meet the equations. Affine ones come first, to stay rational."""
-        if not self._equations:
+        if not self._equations or self._has_too_many_equations():
             return []
         width = self.layout.width
         start, steps = self._anywhere, _STEP * np.eye(width)

@@ -24,7 +24,7 @@ from symbolic.core.errors import InputError
 READY, VALUE, DONE, RAISED, MISSING_MODULE = "ready", "value", "done", "raised", "missing module"
 _RECURSION_LIMIT = 5000
 # sympy makes many small objects that stay alive, so frequent collections find little.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _leave_with_parent(parent: int) -> None:
@@ -67,7 +67,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
     # Before the parent's search path can put a user's file in their way.
