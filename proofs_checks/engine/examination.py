@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -11,10 +12,11 @@ import sympy as sp
 from proofs_checks.claims.claim import Claim, Run
 from proofs_checks.claims.setup import Setup
 from proofs_checks.claims.wording import INFERRED
+from proofs_checks.engine.at_zero import findings_at_zero, zero_cases
 from proofs_checks.engine.deciding import checks_of
 from proofs_checks.engine.misreadings import on_convention, on_names
 from proofs_checks.kernel.checks import Check, Finding, Verdict
-from proofs_checks.kernel.verdicts import finding_of, finding_of_steps, including
+from proofs_checks.kernel.verdicts import finding_of, finding_of_steps, including, weakest_of
 from proofs_checks.studies.opening import open_study
 from proofs_checks.studies.study import Study
 from symbolic.algebra.constraints import brief
@@ -39,7 +41,7 @@ _PREVIOUS = "0"
 def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
     """The fields of the claim's `Result`, again each time that more is known."""
     study = _open(claim, run.seed)
-    links = [link for tree in study.trees for link in study.context.links(tree)]
+    links = _links(study)
     read_as = "\n".join(map(to_text, study.trees))
     unchecked = "It was not reached."
     steps = [
@@ -82,23 +84,30 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
         claims=run.claims * len(links),
     )
     total = replace(total, searching=run.searching)
+
+    def reopen(setup: Setup) -> Study:
+        return _open(replace(claim, setup=setup), run.seed)
+
+    def share(index: int, cases: int = 1) -> Budget:
+        fair_share = total.remaining / min(2, len(links) - index) / cases
+        return total.at_most(min(_SECONDS[run.effort], fair_share))
+
+    def decide(index: int, setup: Setup) -> Finding:
+        case = reopen(setup)
+        *_, last = _findings(_links(case)[index], case, share(index, 1 + len(zero_cases(study))))
+        return last
+
+    failed = []
     for index, link in enumerate(links):
-        fair_share = total.remaining / min(2, len(links) - index)
-        checks: tuple[Check, ...] = ()
-        is_limit_law = _is_limit_law(link, study)
-        for check in checks_of(link, study, total.at_most(min(_SECONDS[run.effort], fair_share))):
-            checks = including(checks, check)
-            steps[index] = finding_of(to_text(link.tree), checks, is_limit_law=is_limit_law)
+        # These come first, so that no report so far claims more than has been checked.
+        at_zero = list(findings_at_zero(study, steps[index].read_as, partial(decide, index)))
+        for finding in _findings(link, study, share(index)):
+            steps[index] = weakest_of([finding, *at_zero])
             yield so_far()
-        if not checks:
-            steps[index] = finding_of(to_text(link.tree), ())
-    yield so_far()
-    failed = [ln for ln, step in zip(links, steps, strict=True) if step.verdict is Verdict.REFUTED]
+        if finding.verdict is Verdict.REFUTED:
+            failed.append(link)
     if failed and run.hints and claim.expect != "refuted":
         from proofs_checks.engine.hints import hints_for
-
-        def reopen(setup: Setup) -> Study:
-            return _open(replace(claim, setup=setup), run.seed)
 
         doubts[:0] = on_convention(study, claim.setup, reopen, total)
         yield so_far()
@@ -107,6 +116,21 @@ def examine(claim: Claim, run: Run) -> Iterator[dict[str, Any]]:
             for hint in hints_for(failed[0], study, total):
                 found.append(hint)
                 yield so_far()
+
+
+def _links(study: Study) -> list[Link]:
+    return [link for tree in study.trees for link in study.context.links(tree)]
+
+
+def _findings(link: Link, study: Study, budget: Budget) -> Iterator[Finding]:
+    """What is known of one relation after each check; at least one finding."""
+    checks: tuple[Check, ...] = ()
+    is_limit_law = _is_limit_law(link, study)
+    for check in checks_of(link, study, budget):
+        checks = including(checks, check)
+        yield finding_of(to_text(link.tree), checks, is_limit_law=is_limit_law)
+    if not checks:
+        yield finding_of(to_text(link.tree), ())
 
 
 def _open(claim: Claim, seed: int) -> Study:

@@ -56,11 +56,16 @@ def finding_of(read_as: str, checks: Sequence[Check], *, is_limit_law: bool = Fa
     return finding(best.verdict, best.detail)
 
 
+def weakest_of(findings: Sequence[Finding]) -> Finding:
+    """The first of those with the weakest verdict."""
+    return min(findings, key=lambda finding: _WEAKEST_FIRST.index(finding.verdict))
+
+
 def finding_of_steps(read_as: str, steps: Sequence[Finding]) -> Finding:
     """A proof is as strong as its weakest step."""
     if len(steps) == 1:
         return replace(steps[0], read_as=read_as)
-    weakest = min(steps, key=lambda step: _WEAKEST_FIRST.index(step.verdict))
+    weakest = weakest_of(steps)
     number = next(index for index, step in enumerate(steps, 1) if step is weakest)
     if weakest.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
         how = "is the first that fails" if weakest.verdict is Verdict.REFUTED else "is undecided"

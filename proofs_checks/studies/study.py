@@ -12,7 +12,7 @@ from symbolic.core.errors import InputError
 from symbolic.language.heads import as_stated
 from symbolic.language.tree import Chain, Name, Node, call, names, whole
 from symbolic.matrices.nodes import MatrixAtom, Mean, Role
-from symbolic.meaning.cautions import narrowed
+from symbolic.meaning.cautions import assumed_down_to_zero, narrowed
 from symbolic.meaning.reading import Context
 from symbolic.modelling.model import Model
 from symbolic.printing.latex import to_latex
@@ -112,11 +112,12 @@ class Study:
             kind = "inferred" if declared.inferred else "declare"
             yield Condition(kind, f"{name}: {', '.join(map(to_text, traits))}")
         yield from (Condition("assume", to_text(t), self.latex(t)) for t in self.context.assumed)
-        kept_positive = (p.symbol for p in narrowed(self.context.assumed, scope))
-        for symbol in dict.fromkeys((*self.added, *kept_positive)):
-            if symbol.is_positive and symbol.name not in scope.definitions:
-                positive = Chain((Name(symbol.name), whole(0)), (">",))
-                yield Condition("assume", to_text(positive), self.latex(positive))
+        closed = {p.name for p in assumed_down_to_zero(self.context.assumed, scope)}
+        signs = {s.name: ">" for s in self.added if s.is_positive and s.name not in closed}
+        signs |= {p.name: ">=" for p in narrowed(self.context.assumed, scope)}
+        for name in (name for name in signs if name not in scope.definitions):
+            implied = Chain((Name(name), whole(0)), (signs[name],))
+            yield Condition("assume", to_text(implied), self.latex(implied))
         yield from (Condition("integer", name) for name in sorted(scope.integers))
         parts = {
             "spectrum": self.spectrum and self.spectrum.label,

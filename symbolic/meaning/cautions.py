@@ -1,6 +1,6 @@
 """Readings that follow the rules of the language, but may not be what the author meant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import sympy as sp
 
@@ -56,23 +56,38 @@ def cautions(trees: Sequence[Node], assumed: Sequence[Node], scope: Scope) -> It
     yield from dict.fromkeys(notes)
 
 
+def assumed_down_to_zero(assumed: Sequence[Node], scope: Scope) -> Iterator[Parameter]:
+    """The free parameters whose assumed lower bound lets in 0."""
+    return _bounded_below(assumed, scope, lambda low, sign: _is_negative(low) or "=" in sign)
+
+
 def narrowed(assumed: Sequence[Node], scope: Scope) -> Iterator[Parameter]:
-    """The free parameters whose assumed lower bound lets in 0, although they stay positive."""
+    """The free parameters whose assumed lower bound is negative, although they never are."""
+    return _bounded_below(assumed, scope, lambda low, _: _is_negative(low))
+
+
+def _bounded_below(
+    assumed: Sequence[Node], scope: Scope, counts: Callable[[Node, str], bool]
+) -> Iterator[Parameter]:
     links = [link for tree in assumed if isinstance(tree, Chain | Logic) for link in split(tree)]
     for parameter in scope.model.parameters if scope.model else ():
         is_free = parameter.may_be_zero and parameter.name not in scope.definitions
-        if is_free and any(_admits_zero(link, Name(parameter.name)) for link in links):
+        bounds = (bound for link in links for bound in _low_bound(link, Name(parameter.name)))
+        if is_free and any(counts(*bound) for bound in bounds):
             yield parameter
 
 
-def _admits_zero(link: Node, name: Name) -> bool:
+def _low_bound(link: Node, name: Name) -> Iterator[tuple[Node, str]]:
+    """A bound from below that is 0 or negative, with its relation sign."""
     match link:
         case Chain((large, low), (">" | ">=" as sign,)) | Chain(
             (low, large), ("<" | "<=" as sign,)
-        ):
-            is_zero = low == whole(0) and "=" in sign
-            return large == name and (is_zero or to_text(low).startswith("-"))
-    return False
+        ) if large == name and (low == whole(0) or _is_negative(low)):
+            yield low, sign
+
+
+def _is_negative(bound: Node) -> bool:
+    return to_text(bound).startswith("-")
 
 
 def _multiplied(parts: Sequence[Node], plain: set[str]) -> set[str]:
@@ -103,10 +118,7 @@ def _on_signs(assumed: Sequence[Node], scope: Scope) -> Iterator[str]:
                 )
     for parameter in narrowed(assumed, scope):
         name = parameter.name
-        yield (
-            f"A free parameter is positive, so the claim is only about {name} > 0."
-            f" To check {name} = 0, set it with let."
-        )
+        yield f"A free parameter is never negative, so the claim is only about {name} >= 0."
     stated = {to_text(tree) for tree in assumed}
     for declared in scope.declarations.values():
         if law := declared.trait("normal", "poisson", "exponential", "chi2", "laplace"):

@@ -105,13 +105,30 @@ def test_a_ridge_that_only_assumptions_make_negative_is_refused(lam, assume):
         decided("kappa >= 0", model="isotropic", let={"lam": lam}, assume=[assume])
 
 
-@pytest.mark.parametrize(
-    ("assume", "shown"), [("lam >= 0", 1), ("-1 < lam < 1", 1), ("lam > 0", 0)]
-)
+@pytest.mark.parametrize(("assume", "shown"), [("lam >= 0", 0), ("-1 < lam < 1", 1)])
 def test_a_range_wider_than_a_free_parameter_is_shown_narrowed(assume, shown):
-    found = phicurve.check("kappa > 0", model="isotropic", assume=[assume])
-    assert [condition.text for condition in found.conditions][1:] == ["lam > 0"] * shown
-    assert sum("only about lam > 0" in note for note in found.notes) == shown
+    found = phicurve.check("kappa >= 0", model="isotropic", assume=[assume])
+    assert found.verdict == "proved"
+    assert [condition.text for condition in found.conditions][1:] == ["lam >= 0"] * shown
+    assert sum("only about lam >= 0" in note for note in found.notes) == shown
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "zeros"),
+    [
+        ("kappa > 0", ["lam >= 0"], {"lam"}),
+        ("kappa > 0", ["lam >= 0", "d > n"], None),
+        ("kappa > 0", ["lam >= 0", "lam*n > 1"], None),
+        ("R > 0", ["b >= 0"], None),
+        ("R > 0", ["b >= 0", "0 <= s2 <= 1"], {"b", "s2"}),
+    ],
+)
+def test_a_parameter_that_is_assumed_down_to_zero_is_checked_there(claim, assume, zeros):
+    found = phicurve.check(claim, model="isotropic", assume=assume)
+    assert found.verdict == ("refuted" if zeros else "proved")
+    assert {name for name, value in (found.witness or {}).items() if value == "0"} == (
+        zeros or set()
+    )
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [("<", "proved"), (">", "refuted")])
