@@ -178,7 +178,7 @@ class Stage:
 
     def _has_too_many_equations(self) -> bool:
         """Then Newton's method is slow and meets only some. A symmetric matrix has each twice."""
-        return self._residuals_at(self._anywhere[None]).size > 2 * _MOST_EQUATIONS
+        return len(self._residuals_at(self._anywhere[None])[0]) > 2 * _MOST_EQUATIONS
 
     @cached_property
     @np.errstate(all="ignore")
