@@ -126,7 +126,7 @@ class Conditions:
             _is(a, "<=", join("/", top, join("*", *bottom, Name(b))))
             for top, bottom in bounds
             for a, b in pairs
-            if a > b
+            if a > b and not _NEVER["<"].match(a)
         ]
         return self._first(below_reciprocal)
 

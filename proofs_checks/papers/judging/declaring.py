@@ -191,7 +191,23 @@ class Declaring:
             moving = {head(term) for term in terms - outside} or varying
             found |= moving
             fixed |= varying - moving
+        found = self._spread(found, trees)
         return found, sorted(shown(atoms[name].term).replace("#", ".") for name in fixed - found)
+
+    def _spread(self, random: set[str], trees: list[Node]) -> set[str]:
+        """With what a fact ties to a random term. Were that fixed, the term would be fixed too."""
+        atoms, (step, *facts) = self._atoms.atoms, trees
+        letters = {head(atoms[name].term) for name in random}
+        may_vary = {
+            name
+            for name, atom in atoms.items()
+            if (name not in free(step) and not is_constant(atom.term, self._random))
+            or (kind_of(atom.term) != INDEX and letters & free(atom.term))
+        }
+        for fact in facts * len(facts):
+            bare = set(map(head, _outside_means(fact)))
+            random = random | (bare & may_vary if bare & random else set())
+        return random
 
     def _needs(self, tree: Chain, sizes: Sizes, integers: tuple[str, ...]) -> list[Node]:
         """A step is judged wherever it is defined."""

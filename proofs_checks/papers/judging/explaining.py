@@ -26,10 +26,12 @@ class Explaining:
 
     def outcome(self) -> Outcome:
         asked = [(route, stated, found) for route, stated, found in self._tried.made if found]
-        for _, stated, found in asked:
+        for route, stated, found in asked:
             # Among many facts a search finds too few points for its silence to mean much.
             is_searchable = not self._tried.provisos(stated) and len(stated.joint) <= 1
-            if found.verdict is Verdict.SUPPORTED and is_searchable:
+            others = (f for r, _, f in asked if r.form is route.form)
+            is_opposed = (_may_refute(other, stated) for other in others)
+            if found.verdict is Verdict.SUPPORTED and is_searchable and not any(is_opposed):
                 return self._tried.holds(Status.SUPPORTED, stated)
         # For each form, the claim that knows the most. An equation that is an identity but for
         # one slip is suspect even where the search for a witness is lost among the facts.
@@ -160,6 +162,13 @@ class Explaining:
             witness=_witness(stated, failure),
             claim=claim_table(stated),
         )
+
+
+def _may_refute(other: Answer, stated: Stated) -> bool:
+    """Whether the witness against another claim is not seen to spare this one."""
+    if other.verdict is not Verdict.REFUTED or other.truth(stated.tree):
+        return False
+    return all(other.truth(fact) is not False for _, fact in stated.assumed)
 
 
 def _is_closed(stated: Stated) -> bool:

@@ -68,6 +68,10 @@ def _letters(tree: Node) -> set[str]:
     return {head(term) if kind_of(term) == APPLY else key(term) for term in operands(tree)}
 
 
+def _length(side: Node) -> int:
+    return sum(1 for _ in operands(side))
+
+
 def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial) -> Repair | None:
     """A repair keeps every term, since the text may have said that one is 0, or equal to another.
 
@@ -88,7 +92,7 @@ def repair_of(route: Route, stated: Stated, failures: list[Answer], trial: Trial
         if trial.budget.spent or asked >= (_MOST_ASKED if unrelated(stated) else 3 * _MOST_ASKED):
             break
         sides = set(map(key, variant.operands))
-        is_copy = len(sides) == 1 and len({len(summands(side)) for side in variant.operands}) == 1
+        is_copy = len(sides) == 1 and len(set(map(_length, variant.operands))) == 1
         if is_copy or sides in known or (_letters(variant) != letters and variant not in longer):
             continue
         if _cancels(variant) > _cancels(tree):

@@ -24,11 +24,13 @@ from symbolic.language.tree import (
     Name,
     Node,
     Number,
+    Power,
     Transpose,
     children,
     is_product,
     join,
     walk,
+    whole,
     with_children,
 )
 from symbolic.meaning.reading import read_expression
@@ -38,8 +40,9 @@ from symbolic.printing.text import to_text
 
 _SHORT = 12  # parts; in so short a step, another letter makes another statement
 _SECONDS = 0.2
-_ORDER_FOR_EQUATIONS = ("sign", "factor", "power", "transpose", "order", "symbol")
-_ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power")
+_ORDER_FOR_EQUATIONS = ("sign", "square", "factor", "power", "transpose", "order", "symbol")
+_ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power", "square")
+_NORMS = ("norm", "frobenius", "opnorm", "abs", "dot")
 _LITERALS = (*range(1, 13), 16, 18, 24, 32, 64)
 
 
@@ -87,13 +90,14 @@ def _is_apt(tree: Node, variant: Node, kind: str) -> bool:
         return kind != "symbol" or sizes[0] > _SHORT
     # "... >= 0" is most often a constraint, and a new square makes any term positive.
     is_constraint = not all(map(free, children(tree)))
-    if (kind in ("sign", "power") and is_constraint) or (kind == "power" and sizes[1] > sizes[0]):
+    is_raised = kind == "power" and sizes[1] > sizes[0]
+    if (kind in ("sign", "power", "square") and is_constraint) or is_raised:
         return False
     return occurrences(tree) == occurrences(variant)
 
 
 def _further(node: Node) -> Iterator[tuple[Node, str]]:
-    """Another literal, a transpose that is left out, or two matrices in the other order."""
+    """Another literal, a norm's square, a transpose left out, or matrices in the other order."""
     if isinstance(node, Number) and node.value:
         yield from ((Number(Fraction(v)), "factor") for v in _LITERALS if v != node.value)
     if isinstance(node, Transpose):
@@ -104,7 +108,8 @@ def _further(node: Node) -> Iterator[tuple[Node, str]]:
             swapped = (*parts[:index], parts[index + 1], parts[index], *parts[index + 2 :])
             yield with_children(node, swapped), "order"
     for index, part in enumerate(parts):
-        for changed, kind in _further(part):
+        is_bare_norm = kind_of(part) in _NORMS and not isinstance(node, Power)
+        for changed, kind in (*[(Power(part, whole(2)), "square")] * is_bare_norm, *_further(part)):
             yield with_children(node, (*parts[:index], changed, *parts[index + 1 :])), kind
 
 
