@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Set
 from itertools import permutations
 
 from symbolic.core.errors import InputError
+from symbolic.inference.numbers import may_be_transposed
 from symbolic.inference.texts import Trees
 from symbolic.language.clues import Clues
 from symbolic.language.declarations import KINDS_OF_MATRIX, Declaration
@@ -56,6 +57,11 @@ def conventions(
                 r"Write that out, as in A^\top, A_{ij} or \max_i a_i. For a name of its own,"
                 " declare it or assume something of it.",
             )
+    if "i" not in given | tied and _may_be_imaginary(trees):
+        yield InputError(
+            "i may be the imaginary unit, but values are real.",
+            "State the real and the imaginary part. For a real i, assume a range for it.",
+        )
     yield from _of_norms(trees, clues, notation, given)
     yield from _of_two_indices(trees, notation.sequences - given)
     yield from _of_quadratic_forms(trees, notation, given)
@@ -86,6 +92,15 @@ def other_readings(
             f" '{', '.join(capitals)}: vector'."
         )
     tied = set().union(*map(names, trees.assumed), trees.definitions)
+    claimed = set().union(*map(free_names, trees.subjects))
+    for name in sorted(claimed - tied - declarations.keys()):
+        if meaning := _derived(name, trees, claimed):
+            yield f"{name} is any number. For {meaning}, define it with let."
+    if idle := _idle(trees, declarations):
+        yield f"Something is assumed of {min(idle)}, but the claim has no such name."
+    powers = [part for part in trees.parts() if may_be_transposed(part)]
+    if powers and "T" not in tied and len(powers) == list(trees.parts()).count(Name("T")):
+        yield "^T was taken for a power. A transpose is .T, or ^\\top in LaTeX."
     points = {
         name for c in trees.calls(APPLY) for point in c.arguments[1:] for name in names(point)
     }
@@ -96,6 +111,19 @@ def other_readings(
         match part.arguments:
             case (Name(f), Name(point)) if point.endswith("_star") and point not in tied:
                 yield f"{point} is any point. For a minimum, assume grad({f}, {point}) == 0."
+
+
+def _idle(trees: Trees, declarations: Mapping[str, Declaration]) -> set[str]:
+    """The names in assumptions that nothing ties to the claim, as lam is beside \\lambda."""
+    groups = [free_names(tree) - {"pi", "oo"} for tree in trees.assumed]
+    assumed = set().union(*groups)
+    groups += ({name, *free_names(tree)} for name, tree in trees.definitions.items())
+    for name, declared in declarations.items():
+        groups.append({name}.union(*(names(p) for t in declared.traits for p in t.parameters)))
+    reached = set().union(*map(free_names, trees.subjects))
+    for _ in groups:
+        reached = reached.union(*(group for group in groups if group & reached))
+    return assumed - reached
 
 
 def _of_two_indices(trees: Trees, inferred: Set[str]) -> Iterator[InputError]:
@@ -195,6 +223,30 @@ def _other_meaning(name: str, trees: Trees, notation: Notation, claimed: set[str
     powers = (p for p in trees.parts() if isinstance(p, Power) and p.exponent == Name(name))
     raised = [power for power in powers if form(power.base, notation) is Form.MATRIX]
     return "the sign of a transpose" if name in ("t", "H") and len(raised) == len(uses) else ""
+
+
+def _derived(name: str, trees: Trees, claimed: set[str]) -> str:
+    """What a free name may stand for. A proof covers that too, but a witness need not."""
+    stem, _, mark = name.rpartition("_")
+    if mark in ("plus", "minus") and stem in claimed:
+        return f"the {'positive' if mark == 'plus' else 'negative'} part of {stem}"
+    if mark in ("prime", "dot") and stem in trees.definitions:
+        return f"the derivative of {stem}"
+    if mark in _SUMMARIES and {f"{stem}_1", f"{stem}_2"} <= claimed:
+        return f"the {_SUMMARIES[mark]} of {stem}_1 and {stem}_2"
+    for let, formula in trees.definitions.items() if stem else ():
+        family, *below = let.split("_")
+        letters = {*below[0]} if below == ["ij"] else set(below)
+        if name.startswith(f"{family}_") and letters & {*"ijknt", *free_names(formula)}:
+            return f"{let} at another index"
+    return ""
+
+
+def _may_be_imaginary(trees: Trees) -> bool:
+    powers = [c for c in trees.calls("exp") if "i" in free_names(c)]
+    is_angle = any(names(c) & {"pi", "theta", "omega", "phi"} for c in powers)
+    is_periodic = bool(powers) and any(trees.calls("sin", "cos", "abs"))
+    return "i" in trees.in_claim() and (is_angle or is_periodic)
 
 
 def _may_be_size(name: str, trees: Trees, notation: Notation) -> bool:

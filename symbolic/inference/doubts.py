@@ -10,8 +10,10 @@ from symbolic.language.clues import Clues
 from symbolic.language.notation import GREEK, Notation
 from symbolic.language.terms import APART
 from symbolic.language.tree import (
+    EXTREMA,
     INDEX,
     Call,
+    Chain,
     Infix,
     Name,
     Node,
@@ -21,14 +23,24 @@ from symbolic.language.tree import (
     children,
     free_names,
     is_product,
+    is_sum,
     names,
     walk,
     whole,
 )
 
+_OPERATORS = {
+    "E": ("mean", r"\mathbb{E}"),
+    **dict.fromkeys(("V", "V_bb"), ("variance", r"\mathrm{Var}")),
+    "P_bb": ("probability", r"an event as a relation, as in \Pr(X \ge t)"),
+}
 
-def doubts(trees: Trees, clues: Clues, notation: Notation, known: set[str]) -> Iterator[InputError]:
-    """`known` are the names whose meaning the user or the model has given."""
+
+def doubts(
+    trees: Trees, clues: Clues, notation: Notation, known: set[str], declared: Set[str]
+) -> Iterator[InputError]:
+    """`known` are the names that have a meaning, and `declared` those whose sort is stated."""
+    stated = {*declared, *trees.definitions, *notation.model_names}
     known = known | notation.vectors | notation.matrices
     for name in sorted(clues.before_brackets - clues.bare - known):
         yield InputError(
@@ -51,7 +63,11 @@ def doubts(trees: Trees, clues: Clues, notation: Notation, known: set[str]) -> I
                 f" {name}.",
                 f"Write {quantity} alone, or at({quantity}, lam, {name}).",
             )
+    yield from _of_bound_names(trees)
     if clues.has_latex:
+        yield from _of_iterates(trees, notation.model_names)
+        yield from _of_operators(trees, stated)
+        yield from _of_eulers_number(trees)
         yield from _of_labels(trees, known)
         yield from _of_transposes(trees, clues, notation, known)
     for name, below in clues.subscripts.items():
@@ -60,6 +76,85 @@ def doubts(trees: Trees, clues: Clues, notation: Notation, known: set[str]) -> I
             yield InputError(
                 f"{name} is a name of its own here, and also a term of a sequence.",
                 "State its value as an assumption, or rename it.",
+            )
+
+
+def _of_bound_names(trees: Trees) -> Iterator[InputError]:
+    """An assumption on x says nothing of the x of sup(f, x)."""
+    stated = (*trees.subjects, *trees.definitions.values(), *trees.guards)
+    assumed = set().union(*map(free_names, trees.assumed))
+    assumed = assumed.difference(*map(free_names, stated), *map(indices_in, trees.roots))
+    for part in (part for tree in stated for part in walk(tree)):
+        match part:
+            case Call(function, (body, Name(name))) if function in EXTREMA:
+                if name in assumed - indices_in(body):
+                    yield InputError(
+                        f"What is assumed of {name} does not restrict the {function} over {name}.",
+                        f"Write the range in it, as in {function}(f, {name}, {name} > 0), or say"
+                        f" 'for all {name}' in the assumption.",
+                    )
+
+
+def _of_iterates(trees: Trees, of_model: Set[str]) -> Iterator[InputError]:
+    """As x^{k+1} is beside x^0 or x^*, or in a recursion, if x never stands alone."""
+    uses = Counter(part for part in trees.parts() if isinstance(part, Name))
+    powers = [part for part in trees.parts() if isinstance(part, Power)]
+    for base in (name for name in uses if name.name not in {*of_model, *trees.definitions, "pi"}):
+        own = [power for power in powers if power.base == base]
+        steps = {power for power in own if _is_step(power.exponent)}
+        is_recursion = any(len(steps.intersection(walk(tree))) > 1 for tree in trees.assumed)
+        has_start = Power(base, whole(0)) in own and len(steps) > 1
+        has_goal = steps and Name(f"{base.name}_star") in uses
+        if len(own) == uses[base] and (is_recursion or has_start or has_goal):
+            yield InputError(
+                f"A superscript on {base.name} may be a power, or the number of an iterate.",
+                f"Write an iterate as {base.name}_{{k+1}}. For a power, assume a range for"
+                f" {base.name}.",
+            )
+
+
+def _is_step(exponent: Node) -> bool:
+    first, *shift = children(exponent) if is_sum(exponent) else (exponent,)
+    return first in (whole(0), whole(1), *map(Name, "ijkKnNtT")) and shift in (
+        [],
+        [whole(1)],
+        [whole(2)],
+    )
+
+
+def _of_operators(trees: Trees, known: set[str]) -> Iterator[InputError]:
+    r"""As in E X^2 and \mathbb{V}[X]: a letter that only ever stands before an operand."""
+    uses = Counter(part.name for part in trees.parts() if isinstance(part, Name))
+    operands = defaultdict[Node, list[Node]](list)
+    for part in trees.parts():
+        is_index = isinstance(part, Call) and part.function == INDEX
+        signs = part.operators if isinstance(part, Infix) else "*" * is_index
+        for head, sign, operand in zip(children(part), signs, children(part)[1:], strict=False):
+            operands[head] += [operand] * (sign == "*")
+    for name, (meant, command) in _OPERATORS.items():
+        found = operands[Name(name)]
+        is_likely = name.endswith("_bb") or any(names(o) & set("XYZ") for o in found)
+        is_likely |= name == "E" and len(found) > 1
+        if found and len(found) == uses[name] and is_likely and name not in known:
+            yield InputError(
+                f"{name} only ever stands before an operand, so it may be a {meant} or a factor.",
+                f"Write {command}. For a factor, declare it or assume a range for it.",
+            )
+
+
+def _of_eulers_number(trees: Trees) -> Iterator[InputError]:
+    """In LaTeX e is Euler's number, of which nobody assumes anything."""
+    euler = call("exp", whole(1))
+    is_meant = any(euler in walk(tree) for tree in trees.subjects)
+    for tree in (tree for tree in trees.assumed if isinstance(tree, Chain)):
+        first = tree.operands[0]
+        is_measured = first in (call("abs", euler), call("norm", euler))
+        is_subject = first == euler and (tree.operators == ("==",) or not names(tree))
+        is_apart = is_meant and "e" in free_names(tree) - trees.in_claim()
+        if is_measured or is_subject or is_apart:
+            yield InputError(
+                "Something is assumed of e, but in LaTeX e is Euler's number.",
+                r"For a symbol, write \mathit{e} or use another letter.",
             )
 
 

@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Set
 
 from symbolic.core.errors import InputError
-from symbolic.inference.texts import Trees, indices_in, is_for_all
+from symbolic.inference.texts import Trees, conjuncts, indices_in, is_for_all
 from symbolic.language.clues import Clues, open_end
 from symbolic.language.declarations import stated_sort
 from symbolic.language.notation import Notation
 from symbolic.language.tree import (
     EXTREMA,
+    FOR_ALL,
     INDEX,
     Call,
     Chain,
     Name,
     Node,
+    Number,
     Power,
     children,
     free_names,
+    is_sum,
     join,
     names,
     transform,
@@ -64,6 +67,28 @@ def unclear_ranges(
         if _may_be_endless(node, counted, trees):
             yield _no_end(index)
     yield from _of_free_indices(trees, notation.sequences - declared)
+
+
+def unclear_members(trees: Trees, clues: Clues, whole_names: Set[str]) -> Iterator[InputError]:
+    r"""x \in [n] is read as bounds on a whole x. That is right only where it gives x its range."""
+    binders = trees.calls(*EXTREMA, FOR_ALL)
+    given = [*trees.assumed, *trees.guards, *(g for c in binders for g in c.arguments[2:])]
+    # The same bounds may be written out elsewhere, so it is the very node that counts.
+    sets = [part for part in trees.parts() if any(part is bounds for bounds in clues.counted)]
+    ranges = [part for tree in given for part in conjuncts(tree) if any(part is s for s in sets)]
+    counting = whole_names | {_variable(total) for total in trees.calls(*_TOTALS)}
+    counting |= {name for bounds in ranges for name in names(children(bounds)[1])}
+    for member in (children(bounds)[1] for bounds in sets):
+        terms = children(member) if is_sum(member) else (member,)
+        if not all(
+            (isinstance(term, Name) and term.name in counting)
+            or (isinstance(term, Number) and term.value.denominator == 1)
+            for term in terms
+        ):
+            yield InputError(
+                "A set of whole numbers can only be the range of a name.",
+                r"Write the bounds, and that the value is whole: x = \lfloor x \rfloor.",
+            )
 
 
 def _variable(binder: Node) -> str:

@@ -13,7 +13,7 @@ from symbolic.inference.conventions import conventions, other_readings
 from symbolic.inference.doubts import doubts, unquantified_recursions
 from symbolic.inference.forms import Forms, symmetric_names
 from symbolic.inference.naming import Naming
-from symbolic.inference.ranges import unclear_ranges
+from symbolic.inference.ranges import unclear_members, unclear_ranges
 from symbolic.inference.sizes import ONE, Shape
 from symbolic.inference.texts import Trees, for_every_index, indices_in, without_premises
 from symbolic.language.clues import Clues
@@ -93,6 +93,7 @@ class _Inference:
         )
 
     def run(self) -> Reading:
+        listed = frozenset(self._integers)
         self._settle(self._find_stated, self._find_sequences)
         self._settle(self._find_shapes)
         self._find_entries()
@@ -101,7 +102,9 @@ class _Inference:
         known = {*self._notation.abbreviations, *self._notation.model_names, *self._integers, "pi"}
         traits = (t for declared in self._stated.values() for t in declared.traits)
         known |= {name for t in traits for parameter in t.parameters for name in names(parameter)}
-        for doubt in doubts(self._trees, self._clues, self._notation, known):
+        for doubt in doubts(self._trees, self._clues, self._notation, known, self._stated.keys()):
+            raise doubt
+        for doubt in unclear_members(self._trees, self._clues, listed):
             raise doubt
         if self._clues.has_latex:
             if not self._notation.model_names:

@@ -62,7 +62,7 @@ def without_premises(trees: Trees) -> Trees:
             if claim.function == IMPLIES:
                 # Under a `for all` around both, the premise is about that one value.
                 general -= shared
-                (guards if shared else assumed).extend(_conjuncts(first))
+                (guards if shared else assumed).extend(conjuncts(first))
                 claim = second
             else:
                 shared |= free_names(second)
@@ -75,9 +75,9 @@ def without_premises(trees: Trees) -> Trees:
         trees,
         subjects=tuple(subjects),
         assumed=tuple(_as_alternatives(c) for c in conditions if not _is_sort(c)),
-        guards=tuple(c for tree in guards for c in _conjuncts(tree) if not _is_sort(c)),
+        guards=tuple(c for tree in guards for c in conjuncts(tree) if not _is_sort(c)),
         general=frozenset(general),
-        sorts=tuple(p for tree in (*assumed, *guards) for p in _conjuncts(tree) if _is_sort(p)),
+        sorts=tuple(p for tree in (*assumed, *guards) for p in conjuncts(tree) if _is_sort(p)),
     )
 
 
@@ -85,16 +85,16 @@ def _is_sort(node: Node) -> bool:
     return isinstance(node, Call) and node.function == OF_SORT
 
 
-def _conjuncts(node: Node) -> list[Node]:
+def conjuncts(node: Node) -> list[Node]:
     if isinstance(node, Logic) and node.operator == "and":
-        return [part for operand in node.operands for part in _conjuncts(operand)]
+        return [part for operand in node.operands for part in conjuncts(operand)]
     if isinstance(node, Call) and node.function == FOR_ALL and _is_sort(node.arguments[0]):
         return [node.arguments[0]]
     return [node]
 
 
 def _sorts_apart(node: Node) -> list[Node]:
-    parts = _conjuncts(node)
+    parts = conjuncts(node)
     return parts if any(_is_sort(part) or indices_in(part) for part in parts) else [node]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from symbolic.language.tree import Call, Name, Node
+from symbolic.language.tree import Call, Chain, Name, Node
 
 # The last index of a sum that is written without its range, until that is known.
 OPEN_END = "last "
@@ -37,6 +37,7 @@ class Clues:
     guesses: dict[str, str] = field(default_factory=dict)  # names, and what each was taken for
     fonts: dict[str, set[bool]] = field(default_factory=dict)  # is a quantity calligraphic?
     integers: set[str] = field(default_factory=set)
+    counted: list[Chain] = field(default_factory=list)  # the bounds that stand for x \in [n]
     lengths: list[Node] = field(default_factory=list)  # the n of [n]
     pairs: list[Call] = field(default_factory=list)  # double sums that one sign stands for
     from_one: list[Call] = field(default_factory=list)  # sums and extrema with no written start

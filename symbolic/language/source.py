@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from symbolic.core.errors import InputError, suggest
 from symbolic.language.limits import MAX_DEPTH, MAX_LITERAL_DIGITS
@@ -14,13 +15,16 @@ from symbolic.language.tree import (
     Asymptotic,
     Call,
     Chain,
+    Logic,
     Name,
+    Negate,
     Node,
     Number,
     Power,
     call,
     is_condition,
     join,
+    names,
     whole,
 )
 
@@ -137,7 +141,7 @@ class Place:
 
     def for_all(self, statement: Node, ranges: Sequence[Node]) -> Node:
         """Each range is a name, or a relation such as `t >= 0` or `1 <= t <= T` on a name."""
-        for stated in reversed(ranges):
+        for stated in reversed(self.apart(ranges)):
             operands = stated.operands if isinstance(stated, Chain) else (stated,)
             candidates = operands[1:-1] or sorted(operands, key=lambda o: not isinstance(o, Name))
             guard = [stated] if isinstance(stated, Chain) else []
@@ -145,6 +149,22 @@ class Place:
                 FOR_ALL, self.condition(statement), self.variable(candidates[0]), *guard
             )
         return statement
+
+    def apart(self, listed: Sequence[Node]) -> Sequence[Node]:
+        """Conditions with commas between them, unless they may be one, as 0 < a, b < 1 may."""
+        flat = [p for c in listed for p in (c.operands if isinstance(c, Logic) else (c,))]
+        for pair in pairwise(c for c in flat if isinstance(c, Chain)):
+            match pair:
+                case Chain((first, one), (sign,)), Chain((other, last), (again,)) if (
+                    sign[0] == again[0] in "<>" and one != other and names(one) and names(other)
+                ):
+                    is_interval = (first, last) in ((Negate(last), last), (Name("a"), Name("b")))
+                    if is_interval or not names(first):
+                        raise self.error(
+                            "The bounds around this comma may be on both names, or on one each.",
+                            "Give each name its own bounds, or put both names on the left.",
+                        )
+        return listed
 
     def variable(self, node: Node) -> Name:
         if not isinstance(node, Name) or node.name in ("pi", "oo"):

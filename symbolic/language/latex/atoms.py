@@ -103,6 +103,13 @@ def _group(reader: "ValueCursor") -> Node:
     node = reader.value(group.inside)
     if group.text == "{":
         _check_braces(reader, before, group, node)
+    elif (
+        group.text != "(" and isinstance(node, Name) and not (group.expanded or reader.at("_", "^"))
+    ):
+        raise reader.place(group).error(
+            "Around one symbol, these brackets may mean its whole or its fractional part.",
+            r"Write that with \lfloor and \rfloor, or drop them.",
+        )
     return node
 
 
@@ -134,6 +141,11 @@ def _run_of_letters(reader: "ValueCursor") -> str:
 def _refuse_bare_function(reader: "ValueCursor") -> None:
     word = _run_of_letters(reader)
     is_call = is_function(word) and (len(word) > 2 or word == "ln" or word.lower() == "tr")
+    if word[1:] and word in reader.notation.abbreviations and word != "df":
+        raise reader.place().error(
+            f"In LaTeX, {word} is a product of letters, and not the name {word}.",
+            rf"Write \mathrm{{{word}}}; for a product, put spaces between.",
+        )
     if is_call and (
         (len(word) > 2 and word not in UNRESERVED) or reader.peek(len(word)).text == "("
     ):

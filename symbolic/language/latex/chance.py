@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from symbolic.language.latex import conditions, sets
 from symbolic.language.latex.tokens import Token, Tokens, spelling, split
 from symbolic.language.latex.vocabulary import FONTS_AND_TYPEFACES
-from symbolic.language.tree import INDEX, Call, Logic, Name, Node, call, names, whole
+from symbolic.language.tree import INDEX, Call, Name, Node, call, names, whole
 
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
@@ -42,8 +42,7 @@ def of_event(reader: "ValueCursor") -> Node | None:
                 "An event is needed here.", r"Write it out as a relation, as in \Pr(X \ge t)."
             )
         return None
-    parts = [conditions.condition_of(reader, part) for part in conditions.listed(event)]
-    condition = Logic("and", tuple(parts)) if len(parts) > 1 else parts[0]
+    condition = conditions.all_of(reader, event)
     if is_indicator:
         return call("cases", whole(1), condition, whole(0))
     return reader.scripted(taken_over(reader, call("prob", condition), below))

@@ -92,6 +92,12 @@ def condition_of(reader: "ValueCursor", tokens: Tokens) -> Node:
     return reader.place(tokens[0] if tokens else None).condition(statement_of(reader, tokens))
 
 
+def all_of(reader: "ValueCursor", tokens: Tokens) -> Node:
+    """The conditions of a list, as one."""
+    parts = [condition_of(reader, part) for part in listed(tokens)]
+    return Logic("and", tuple(reader.place(tokens[0]).apart(parts))) if parts[1:] else parts[0]
+
+
 def statement_of(reader: "ValueCursor", tokens: Tokens) -> Node:
     """The tokens as a condition if they hold a relation, and else as a value."""
     if not has_relation(tokens):

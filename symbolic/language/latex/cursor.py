@@ -9,6 +9,7 @@ from symbolic.language.latex.vocabulary import (
     ENDS_A_TERM,
     FIXES,
     FUNCTION_COMMANDS,
+    RELATIONS,
     TYPEFACES,
 )
 from symbolic.language.notation import ACCENTS, FONTS, GREEK, Notation
@@ -98,9 +99,10 @@ class Cursor:
             nearest = suggest(text, _KNOWN)
             fix = f"{nearest} " * nearest.startswith("Did") + r"Define a macro with \newcommand."
             return place.error(f"The command {text[:30]} is not known.", fix)
+        hint = " Give a condition as an assumption." * (text in RELATIONS)
         return place.error(
             f"{text!r} cannot stand here.".replace("\\\\", "\\"),
-            "Look for a missing operand or a doubled operator.",
+            "Look for a missing operand or a doubled operator." + hint,
         )
 
     def argument(self) -> Tokens:

@@ -27,7 +27,8 @@ class LatexReader:
     def read(self, start: int, end: int) -> Node:
         """The tree of the text from `start` to `end`, which includes the delimiters."""
         reader = self._reader(start, end)
-        rows = statements(reader.tokens) or [()]
+        is_gathered = r"\begin{gather" in self._formula.text[start:end]
+        rows = statements(reader.tokens, is_gathered=is_gathered) or [()]
         if len(rows) == 1:
             return quantifiers.quantified(reader, rows[0], partial(_statement, reader))
         return Logic("and", tuple(conditions.condition_of(reader, row) for row in rows))

@@ -7,16 +7,19 @@ from symbolic.core.errors import InputError
 from symbolic.language.latex import chance, ranges
 from symbolic.language.latex.symbols import Glyph, take_glyph
 from symbolic.language.latex.tokens import Spacing, spelling
-from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, SIGNS, TYPEFACES
+from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, LATTICE, SIGNS, TYPEFACES
 from symbolic.language.shapes import Form, form
 from symbolic.language.source import ALIASES, Place, is_function
 from symbolic.language.tree import (
     EXTREMA,
     UNRESERVED,
+    Call,
+    Infix,
     Name,
     Negate,
     Node,
     Number,
+    is_sum,
     join,
     names,
 )
@@ -67,12 +70,44 @@ def application(reader: "ValueCursor") -> Node | None:
     elif subscript is not None and function not in _MEANS:
         raise place.error(f"{function} cannot take this subscript.", "Remove it.")
     node = place.call(function, arguments)
+    if is_closed and superscript is None and _may_reach_on(reader, function, arguments[0]):
+        if not reader.notation.model_names:
+            raise reader.place().error(
+                f"What follows this bracket may be inside the {function} or outside it.",
+                f"Bracket the whole argument, or the {function} together with its argument.",
+            )
+        if clues := reader.notation.clues:
+            clues.guesses[f"The bracket after {function}"] = "its whole argument"
     if function in _MEANS:
         chance.taken_over(reader, node, subscript)
     if function in ("tr", "det"):
         _check_identity(reader, arguments[0], since)
     node = reader.raised(node, superscript)
     return reader.scripted(node) if is_closed and superscript is None else node
+
+
+def _may_reach_on(reader: "ValueCursor", function: str, inside: Node) -> bool:
+    r"""In \mathbb{E}(X - a)^2 and \operatorname{tr}(A + B)^{-1}, the power needs the bracket."""
+    if function not in ("mean", "tr") or not isinstance(inside, Infix | Call):
+        return False
+    bracket = reader.peek(-1)
+    if bracket.expanded or bracket.text == "{":  # the argument of a macro is whole
+        return False
+    is_total = is_sum(inside) or getattr(inside, "function", "") == "sum"
+    is_round = bracket.text == "(" and (is_total or isinstance(inside, Infix))
+    if function == "tr":
+        is_inverse_or_root = not spelling([reader.peek(1)]).strip("{}").isalnum()
+        return reader.at("^") and (is_total or (is_round and is_inverse_or_root))
+    if reader.at("^", "_"):
+        return is_total or is_round
+    goes_on = reader.at(bracket.text) or (is_round and reader.at_factor())
+    return is_sum(inside) and goes_on and not _at_mean(reader)
+
+
+def _at_mean(reader: "ValueCursor") -> bool:
+    start, following = reader.index, _take_function(reader)
+    reader.index = start
+    return following in _MEANS or reader.at(r"\Pr")
 
 
 def _extremum(reader: "ValueCursor") -> Node | None:
@@ -170,12 +205,10 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
 def _operand_of_mean(reader: "ValueCursor", is_negated: bool) -> Node:
     r"""In \mathbb{E} \|x\| \|y\| \mathbb{E} z it runs to the next mean, \cdot, / or sign."""
     factors = [reader.factor()]
-    while reader.at_factor():
-        start, following = reader.index, _take_function(reader)
-        reader.index = start
-        if following in _MEANS or reader.at(r"\Pr"):
-            break
+    while reader.at_factor() and not _at_mean(reader):
         factors.append(reader.factor())
+    if reader.at(*LATTICE) and not reader.notation.model_names:
+        raise _unclear(reader.place(), "mean")
     return Negate(join("*", *factors)) if is_negated else join("*", *factors)
 
 

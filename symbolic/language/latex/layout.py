@@ -29,6 +29,7 @@ _SILENT_WITH_ARGUMENT = (
 )
 _DISPLAY = re.compile(r"(equation|align|aligned|split|gather|gathered|multline|eqnarray)\*?")
 _SIZE = re.compile(r"\\(?:[bB]igg?(?P<side>[lr]?)m?|(?P<paired>left|right))")
+_IN_LAW = re.compile(r"(\\[a-z]+\{?)?([dD]|law|dist|st)\.?\}?|\\mathcal\{?L\}?")
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle", ".": r"\left."}
 _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle", ".": r"\right."}
 
@@ -146,6 +147,8 @@ def _without_argument(command: str, stack: list[Token], place: Place) -> str:
         # A remark over a relation goes, but not a mark over a letter, which is another symbol.
         if not any(token.text in ANY_RELATION for token in stack[-2:]):
             raise place.error(r"\overset is read only over a relation.", "Use an accent.")
+        if _IN_LAW.fullmatch(name):
+            raise place.error("A relation between laws is not read.", "Compare means instead.")
     elif command in (r"\begin", r"\end") and not _DISPLAY.fullmatch(name):
         if name not in ("cases", "dcases"):
             raise place.error(

@@ -8,7 +8,7 @@ from symbolic.language.latex.ranges import Range, ranges
 from symbolic.language.latex.rows import without_punctuation
 from symbolic.language.latex.tokens import Spacing, Tokens, split
 from symbolic.language.latex.vocabulary import ENDS_A_TERM
-from symbolic.language.tree import FOR_ALL, IMPLIES, Logic, Node, call, free_names
+from symbolic.language.tree import FOR_ALL, IMPLIES, Node, call, free_names
 
 if TYPE_CHECKING:
     from symbolic.language.latex.values import ValueCursor
@@ -26,8 +26,7 @@ def quantified(reader: "ValueCursor", tokens: Tokens, read: Callable[[Tokens], N
     if not premises:
         return _for_all(reader, [*before, *after], node)
     leading, given, trailing = _parts(reader, premises[0])
-    stated = [conditions.condition_of(reader, part) for part in conditions.listed(given)]
-    premise = Logic("and", tuple(stated)) if len(stated) > 1 else stated[0]
+    premise = conditions.all_of(reader, given)
     # At either end of the whole, a variable that both sides use ranges over both.
     shared = free_names(_for_all(reader, trailing, premise)) & free_names(node)
     shared -= {over.variable.name for over in before}

@@ -49,11 +49,14 @@ def ranges(reader: "ValueCursor", tokens: Tokens) -> list[Range]:
     r"""Read `x, y`, `t \ge 0`, `1 \le i < j \le n`, `x \in \mathbb{R}^d` or `w : \|w\| \le 1`."""
     head, *such_that = split(tokens, ":")
     found: dict[Name, list[Node]] = {}
+    earlier: list[Node] = []
     for part in conditions.listed(head):
         if not conditions.has_relation(part):
             found |= {reader.place(head[0]).variable(v): [] for v in reader.values(part)}
             continue
         stated = conditions.statement_of(reader, part)
+        earlier.append(stated)
+        reader.place(part[0]).apart(earlier)
         is_list = isinstance(stated, Logic) and stated.operator == "and"
         for condition in children(stated) if is_list else (stated,):
             variables = variables_of(condition)

@@ -65,10 +65,12 @@ def membership(reader: "ValueCursor", member: Node) -> Node:
 
 
 def _counted(reader: "ValueCursor", member: Node, first: Node, last: Node) -> Node:
+    bounds = Chain((first, member, last), ("<=", "<="))
     if clues := reader.notation.clues:
+        clues.counted.append(bounds)
         clues.integers |= names(member)
         clues.lengths += [last] if first == whole(1) else []
-    return Chain((first, member, last), ("<=", "<="))
+    return bounds
 
 
 def _in_space(reader: "ValueCursor", member: Node) -> Node:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from symbolic.language.clues import open_end
 from symbolic.language.latex import conditions
 from symbolic.language.latex.tokens import Tokens, split
-from symbolic.language.latex.vocabulary import TIMES
+from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, TIMES
 from symbolic.language.source import Place
 from symbolic.language.tree import (
     INDEX,
@@ -45,6 +45,7 @@ class _Index:
 
 
 def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
+    is_operand = reader.peek(-2).text in ("/", *FUNCTION_COMMANDS)
     below, above = reader.scripts()
     indices = _indices(reader, below, reader.value(above) if above else None) if below else []
     if not indices:
@@ -55,16 +56,16 @@ def over_range(reader: "ValueCursor", function: str, place: Place) -> Node:
     outer, reader.formula.bound = reader.formula.bound, (*reader.formula.bound, *variables)
     node = reader.bound_term(variables)
     reader.formula.bound = outer
-    # A constant factor can be taken out of a sum, so only for a product does its side matter.
+    # A constant factor can be taken out of a sum, unless that is a divisor or an argument.
     tokens, clues = reader.tokens[start : reader.index], reader.notation.clues
     # Until the sorts are known, a_i is one name that does not vary.
-    if function == "product" and isinstance(node, Infix) and clues is None:
+    if (function == "product" or is_operand) and isinstance(node, Infix) and clues is None:
         signs = [token for token in tokens if token.text in (*TIMES, "/")]
-        is_loose = signs or (node.operators[-1] == "*" and tokens[1:])
+        is_loose = signs or (function == "product" and node.operators[-1] == "*" and tokens[1:])
         if is_loose and free_names(node.operands[-1]).isdisjoint(v.name for v in variables):
             reach = "past this sign" if signs else "this far"
             raise reader.place((signs or tokens)[-1]).error(
-                rf"It is unclear whether \prod reaches {reach}.", "Add brackets."
+                f"It is unclear whether the {function} reaches {reach}.", "Add brackets."
             )
     for index in reversed(indices):
         is_open = index.last in (Name("oo"), open_end(index.variable.name))

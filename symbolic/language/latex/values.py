@@ -81,15 +81,15 @@ class ValueCursor(Cursor):
                 break
             operators.append(self.take().text)
         node = infix(terms, operators)
-        return self._lattice(node) if self.at(*LATTICE) else node
+        return self._lattice(node, is_open=bool(released)) if self.at(*LATTICE) else node
 
-    def _lattice(self, first: Node) -> Node:
+    def _lattice(self, first: Node, *, is_open: bool) -> Node:
         r"""a \wedge b is the minimum, and a \vee b the maximum."""
         place, sign, operands = self.place(), self.peek().text, [first]
         is_bracketed = bool(self.peek(-1).closing) and self.index == 1
         while self.accept(sign):
             operands.append(self.term())
-        if (is_sum(first) and not is_bracketed) or self.at(*SIGNS, *LATTICE):
+        if is_open or (is_sum(first) and not is_bracketed) or self.at(*SIGNS, *LATTICE):
             raise place.error(f"It is unclear how far {sign} reaches.", "Add brackets.")
         return call(LATTICE[sign], *operands)
 
@@ -224,6 +224,8 @@ class ValueCursor(Cursor):
         if self.formula.depth > MAX_LATEX_DEPTH:
             raise too_deep(self.place())
         node = atoms.atom(self)
+        if self.at("!") and self.peek().gap and self.peek(1).text == "=" and not self.peek(1).gap:
+            raise self.place().error("In LaTeX, != is a factorial and then =.", r"Write \ne.")
         if self.accept("!"):
             node = call("factorial", node)
             if self.at("!"):
