@@ -1,6 +1,7 @@
 """Which names are random: the capitals under a mean or a probability."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from symbolic.core.errors import InputError
 from symbolic.inference.numbers import is_capital
@@ -16,8 +17,11 @@ from symbolic.language.tree import (
     Node,
     children,
     free_names,
+    is_product,
     names,
 )
+
+_NOISES = ("epsilon", "xi")
 
 
 def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) -> set[str]:
@@ -47,7 +51,29 @@ def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) 
                 "It is unclear what is random in a mean or a probability.",
                 f"Declare it, as in '{name}: random'.",
             )
+    _require_fixed(trees, found | fixed | trees.definitions.keys(), found)
     return found - random
+
+
+def _require_fixed(trees: Trees, known: set[str], random: set[str]) -> None:
+    """Noise, and the whole side of a covariance, are hardly meant to be constants."""
+    outside = {name for root in trees.roots for name in _outside(root)}
+    for mean in trees.calls("mean", "var", "cov"):
+        for side in (_reached(free_names(part), trees.definitions) for part in mean.arguments):
+            is_idle = mean.function == "cov" and not side & random
+            for name in sorted(side - known - outside):
+                if is_idle or name.partition("_")[0] in _NOISES:
+                    raise InputError(
+                        f"{name} may be random, or a constant.",
+                        f"Declare '{name}: random', or assume a range for a constant.",
+                    )
+    for product in (p for tree in trees.subjects for p in _around_means(tree) if is_product(p)):
+        for first, second in pairwise(children(product)):
+            if getattr(first, "function", "") == "mean" and random.intersection(_outside(second)):
+                raise InputError(
+                    "A random factor follows a mean, and may be meant to be inside it.",
+                    "Bracket all that the mean is of, or put the factor in front.",
+                )
 
 
 def require_random_effects(trees: Trees, random: set[str]) -> None:
@@ -75,11 +101,14 @@ def _equations(node: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _outside(node: Node) -> Iterator[str]:
-    if isinstance(node, Name):
-        yield node.name
-    elif not (isinstance(node, Call) and node.function in MEAN_WORDS):
+    return (part.name for part in _around_means(node) if isinstance(part, Name))
+
+
+def _around_means(node: Node) -> Iterator[Node]:
+    if not (isinstance(node, Call) and node.function in MEAN_WORDS):
+        yield node
         for child in children(node):
-            yield from _outside(child)
+            yield from _around_means(child)
 
 
 def _reached(

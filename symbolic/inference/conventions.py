@@ -197,7 +197,8 @@ def _other_meaning(name: str, trees: Trees, notation: Notation, claimed: set[str
     shaped = [part for part in with_it if form(part, notation) is not Form.NUMBER]
     is_compared = any(is_sum(part) and stem in names(part) for part in shaped)
     is_sequence = name in notation.sequences
-    if mark in _SUMMARIES and stem in claimed & notation.sequences and not is_sequence:
+    stem, mark = (stem[:-4], "bar") if stem.endswith("_bar") and mark in "nNT" else (stem, mark)
+    if mark in _SUMMARIES and stem in notation.sequences and not is_sequence:
         return f"the {_SUMMARIES[mark]} of the terms of {stem}"
     if mark in ("star", "min", "inf") and stem in notation.functions:
         return "" if name in notation.functions else f"the least value of {stem}"

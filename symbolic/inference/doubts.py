@@ -30,9 +30,9 @@ from symbolic.language.tree import (
 )
 
 _OPERATORS = {
-    "E": ("mean", r"\mathbb{E}"),
-    **dict.fromkeys(("V", "V_bb"), ("variance", r"\mathrm{Var}")),
-    "P_bb": ("probability", r"an event as a relation, as in \Pr(X \ge t)"),
+    "E": r"Write a mean as \mathbb{E}",
+    **dict.fromkeys(("V", "V_bb"), r"Write a variance as \mathrm{Var}"),
+    "P_bb": r"Write a probability as in \Pr(X \ge t)",
 }
 
 
@@ -66,8 +66,8 @@ def doubts(
     yield from _of_bound_names(trees)
     if clues.has_latex:
         yield from _of_iterates(trees, notation.model_names)
-        yield from _of_operators(trees, stated)
-        yield from _of_eulers_number(trees)
+        yield from _of_operators(trees, clues, stated)
+        yield from _of_constants(trees)
         yield from _of_labels(trees, known)
         yield from _of_transposes(trees, clues, notation, known)
     for name, below in clues.subscripts.items():
@@ -115,14 +115,14 @@ def _of_iterates(trees: Trees, of_model: Set[str]) -> Iterator[InputError]:
 
 def _is_step(exponent: Node) -> bool:
     first, *shift = children(exponent) if is_sum(exponent) else (exponent,)
-    return first in (whole(0), whole(1), *map(Name, "ijkKnNtT")) and shift in (
+    return first in (whole(0), whole(1), *map(Name, "ijkKmnNstT")) and shift in (
         [],
         [whole(1)],
         [whole(2)],
     )
 
 
-def _of_operators(trees: Trees, known: set[str]) -> Iterator[InputError]:
+def _of_operators(trees: Trees, clues: Clues, known: set[str]) -> Iterator[InputError]:
     r"""As in E X^2 and \mathbb{V}[X]: a letter that only ever stands before an operand."""
     uses = Counter(part.name for part in trees.parts() if isinstance(part, Name))
     operands = defaultdict[Node, list[Node]](list)
@@ -131,19 +131,25 @@ def _of_operators(trees: Trees, known: set[str]) -> Iterator[InputError]:
         signs = part.operators if isinstance(part, Infix) else "*" * is_index
         for head, sign, operand in zip(children(part), signs, children(part)[1:], strict=False):
             operands[head] += [operand] * (sign == "*")
-    for name, (meant, command) in _OPERATORS.items():
+    indexed = {c.arguments[0] for c in trees.calls(INDEX)}
+    for name in sorted(uses.keys() - known):
         found = operands[Name(name)]
-        is_likely = name.endswith("_bb") or any(names(o) & set("XYZ") for o in found)
-        is_likely |= name == "E" and len(found) > 1
-        if found and len(found) == uses[name] and is_likely and name not in known:
+        is_of_chance = any(names(operand) & set("XYZ") for operand in found)
+        is_likely = (
+            name in (*clues.operators, "V_bb", "P_bb")
+            or (name == "E" and len(found) > 1)
+            or (is_of_chance and (name in ("E", "V") or Name(name) in indexed))
+        )
+        if is_likely and len(found) == uses[name]:
             yield InputError(
-                f"{name} only ever stands before an operand, so it may be a {meant} or a factor.",
-                f"Write {command}. For a factor, declare it or assume a range for it.",
+                f"{name} only ever stands before an operand, so it may be an operator.",
+                f"{_OPERATORS.get(name, 'Define a function with let')}. For a factor or a sequence,"
+                " declare it or assume a range for it.",
             )
 
 
-def _of_eulers_number(trees: Trees) -> Iterator[InputError]:
-    """In LaTeX e is Euler's number, of which nobody assumes anything."""
+def _of_constants(trees: Trees) -> Iterator[InputError]:
+    """Nobody assumes anything of Euler's number or of pi, so those letters are meant as names."""
     euler = call("exp", whole(1))
     is_meant = any(euler in walk(tree) for tree in trees.subjects)
     for tree in (tree for tree in trees.assumed if isinstance(tree, Chain)):
@@ -156,6 +162,8 @@ def _of_eulers_number(trees: Trees) -> Iterator[InputError]:
                 "Something is assumed of e, but in LaTeX e is Euler's number.",
                 r"For a symbol, write \mathit{e} or use another letter.",
             )
+        if Name("pi") in tree.operands and names(tree) == {"pi"}:
+            yield InputError("Something is assumed of pi, which is a constant.", "Rename it.")
 
 
 def _of_transposes(

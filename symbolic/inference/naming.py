@@ -10,7 +10,7 @@ from symbolic.language.clues import OPEN_END, open_end
 from symbolic.language.declarations import KINDS_OF_MATRIX, SHAPES, Declaration, Trait
 from symbolic.language.notation import Notation
 from symbolic.language.shapes import Form, form
-from symbolic.language.tree import EXTREMA, INDEX, Name, Node, free_names, names
+from symbolic.language.tree import EXTREMA, INDEX, Chain, Name, Node, free_names, names, walk
 
 _LENGTHS = frozenset({"n", "N", "T", "m", "d", "K"})
 
@@ -54,11 +54,29 @@ class Naming:
         for name, shape in self._shapes.items():
             rows, columns = map(self._sizes.find, shape)
             if any(map(is_unknown, shape)) and not is_unknown(rows):
+                self._require_whole_size(name, rows)
                 is_vector = shape[1] == ONE
                 yield (
                     name,
                     Trait("vector", (rows,)) if is_vector else Trait("matrix", (rows, columns)),
                 )
+
+    def _require_whole_size(self, name: str, size: Node) -> None:
+        """With k <= d, a sum of entries up to k is more likely a part than the whole."""
+        totals = self._trees.calls("sum", "product")
+        ends = {total.arguments[3] for total in totals if total.arguments[2] == ONE}
+        if size not in ends - {Name("d"), Name("n")}:
+            return
+        sizes = {self._sizes.find(s) for shape in self._shapes.values() for s in shape}
+        larger = set[Node](map(Name, "dnpDN")) - sizes - ends
+        for tree in (*self._trees.assumed, *self._trees.guards):
+            for link in (part for part in walk(tree) if isinstance(part, Chain)):
+                sides = link.operands[:: -1 if link.operators[0][0] == ">" else 1]
+                if size in sides and larger.intersection(sides[sides.index(size) :]):
+                    raise InputError(
+                        f"A sum up to {min(names(size))} may take all entries of {name}, or some.",
+                        rf"State its size, as in {name} \in \mathbb{{R}}^d.",
+                    )
 
     def _tie_laws(self, declarations: Mapping[str, Declaration]) -> None:
         for name, shape in self._shapes.items():

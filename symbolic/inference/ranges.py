@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from symbolic.core.errors import InputError
 from symbolic.inference.texts import Trees, conjuncts, indices_in, is_for_all
 from symbolic.language.clues import Clues, open_end
-from symbolic.language.declarations import stated_sort
+from symbolic.language.declarations import Trait, stated_sort
 from symbolic.language.notation import Notation
 from symbolic.language.tree import (
     EXTREMA,
@@ -69,14 +69,14 @@ def unclear_ranges(
     yield from _of_free_indices(trees, notation.sequences - declared)
 
 
-def unclear_members(trees: Trees, clues: Clues, whole_names: Set[str]) -> Iterator[InputError]:
+def unclear_members(trees: Trees, clues: Clues, listed: Set[str]) -> Iterator[InputError]:
     r"""x \in [n] is read as bounds on a whole x. That is right only where it gives x its range."""
     binders = trees.calls(*EXTREMA, FOR_ALL)
     given = [*trees.assumed, *trees.guards, *(g for c in binders for g in c.arguments[2:])]
     # The same bounds may be written out elsewhere, so it is the very node that counts.
     sets = [part for part in trees.parts() if any(part is bounds for bounds in clues.counted)]
     ranges = [part for tree in given for part in conjuncts(tree) if any(part is s for s in sets)]
-    counting = whole_names | {_variable(total) for total in trees.calls(*_TOTALS)}
+    counting = listed | {_variable(total) for total in trees.calls(*_TOTALS)}
     counting |= {name for bounds in ranges for name in names(children(bounds)[1])}
     for member in (children(bounds)[1] for bounds in sets):
         terms = children(member) if is_sum(member) else (member,)
@@ -89,6 +89,18 @@ def unclear_members(trees: Trees, clues: Clues, whole_names: Set[str]) -> Iterat
                 "A set of whole numbers can only be the range of a name.",
                 r"Write the bounds, and that the value is whole: x = \lfloor x \rfloor.",
             )
+    # Being whole belongs to a name, and would leak from a bound variable to its free namesake.
+    whole_sorts = (stated_sort(sort) for sort in clues.sorts)
+    leaking = clues.integers | {name for name, traits in whole_sorts if Trait("integer") in traits}
+    leaking &= {_variable(binder) for binder in trees.calls(*_TOTALS, *EXTREMA)} & trees.in_claim()
+    stated = [*trees.sorts, *(r for r in ranges if r in trees.guards or r in trees.assumed)]
+    ends = (end for total in trees.calls(*_TOTALS) for end in total.arguments[2:])
+    used = set().union(*map(names, (*stated, *ends)), *map(indices_in, trees.roots))
+    for name in sorted(leaking - listed - used):
+        yield InputError(
+            f"{name} runs over whole numbers in one place, and is free in another.",
+            f"Give one of them another name, or add --integer {name}.",
+        )
 
 
 def _variable(binder: Node) -> str:

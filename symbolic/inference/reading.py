@@ -315,6 +315,11 @@ class _Inference:
         trees = _within_ranges(trees, naming, clues.lengths)
         guesses = tuple(f"{name} was taken for {meant}." for name, meant in clues.guesses.items())
         if not notation.model_names:
+            lets = (n for n in clues.before_brackets if free_names(trees.definitions.get(n, ONE)))
+            guesses += tuple(
+                f"{name}(...) was taken for a product. For a function, define {name}(x) with let."
+                for name in sorted(lets)
+            )
             guesses += tuple(other_readings(trees, notation, self._declarations))
         return Reading(trees, notation, self._declarations, frozenset(self._integers), guesses)
 

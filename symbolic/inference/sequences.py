@@ -95,7 +95,7 @@ def of_the_model(trees: Trees, clues: Clues, notation: Notation) -> set[str]:
 def families(trees: Trees, clues: Clues, notation: Notation) -> set[str]:
     """The families whose members must be terms, or entries."""
     members: dict[str, dict[str, Subscript]] = defaultdict(dict)
-    present = {part.name for part in trees.parts() if isinstance(part, Name)}
+    present = set().union(*map(names, (*trees.roots, *trees.sorts)))
     for name in present & clues.subscripts.keys() - trees.definitions.keys():
         members[clues.subscripts[name].family][name] = clues.subscripts[name]
     found = set()

@@ -24,6 +24,7 @@ class Clues:
     transposes_by_t: bool = False
     bare: set[str] = field(default_factory=set)  # names that stand before no bracket
     before_brackets: set[str] = field(default_factory=set)
+    operators: set[str] = field(default_factory=set)  # unknown words in \operatorname
     subscripts: dict[str, Subscript] = field(default_factory=dict)  # by the name as a whole
     steps: set[str] = field(default_factory=set)  # those of them that are written as x^{(t)}
     ridges: set[tuple[str, str]] = field(default_factory=set)  # the R and the x of R(x)

@@ -140,12 +140,24 @@ def stated_sort(condition: Node) -> tuple[str, tuple[Trait, ...]]:
     match condition:
         case Call(tree.OF_SORT, (Name(name) | Call(tree.INDEX, (Name(name), *_)), *described)):
             traits = [Trait(c.function, c.arguments) for c in described if isinstance(c, Call)]
+            _require_alike(name, traits, names(condition.arguments[0]) - {name})
             if traits[0].name == "normal" and len(traits[0].parameters) == 2:
                 return name, _normal(*traits[0].parameters)
             for trait in (trait for trait in traits if trait.name in LAWS):
                 _require_parameters(trait.name, len(trait.parameters))
             return name, tuple(traits)
     raise InputError("This is not a declaration.", _USAGE)
+
+
+def _require_alike(name: str, traits: Iterable[Trait], indices: set[str]) -> None:
+    """A parameter is one number for all terms, so p_i would silently be the same for each i."""
+    endings = tuple(f"_{index}" for index in {*indices, *"ijkt"}) if indices else ()
+    for used in (n for trait in traits for p in trait.parameters for n in names(p)):
+        if used in indices or used.endswith(endings):
+            raise InputError(
+                f"The terms of {name} are declared alike, so {used} would not vary with them.",
+                "Declare them with fixed parameters, and scale or shift each term in the claim.",
+            )
 
 
 def _normal(mean: Node, variance: Node) -> tuple[Trait, ...]:
@@ -182,6 +194,7 @@ def _in_latex(text: str, notation: Notation) -> Iterator[tuple[str, tuple[Trait,
                         and below.indices[0] in [*map(Name, "ijkt")]
                         and traits[0].name in TRAITS
                     ):
+                        _require_alike(below.family, traits, names(below.indices[0]))
                         name, traits = below.family, (Trait("sequence"), *traits)
                     yield from [(name, traits)] if traits != (Trait("real"),) else []
 
@@ -231,6 +244,8 @@ def split_at_commas(text: str) -> list[str]:
 
 
 def require_compatible(name: str, declared: Declaration) -> None:
+    if declared.is_sequence:
+        _require_alike(name, declared.traits, {"i"})
     names = [trait.name for trait in declared.traits]
     others = (*SHAPES, *KINDS_OF_MATRIX, *RANDOMNESS, "sequence")
     clashes = (

@@ -158,8 +158,8 @@ class Place:
                 case Chain((first, one), (sign,)), Chain((other, last), (again,)) if (
                     sign[0] == again[0] in "<>" and one != other and names(one) and names(other)
                 ):
-                    is_interval = (first, last) in ((Negate(last), last), (Name("a"), Name("b")))
-                    if is_interval or not names(first):
+                    is_pair = _are_kin(one, other) and not _are_kin(first, one)
+                    if is_pair or first == Negate(last) or not names(first):
                         raise self.error(
                             "The bounds around this comma may be on both names, or on one each.",
                             "Give each name its own bounds, or put both names on the left.",
@@ -197,6 +197,12 @@ class Place:
         if function in SHORTHANDS:
             return _spell_out(function, arguments[0])
         return Call(function, tuple(arguments))
+
+
+def _are_kin(first: Node, second: Node) -> bool:
+    """As x and y are, or a_1 and a_2."""
+    one, other = (min(names(node), default="?").partition("_")[0] for node in (first, second))
+    return one == other or (len(one + other) == 2 and ord(other) - ord(one) == 1)
 
 
 def _spell_out(function: str, argument: Node) -> Node:

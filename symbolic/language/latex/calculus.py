@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symbolic.language.latex import conditions, sums
+from symbolic.language.latex import calls, conditions, sums
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling, split
@@ -210,6 +210,11 @@ def _derivative(reader: "ValueCursor") -> Node | None:
                 raise place.error(
                     "This could be a derivative, or a fraction with d above and below.",
                     r"Write d \cdot n for a product, or \mathrm{d} for a derivative.",
+                )
+            if numerator and reader.at("(") and calls.single_operand(reader, reader.peek().inside):
+                raise reader.place().error(
+                    "This may be the point of the derivative, or a factor.",
+                    r"Write \left. ... \right|_{x = a}, or put \cdot before it.",
                 )
             return node
     if typeface in ("partial", "upright"):

@@ -9,7 +9,7 @@ from symbolic.language.latex.vocabulary import SIGNS, UNKNOWN_FUNCTION_LETTERS
 from symbolic.language.notation import USUAL_FUNCTIONS, Notation
 from symbolic.language.shapes import Form, form, symbol_of
 from symbolic.language.source import Place
-from symbolic.language.tree import APPLY, INDEX, RATE_FUNCTIONS, Name, Node, call, names
+from symbolic.language.tree import APPLY, INDEX, RATE_FUNCTIONS, Call, Name, Node, call, names, walk
 from symbolic.language.usual import FUNCTIONS_OF_RIDGE, at_ridge, is_matrix_valued, primed
 
 if TYPE_CHECKING:
@@ -110,6 +110,12 @@ def gradient(reader: "ValueCursor") -> Node:
         point = reader.value(reader.take().inside)
         if variable is None or variable == point:
             return reader.scripted(_gradient_at(reader, Name(name), point))
+        bases = [p.arguments[0] for p in walk(point) if isinstance(p, Call) and p.function == INDEX]
+        if list(walk(point)).count(variable) == bases.count(variable):
+            raise place.error(
+                "This may be the gradient at the point, or that of a value without the variable.",
+                rf"Write \nabla {name}(...) with no subscript, or bracket the value.",
+            )
     if variable is None:
         raise place.error(
             r"\nabla needs a function and a point, or a variable.",

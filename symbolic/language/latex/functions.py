@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING
 from symbolic.core.errors import InputError
 from symbolic.language.latex import chance, ranges
 from symbolic.language.latex.symbols import Glyph, take_glyph
-from symbolic.language.latex.tokens import Spacing, spelling
+from symbolic.language.latex.tokens import Spacing, Token, spelling
 from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, LATTICE, SIGNS, TYPEFACES
 from symbolic.language.shapes import Form, form
 from symbolic.language.source import ALIASES, Place, is_function
 from symbolic.language.tree import (
+    APPLY,
     EXTREMA,
+    INDEX,
     UNRESERVED,
-    Call,
-    Infix,
     Name,
     Negate,
     Node,
     Number,
+    Power,
+    children,
+    is_product,
     is_sum,
     join,
     names,
@@ -42,6 +45,8 @@ _BEFORE_ROUND_BRACKET = {
     "Gamma": "gamma",
     "zeta": "zeta",
 }
+_WHOLE = (INDEX, "abs", "norm", "opnorm", "dot")  # a power of one needs no bracket
+_ENCLOSED = (APPLY, "grad", "dot", "floor", "ceil")
 _MEANS = ("mean", "var", "cov")
 _EXTREMA = {"max": "sup", "min": "inf", **{name: name for name in EXTREMA}}
 _EXTREMA_COMMANDS = tuple("\\" + name for name in _EXTREMA)
@@ -70,14 +75,10 @@ def application(reader: "ValueCursor") -> Node | None:
     elif subscript is not None and function not in _MEANS:
         raise place.error(f"{function} cannot take this subscript.", "Remove it.")
     node = place.call(function, arguments)
-    if is_closed and superscript is None and _may_reach_on(reader, function, arguments[0]):
-        if not reader.notation.model_names:
-            raise reader.place().error(
-                f"What follows this bracket may be inside the {function} or outside it.",
-                f"Bracket the whole argument, or the {function} together with its argument.",
-            )
-        if clues := reader.notation.clues:
-            clues.guesses[f"The bracket after {function}"] = "its whole argument"
+    bracket = chance.bracket(reader.peek(-1)) if is_closed and superscript is None else None
+    # The argument of a macro, whose bracket has the macro's place, is whole.
+    if bracket and bracket.offset != place.offset:
+        _check_reach(reader, function, bracket, arguments[0])
     if function in _MEANS:
         chance.taken_over(reader, node, subscript)
     if function in ("tr", "det"):
@@ -86,22 +87,32 @@ def application(reader: "ValueCursor") -> Node | None:
     return reader.scripted(node) if is_closed and superscript is None else node
 
 
-def _may_reach_on(reader: "ValueCursor", function: str, inside: Node) -> bool:
-    r"""In \mathbb{E}(X - a)^2 and \operatorname{tr}(A + B)^{-1}, the power needs the bracket."""
-    if function not in ("mean", "tr") or not isinstance(inside, Infix | Call):
-        return False
-    bracket = reader.peek(-1)
-    if bracket.expanded or bracket.text == "{":  # the argument of a macro is whole
-        return False
-    is_total = is_sum(inside) or getattr(inside, "function", "") == "sum"
-    is_round = bracket.text == "(" and (is_total or isinstance(inside, Infix))
-    if function == "tr":
-        is_inverse_or_root = not spelling([reader.peek(1)]).strip("{}").isalnum()
-        return reader.at("^") and (is_total or (is_round and is_inverse_or_root))
-    if reader.at("^", "_"):
-        return is_total or is_round
-    goes_on = reader.at(bracket.text) or (is_round and reader.at_factor())
-    return is_sum(inside) and goes_on and not _at_mean(reader)
+def _check_reach(reader: "ValueCursor", function: str, bracket: Token, inside: Node) -> None:
+    r"""In \mathbb{E}(X - a)^2 and \log(n + 1)!, the bracket may be there for what follows it."""
+    last = children(inside)[-1] if is_product(inside) else inside
+    is_total = is_sum(inside) or getattr(last, "function", "") == "sum"
+    is_whole = (
+        isinstance(inside, Name | Number | Power) or getattr(inside, "function", "") in _WHOLE
+    )
+    is_round = bracket.text == "(" and not is_whole
+    power = spelling([reader.peek(1)]).strip("{}") if reader.at("^") else ""
+    goes_on = is_sum(inside) and reader.at(bracket.text)
+    if function == "mean":
+        goes_on |= is_sum(inside) and is_round and reader.at_factor() and not _at_mean(reader)
+        is_unclear = goes_on or (reader.at("^", "_") and (is_total or is_round))
+    elif function == "tr":
+        is_unclear = bool(power) and (is_total or (is_round and not power.isalnum()))
+    else:
+        is_raised = is_total and bool(power) and not power.isdigit()
+        is_unclear = function == "log" and (goes_on or is_raised or reader.at("!"))
+    has_one_reading = reader.notation.model_names or function == "log"
+    if is_unclear and (reader.at("!") or not has_one_reading):
+        raise reader.place().error(
+            f"What follows this bracket may be inside the {function} or outside it.",
+            f"Bracket the whole argument, or the {function} together with its argument.",
+        )
+    if is_unclear and (clues := reader.notation.clues):
+        clues.guesses[f"The bracket after {function}"] = "its whole argument"
 
 
 def _at_mean(reader: "ValueCursor") -> bool:
@@ -144,14 +155,14 @@ def _take_function(reader: "ValueCursor") -> str:
                 return _BEFORE_ROUND_BRACKET[glyph.name]
         elif glyph.typeface in ("upright", "sans") and is_function(glyph.name):
             is_operator = reader.tokens[start].text == r"\operatorname" or chance.bracket(following)
-            if glyph.name not in UNRESERVED or (is_operator and not is_user_symbol):
+            is_reserved = glyph.name not in (*UNRESERVED, *reader.notation.functions)
+            if is_reserved or (is_operator and not is_user_symbol):
                 return ALIASES.get(glyph.name, glyph.name)
-        elif (
-            reader.tokens[start].text == r"\operatorname"
-            and glyph.name not in ("df", *reader.notation.functions)
-            and chance.bracket(following)
-        ):
-            return glyph.name  # to be refused, with the nearest name
+        elif reader.tokens[start].text == r"\operatorname" and glyph.name != "df":
+            if chance.bracket(following) and glyph.name not in reader.notation.functions:
+                return glyph.name  # to be refused, with the nearest name
+            if reader.notation.clues:
+                reader.notation.clues.operators.add(glyph.name)
     reader.index = start
     return ""
 
@@ -187,13 +198,17 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
         is_coefficient = not is_compound and _is_constant(factors)
         if is_compound or reader.at(*_BRACKETS) or (reader.at(*_COMPOUND) and not is_coefficient):
             raise _unclear(reader.place(), function)
-        factors.append(reader.factor())
+        place = reader.place()
+        factors.append(last := reader.factor())
+        kind = getattr(last.base if isinstance(last, Power) else last, "function", "")
+        if kind in ("prob", "cases") or (kind in _ENCLOSED and not is_coefficient):
+            raise _unclear(place, function)
     is_spaced = reader.peek().gap is Spacing.SPACE
     if starts_with_fraction and reader.at(r"\sum", r"\int") and not is_spaced:
         raise _unclear(reader.place(), function)  # \log \frac1n \sum may be of a mean
     # \log n / n is a quotient by habit, but \log 1/\delta and \sin \pi/2 are meant otherwise.
     is_constant = _is_constant(factors) or Name("pi") in factors
-    is_halved = function != "log" and reader.peek(1).is_digit
+    is_halved = function != "log" and (reader.peek(1).is_digit or is_negated)
     letters = spelling(reader.tokens[start : start + 1]) + reader.peek(1).text
     if reader.at("/") and (is_constant or is_halved or letters in _RATIOS):
         ahead = reader.over(reader.tokens[reader.index + 1 :])

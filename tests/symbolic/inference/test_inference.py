@@ -187,3 +187,115 @@ def test_what_a_premise_for_all_covers(claim, assumed):
 
 def test_a_sum_up_to_a_real_number_leaves_it_real():
     assert check(r"$\sum_{k \le x} 1 = x$", assume="x >= 1").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("unclear", "reason", "clear"),
+    [
+        (r"\E(X - a)^2 = 0", "inside the mean", r"\E[(X - a)^2] = \E(X)^2"),
+        (r"\E[\frac1n \sum_{i=1}^n X_i]^2 = 0", "inside the mean", r"\E[XY]^2 = 0"),
+        (r"\E(X - a)(Y - b) = 0", "inside the mean", r"\E(X - a)\E(Y - b) = 0"),
+        (r"\def\p#1{(#1)} \E\p{X-1}^2 = 0", "inside", r"\def\m#1{\E[#1]} \m{X-1}^2 = 0"),
+        (r"\E X \cdot \mathbb{1}\{X > 0\} \ge 0", "random factor", r"\E X \cdot c \ge 0"),
+        (r"\E X \wedge Y = 0", "argument of mean", r"\E[X] \wedge Y = 0"),
+        (r"\tr(A + I)^{-1} \le 1", "inside the tr", r"\tr(AB)^2 \le 1"),
+        (r"\log(n + 1)! = 0", "inside the log", r"\log n! = 0"),
+        (r"\log n \langle x, x\rangle = 0", "argument", r"\log n \, \langle x, x\rangle = 0"),
+        (r"\exp -x/s = 1", "argument", r"\exp -x = 1"),
+        (r"E X^2 \ge (E X)^2", "operator", r"E X^2 \ge E"),
+        (r"\operatorname{rank} A \ge 0", "operator", r"2\operatorname{snr} \ge 0"),
+        (r"\mathbb{V}[X] \ge 0", "variance", r"V[t] \ge 0"),
+        (r"\Var(X + \epsilon) = \Var X", "may be random", r"\Var(X + \epsilon) = \epsilon"),
+        (r"\Cov(X, y) = 0", "may be random", r"\Cov(X, Y + y) = 0"),
+        (
+            r"X_i \sim N(i, 1) \implies \sum_i X_i = 0",
+            "alike",
+            r"X_n \sim N(n, 1) \implies X_n = 0",
+        ),
+        (r"X_i \sim N(0, 1) \implies \E X_1 = \bar X", "the mean", r"\E X_1 = \bar Y"),
+        (r"|x^{k+1} - x^*| \le |x^k - x^*|", "iterate", r"x^{k+1} = x \cdot x^k"),
+        (r"w^{t+1} = w^t/2 \implies w^1 = 0", "iterate", r"w^t = 1 \implies w^{t+1} = 0"),
+        (r"|e^{i\theta}| = 1", "imaginary", r"e^{-i/n} \le 1"),
+        (r"e = y - x \implies y > x", "Euler", r"e \le y \implies y > 1"),
+        (r"\pi > 0 \implies \pi p \ge p", "constant", r"\pi > p \implies p < 4"),
+        (r"0 \le \{x\} < 1", "fractional", r"0 \le [x]_+"),
+        (r"0 < a, b < 1 \implies ab < 1", "both names", r"0 < a, 0 < b \implies ab > 0"),
+        (r"m \le x, y \le M \implies x \le M", "both names", r"a \le b, c \le d \implies a < d"),
+        (r"\max_{0 \le x, y \le 1} xy = 1", "both names", r"\max_{x, y \in [0, 1]} xy = 1"),
+        (
+            r"x^3 \ge 0 \quad \text{(if $x > 0$)}",
+            "assumptions",
+            r"x \ge 0 \quad \text{(formula 2)}",
+        ),
+        (r"X \overset{d}{=} -X", "laws", r"X \overset{(d)}{=} -X"),
+        (r"x != 0", "factorial", r"x! = 1"),
+        (r"\sum_{k=1}^3 k \wedge 2 = 5", "reaches", r"(\sum_{k=1}^3 k) \wedge 2 = 5"),
+        (r"1/\sum_{k=1}^2 k \cdot 3 = 1", "reaches", r"3/\sum_{k=1}^2 1/k = 2"),
+        (r"x > 0 \implies \inf_x x < 0", "not restrict", r"x > 0 \implies \inf_x x < x"),
+        (r"1 \le x \le n \implies x \in [n]", "whole", r"x \in [n] \implies x + 1 \in [2n]"),
+        (r"k^2 \ge k - \sum_{k \in [3]} k", "free in", r"m^2 \ge m - \sum_{k \in [3]} k"),
+        (
+            r"k < d \implies \sum_{i=1}^k x_i^2 = \|x\|^2",
+            "all entries",
+            r"d < n \implies \sum_{i=1}^d x_i^2 = \|x\|^2",
+        ),
+        (r"\frac{d x^2}{dx}(a) = 2a", "point", r"\frac{d x^2}{dx}(a + 1) = 2a"),
+    ],
+)
+def test_a_usual_meaning_that_is_not_the_reading_is_refused(unclear, reason, clear):
+    with pytest.raises(InputError, match=reason):
+        Context.of([f"${unclear}$"])
+    Context.of([f"${clear}$"])
+
+
+@pytest.mark.parametrize(
+    ("unclear", "options", "reason", "clear"),
+    [
+        ("n!=n*(n - 1)!", {}, "factorial", "n!=0"),
+        ("x < 1 for all 0 < x, y < 1", {}, "both names", "x < 1 for all 0 < x < 1, y < 1"),
+        ("$KL > 0$", {"let": {"KL": "1"}}, "product of letters", r"$\mathrm{KL} > K L$"),
+        ("$e > 2$", {"assume": ["e > 0"]}, "Euler", r"$\mathit{e} > 2$"),
+        (r"$\nabla_w f(w_t) = 0$", {"declare": ["f: convex"]}, "point", r"$\nabla_w f(2w) = 0$"),
+    ],
+)
+def test_two_readings_are_refused_in_their_setting(unclear, options, reason, clear):
+    with pytest.raises(InputError, match=reason):
+        Context.of([unclear], **options)
+    Context.of([clear], **options)
+
+
+def test_a_law_does_not_vary_along_a_sequence():
+    for text in (r"$X_i \sim \mathrm{Ber}(p_i)$", "X: sequence, bernoulli(p_i)"):
+        with pytest.raises(InputError, match="alike"):
+            read_declarations([text])
+    read_declarations([r"$X_i \sim \mathrm{Ber}(p_0)$"])
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "caution", "plain"),
+    [
+        (r"$x_+ \ge x$", {}, "positive part", r"$x_+ \ge y$"),
+        ("$y' = 2x$", {"let": {"y": "x^2"}}, "derivative", "$z' = 2x$"),
+        (r"$\eta_T = 1$", {"let": {"eta_t": "1"}}, "another index", r"$\eta = 1$"),
+        ("$g(x + 1) = 1$", {"let": {"g": "x^2"}}, "product", r"$g \cdot (x + 1) = 1$"),
+        (r"$\lambda < 1$", {"assume": ["lam < 1"]}, "no such name", "lam < 0"),
+        ("x^T*y == y^T*x", {}, "transpose", "x^T == T"),
+        (r"$\log(1 + x)^n = 0$", {}, "whole argument", r"$\log(1 + x)^2 = 0$"),
+    ],
+)
+def test_a_refutation_points_out_the_other_reading(claim, options, caution, plain):
+    assert caution in Context.of([claim], **options).guesses[0]
+    assert not Context.of([plain], **options).guesses
+
+
+@pytest.mark.parametrize(
+    ("claim", "false", "options"),
+    [
+        (r"\begin{gather} 1 + 1 = 2 \\ -1 - 1 = -2 \end{gather}", "-3 ", {}),
+        (r"$\mathrm{sign}(-1) = -2 $", "-1 ", {"let": {"sign(w)": "2*w"}}),
+        (r"$X_i \sim N(-2, 1) \implies \E X_1 = -2 $", "-1 ", {}),
+    ],
+)
+def test_what_has_one_usual_meaning_gets_it(claim, false, options):
+    assert check(claim, effort="quick", **options).verdict == "proved"
+    assert check(claim.replace("-2 ", false), effort="quick", **options).verdict == "refuted"
