@@ -1,7 +1,7 @@
 """Which names are random: the capitals under a mean or a probability."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import combinations
 
 from symbolic.core.errors import InputError
 from symbolic.inference.numbers import is_capital
@@ -32,6 +32,12 @@ def random_names(trees: Trees, clues: Clues, random: set[str], fixed: set[str]) 
     )
     counts = (a for c in trees.calls("sum", "product", INDEX) for a in c.arguments[1:])
     fixed = fixed.union(*map(names, counts))
+    for (one, law), (other, again) in combinations(sorted(clues.drawn), 2):
+        if one == other or (law and law == again):
+            raise InputError(
+                f"A law with no formula is not read, so it would say nothing of {other}.",
+                "Give each law's variable its own name, and declare copies as in 'x: iid'.",
+            )
     subscripts = dict(clues.means)
     inside = {m: _reached(free_names(m), trees.definitions) for m in trees.calls(*MEAN_WORDS)}
     found = set(random)
@@ -68,7 +74,7 @@ def _require_fixed(trees: Trees, known: set[str], random: set[str]) -> None:
                         f"Declare '{name}: random', or assume a range for a constant.",
                     )
     for product in (p for tree in trees.subjects for p in _around_means(tree) if is_product(p)):
-        for first, second in pairwise(children(product)):
+        for first, second in combinations(children(product), 2):
             if getattr(first, "function", "") == "mean" and random.intersection(_outside(second)):
                 raise InputError(
                     "A random factor follows a mean, and may be meant to be inside it.",

@@ -41,6 +41,7 @@ _SIZES = ("k", "r", "s", "D", "K", "N")
 _MEASURES = ("dot", "norm", "opnorm", "tr")
 _SUMMARIES = {"bar": "mean", "max": "largest", "min": "least"}
 _CAPITAL = re.compile(r"[A-Z]")
+_COVARIANCES = frozenset({"Sigma", "Lambda", *"ACHKQSVW"})
 _BASIS = re.compile(r"e_[0-9ij]")
 
 
@@ -124,6 +125,22 @@ def _idle(trees: Trees, declarations: Mapping[str, Declaration]) -> set[str]:
     for _ in groups:
         reached = reached.union(*(group for group in groups if group & reached))
     return assumed - reached
+
+
+def unclear_moments(
+    trees: Trees, notation: Notation, declarations: Mapping[str, Declaration]
+) -> Iterator[InputError]:
+    r"""In x \sim N(\mu, \Sigma/n), numbers would make the entries independent and alike."""
+    used = set().union(*map(names, trees.roots), trees.definitions, declarations, ["pi"])
+    for name in sorted(notation.vectors & declarations.keys()):
+        if law := declarations[name].trait("normal"):
+            mean, variance = map(names, law.parameters)
+            for kind, found in (("vector", mean), ("psd", variance & _COVARIANCES)):
+                for other in sorted(found - used):
+                    yield InputError(
+                        f"In the law of {name}, {other} may have a shape, or be one number.",
+                        f"Declare '{other}: {kind}', or assume a range for a number.",
+                    )
 
 
 def _of_two_indices(trees: Trees, inferred: Set[str]) -> Iterator[InputError]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from symbolic.core.errors import InputError
 from symbolic.inference.numbers import is_capital, may_be_transposed, numbers
-from symbolic.inference.texts import Trees, indices_in
+from symbolic.inference.texts import Trees, conjuncts, indices_in
 from symbolic.language.clues import Clues
 from symbolic.language.notation import GREEK, Notation
 from symbolic.language.terms import APART
@@ -93,6 +93,22 @@ def _of_bound_names(trees: Trees) -> Iterator[InputError]:
                         f"Write the range in it, as in {function}(f, {name}, {name} > 0), or say"
                         f" 'for all {name}' in the assumption.",
                     )
+            case Call("limit", (body, Name(name) as variable, point)) if name in assumed:
+                is_reflected = getattr(body, "function", "") == "at"
+                if not is_reflected and _is_assumed_below(variable, point, trees):
+                    yield InputError(
+                        f"A limit is from the right, where what is assumed of {name} fails.",
+                        rf"From the left, write \lim_{{{name} \to a^-}}, or put a - t for {name}.",
+                    )
+
+
+def _is_assumed_below(low: Node, high: Node, trees: Trees) -> bool:
+    chains = (c for tree in trees.assumed for c in conjuncts(tree) if isinstance(c, Chain))
+    links = (
+        link for c in chains for link in zip(c.operands, c.operators, c.operands[1:], strict=False)
+    )
+    below = {(low, "<", high), (low, "<=", high), (high, ">", low), (high, ">=", low)}
+    return high != Name("oo") and not below.isdisjoint(links)
 
 
 def _of_iterates(trees: Trees, of_model: Set[str]) -> Iterator[InputError]:

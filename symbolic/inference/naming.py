@@ -10,7 +10,17 @@ from symbolic.language.clues import OPEN_END, open_end
 from symbolic.language.declarations import KINDS_OF_MATRIX, SHAPES, Declaration, Trait
 from symbolic.language.notation import Notation
 from symbolic.language.shapes import Form, form
-from symbolic.language.tree import EXTREMA, INDEX, Chain, Name, Node, free_names, names, walk
+from symbolic.language.tree import (
+    EXTREMA,
+    INDEX,
+    Chain,
+    Name,
+    Node,
+    Number,
+    free_names,
+    names,
+    walk,
+)
 
 _LENGTHS = frozenset({"n", "N", "T", "m", "d", "K"})
 
@@ -164,6 +174,7 @@ class Naming:
             ends = set[Node](map(Name, {*_LENGTHS, index.upper()} & self._free)) - sizes
             ends = {Name("T")} if index in "st" and Name("T") in ends else ends
             is_unclear = not ends <= {Name("n"), Name("N"), Name("T")}
+            is_unclear |= not ends and any(isinstance(last, Number) for _, _, last in totals)
         else:
             is_unclear = False
         if len(ends) > 1 or is_unclear:

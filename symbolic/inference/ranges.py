@@ -53,7 +53,7 @@ def unclear_ranges(
                 f"{_variable(node)} may run over whole or real numbers.",
                 f"Add --integer {_variable(node)}, or give a real variable another name.",
             )
-        if node.function in EXTREMA and _lacks_an_end(node, notation):
+        if _lacks_an_end(node, notation) if node.function in EXTREMA else _may_be_a_tail(node):
             yield _no_end(_variable(node))
     for node in clues.from_one:
         index = _variable(node)
@@ -144,6 +144,12 @@ def _lacks_an_end(extremum: Call, notation: Notation) -> bool:
     if guard:
         return variable in places and getattr(guard[0], "operators", ()) == ("!=",)
     return bool(places) and _ends_a_sum(extremum) and _variable(extremum) not in indices_in(body)
+
+
+def _may_be_a_tail(total: Call) -> bool:
+    r"""A formula in j under \sum_{j > i} may run on beyond the end of i."""
+    body, variable, _, last = total.arguments
+    return last == open_end(_variable(total)) and variable in walk(body) and not any(_terms(body))
 
 
 def _ends_a_sum(extremum: Call) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from symbolic.inference import sequences
 from symbolic.inference.chance import random_names, require_random_effects
-from symbolic.inference.conventions import conventions, other_readings
+from symbolic.inference.conventions import conventions, other_readings, unclear_moments
 from symbolic.inference.doubts import doubts, unquantified_recursions
 from symbolic.inference.forms import Forms, symmetric_names
 from symbolic.inference.naming import Naming
@@ -110,6 +110,8 @@ class _Inference:
             if not self._notation.model_names:
                 given = {*self._stated, *self._trees.definitions, *self._integers}
                 for doubt in conventions(self._trees, self._clues, self._notation, given):
+                    raise doubt
+                for doubt in unclear_moments(self._trees, self._notation, self._declarations):
                     raise doubt
                 for doubt in unclear_ranges(self._trees, self._clues, self._notation, given):
                     raise doubt

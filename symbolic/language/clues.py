@@ -34,6 +34,7 @@ class Clues:
     # What stands in \|.\| or \|.\|_2, and whether it is the first.
     unnamed_norms: list[tuple[Node, bool]] = field(default_factory=list)
     means: list[tuple[Node, set[str]]] = field(default_factory=list)  # and what each is over
+    drawn: set[tuple[str, str]] = field(default_factory=set)  # the x and the D of x \sim D there
     sorts: list[Node] = field(default_factory=list)  # stated in passing, under \min or \forall
     guesses: dict[str, str] = field(default_factory=dict)  # names, and what each was taken for
     fonts: dict[str, set[bool]] = field(default_factory=dict)  # is a quantity calligraphic?

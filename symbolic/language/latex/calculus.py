@@ -8,7 +8,7 @@ from symbolic.language.latex import calls, conditions, sums
 from symbolic.language.latex.cursor import Cursor
 from symbolic.language.latex.symbols import take_glyph
 from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling, split
-from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM
+from symbolic.language.latex.vocabulary import ANY_RELATION, ENDS_A_TERM, SIGNS
 from symbolic.language.source import Place
 from symbolic.language.tree import (
     EXTREMA,
@@ -22,6 +22,7 @@ from symbolic.language.tree import (
     free_names,
     is_product,
     names,
+    walk,
     whole,
 )
 
@@ -97,6 +98,17 @@ def _integral(reader: "ValueCursor", place: Place) -> Node:
     variable, since = variable_of(reader, differential), len(reader.formula.mentions)
     body = reader.value(integrand) if integrand else whole(1)
     reader.check_indices(since, variable.name)
+    after = reader.over(reader.tokens[reader.index + 1 :])
+    if reader.at("/") and not after.at(*SIGNS) and variable.name in free_names(after.factor()):
+        raise reader.place().error(
+            f"{variable.name} lies outside the integral, which ends at its differential.",
+            "Put the differential last.",
+        )
+    is_measure = variable.name in ("mu", "nu", "P") and names(body) and variable not in walk(body)
+    if is_measure or (reader.at("(") and calls.single_operand(reader, reader.peek().inside)):
+        raise place.error(
+            f"{variable.name} may be a measure, and not the variable.", r"Write its density and dx."
+        )
     return call("integrate", body, variable, *ends)
 
 

@@ -70,6 +70,14 @@ def taken_over(reader: "ValueCursor", mean: Node, below: Tokens | None) -> Node:
             stated = sets.law(reader.over(part[len(subjects) :]), subject)
             if stated and isinstance(subject, Name) and reader.notation.clues:
                 reader.notation.clues.sorts.append(stated)
+            if (law := spelling(part[len(subjects) :])) and reader.notation.clues:
+                # x, y \sim D may be one draw of a pair, but x, x' \sim D are two draws.
+                draw = (
+                    min(names(subject), default="")
+                    if "'" in spelling(subjects)
+                    else spelling(subjects)
+                )
+                reader.notation.clues.drawn.add((draw, "" if stated else law))
     if reader.notation.clues:
         reader.notation.clues.means.append((mean, over))
     return mean

@@ -106,9 +106,10 @@ def extremum(reader: "ValueCursor", function: str, below: Tokens) -> Node:
         clues.integers |= {stated.variable.name for stated in over if stated.counts}
     variables, outer = [stated.variable for stated in over], reader.formula.bound
     reader.formula.bound = (*outer, *(v for v in variables if v.name in set("ijkl")))
+    is_bracketed = reader.at("(", "[", r"\{") and reader.peek(1).text in ("+", "-")
     node = reader.bound_term(variables)
     reader.formula.bound = outer
-    if function.startswith("arg") and reader.at("+", "-") and not reader.peek(-1).closing:
+    if function.startswith("arg") and reader.at("+", "-") and not is_bracketed:
         raise reader.place().error(
             f"It is unclear whether {function} reaches past this sign.", "Add brackets."
         )

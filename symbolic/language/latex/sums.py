@@ -15,6 +15,7 @@ from symbolic.language.tree import (
     Infix,
     Logic,
     Name,
+    Negate,
     Node,
     Number,
     call,
@@ -159,8 +160,10 @@ def _narrowed(
             first = _shifted(reader, first, sign == ">")
             return [*indices, _Index(variable, first, end, is_compared=True)]
         case Chain((Name() as variable, end), ("<=" | "<" as sign,)) if last is None:
+            is_negative = end == whole(0) or isinstance(end, Negate)  # so it cannot start at 1
             end = _shifted(reader, end, -(sign == "<"), "floor")
-            return [*indices, _Index(variable, whole(1), end, lacks_start=True)]
+            index = _Index(variable, whole(1), end, lacks_start=True)
+            return [] if is_negative else [*indices, index]
         case Chain((first, *between, end), signs) if between and set(signs) <= {"<", "<="}:
             end = _shifted(reader, end, -(signs[-1] == "<"), "floor")
             for variable, order in zip(map(reader.place().variable, between), signs, strict=False):
