@@ -12,7 +12,7 @@ from symbolic.inference.numbers import may_be_transposed
 from symbolic.inference.texts import Trees
 from symbolic.language.clues import Clues
 from symbolic.language.declarations import KINDS_OF_MATRIX, Declaration
-from symbolic.language.notation import Notation
+from symbolic.language.notation import ACCENTS, FONTS, Notation
 from symbolic.language.shapes import Form, form
 from symbolic.language.terms import APART
 from symbolic.language.tree import (
@@ -42,6 +42,7 @@ _MEASURES = ("dot", "norm", "opnorm", "tr")
 _SUMMARIES = {"bar": "mean", "max": "largest", "min": "least"}
 _CAPITAL = re.compile(r"[A-Z]")
 _COVARIANCES = frozenset({"Sigma", "Lambda", *"ACHKQSVW"})
+_MARKS = frozenset({*ACCENTS, *FONTS.values(), *_SUMMARIES, "star", "oo"})
 _BASIS = re.compile(r"e_[0-9ij]")
 
 
@@ -232,6 +233,16 @@ def _other_meaning(name: str, trees: Trees, notation: Notation, claimed: set[str
         or (name.endswith(APART) and stem in matrices and not is_compared)
     ):
         return "the rows, columns or entries of a matrix"
+    family, _, below = name.partition("_")
+    if (
+        below not in ("", "prime")
+        and _MARKS.isdisjoint(below.split("_"))
+        and form(Name(name), notation) is Form.NUMBER
+    ):
+        if family in notation.functions and name not in notation.functions:
+            return f"a value of {family}"
+        if family in notation.sequences | notation.with_entries and not is_sequence:
+            return f"a term or an entry of {family}"
     if any(isinstance(part, Transpose) for part in trees.parts()):
         return ""
     if mark in ("prime", "star") and stem in matrices and not is_compared:

@@ -7,6 +7,7 @@ are read again whenever more is known, and a last time with nothing left open.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from symbolic.core.errors import InputError
 from symbolic.inference import sequences
 from symbolic.inference.chance import random_names, require_random_effects
 from symbolic.inference.conventions import conventions, other_readings, unclear_moments
@@ -310,8 +311,14 @@ class _Inference:
         notation = replace(self._notation, last_indices=naming.ends)
         if clues.has_latex:
             trees = without_premises(self._read(notation))
-        sizes = (p for d in self._declarations.values() for t in d.traits for p in t.parameters)
-        trees = for_every_index(trees, self._integers.union(*map(names, sizes)) - clues.integers)
+        traits = (trait for declared in self._declarations.values() for trait in declared.traits)
+        sizes = {name for trait in traits for p in trait.parameters for name in names(p)}
+        for size in sorted(clues.identities & trees.in_claim() - sizes - notation.model_names):
+            raise InputError(
+                f"I_{size} takes its size from its neighbours, and none is known to have {size}.",
+                f"Declare their sizes, as in 'U: matrix(n, {size})'.",
+            )
+        trees = for_every_index(trees, (self._integers | sizes) - clues.integers)
         for doubt in unquantified_recursions(trees, notation.sequences - self._stated.keys()):
             raise doubt
         trees = _within_ranges(trees, naming, clues.lengths)

@@ -40,6 +40,7 @@ class Clues:
     fonts: dict[str, set[bool]] = field(default_factory=dict)  # is a quantity calligraphic?
     integers: set[str] = field(default_factory=set)
     counted: list[Chain] = field(default_factory=list)  # the bounds that stand for x \in [n]
+    identities: set[str] = field(default_factory=set)  # the k of I_k
     lengths: list[Node] = field(default_factory=list)  # the n of [n]
     pairs: list[Call] = field(default_factory=list)  # double sums that one sign stands for
     from_one: list[Call] = field(default_factory=list)  # sums and extrema with no written start

@@ -201,5 +201,7 @@ def meaning(glyph: Glyph, cursor: "ValueCursor", place: Place) -> Node:
             )
         cursor.formula.mentions.append(Mention(name, glyph.indices, place))
     elif name in IDENTITIES:
+        if notation.clues and glyph.subscript:
+            notation.clues.identities.add(name[-1])
         cursor.formula.mentions.append(Mention(name, frozenset(), place))
     return node
