@@ -77,6 +77,13 @@ def doubts(
                 f"{name} is a name of its own here, and also a term of a sequence.",
                 "State its value as an assumption, or rename it.",
             )
+        is_general = name in declared and set(below.indices) <= {Name("i"), Name("j")}
+        is_number = name not in notation.vectors | notation.matrices
+        if is_general and is_number and below.family in notation.with_entries:
+            yield InputError(
+                f"{name} is a name of its own here, and also an entry of {below.family}.",
+                f"Declare the law of all entries, as in '{below.family}: normal(0, 1)'.",
+            )
 
 
 def _of_bound_names(trees: Trees) -> Iterator[InputError]:

@@ -77,7 +77,8 @@ def unclear_members(trees: Trees, clues: Clues, listed: Set[str]) -> Iterator[In
     sets = [part for part in trees.parts() if any(part is bounds for bounds in clues.counted)]
     ranges = [part for tree in given for part in conjuncts(tree) if any(part is s for s in sets)]
     counting = listed | {_variable(total) for total in trees.calls(*_TOTALS)}
-    counting |= {name for bounds in ranges for name in names(children(bounds)[1])}
+    members = (names(children(bounds)[1]) for bounds in ranges)
+    counting |= {name for found in members if len(found) == 1 for name in found}
     for member in (children(bounds)[1] for bounds in sets):
         terms = children(member) if is_sum(member) else (member,)
         if not all(

@@ -140,7 +140,18 @@ def stated_sort(condition: Node) -> tuple[str, tuple[Trait, ...]]:
     match condition:
         case Call(tree.OF_SORT, (Name(name) | Call(tree.INDEX, (Name(name), *_)), *described)):
             traits = [Trait(c.function, c.arguments) for c in described if isinstance(c, Call)]
-            _require_alike(name, traits, names(condition.arguments[0]) - {name})
+            indices = children(condition.arguments[0])[1:]
+            _require_alike(name, traits, set().union(*map(names, indices)))
+            if traits[0].name in LAWS and not all(isinstance(i, Name) for i in indices):
+                raise InputError(
+                    f"A law is that of all terms of {name}, and this is one of them.",
+                    "Give that term a name of its own.",
+                )
+            if indices and traits[0].name == "integer":
+                raise InputError(
+                    "Only a name can be whole, and not a term.",
+                    r"Assume a_i = \lfloor a_i \rfloor.",
+                )
             if traits[0].name == "normal" and len(traits[0].parameters) == 2:
                 return name, _normal(*traits[0].parameters)
             for trait in (trait for trait in traits if trait.name in LAWS):

@@ -141,6 +141,13 @@ class Place:
 
     def for_all(self, statement: Node, ranges: Sequence[Node]) -> Node:
         """Each range is a name, or a relation such as `t >= 0` or `1 <= t <= T` on a name."""
+        for bare, bounded in pairwise(ranges):
+            is_bounded = isinstance(bounded, Chain) and len(bounded.operators) == 1
+            if isinstance(bare, Name) and is_bounded and bare.name not in names(bounded):
+                raise self.error(
+                    f"The bound after the comma may be on {bare.name} too.",
+                    f"Give {bare.name} its own bound, or list it last.",
+                )
         for stated in reversed(self.apart(ranges)):
             operands = stated.operands if isinstance(stated, Chain) else (stated,)
             candidates = operands[1:-1] or sorted(operands, key=lambda o: not isinstance(o, Name))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from symbolic.core.errors import InputError
 from symbolic.language.latex import chance, ranges
 from symbolic.language.latex.symbols import Glyph, take_glyph
-from symbolic.language.latex.tokens import Spacing, Token, spelling
+from symbolic.language.latex.tokens import Spacing, Token, Tokens, spelling
 from symbolic.language.latex.vocabulary import FUNCTION_COMMANDS, LATTICE, SIGNS, TYPEFACES
 from symbolic.language.shapes import Form, form
 from symbolic.language.source import ALIASES, Place, is_function
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", r"\{")
 # Operands that look complete on the page, so that a neighbour may or may not belong with them.
-_RATIOS = ("pq", "qp", "PQ", "QP", "ab", "ba", "xy", "yx")  # \log p/q may be of their ratio
+_RATIOS = ("pq", "qp", "PQ", "QP", "ab", "ba", "xy", "yx", "uv")  # \log p/q may be of their ratio
 _COMPOUND = (r"\frac", r"\sqrt", r"\binom", "|", r"\|", r"\lvert", r"\lVert")
 _BEFORE_ROUND_BRACKET = {
     "O": "O",
@@ -210,9 +210,12 @@ def _open_argument(reader: "ValueCursor", function: str) -> Node:
     is_constant = _is_constant(factors) or Name("pi") in factors
     is_halved = function != "log" and (reader.peek(1).is_digit or is_negated)
     letters = spelling(reader.tokens[start : start + 1]) + reader.peek(1).text
-    if reader.at("/") and (is_constant or is_halved or letters in _RATIOS):
-        ahead = reader.over(reader.tokens[reader.index + 1 :])
-        if not _at_function(ahead):
+    ahead = reader.over(reader.tokens[reader.index + 1 :])
+    if reader.at("/") and not _at_function(ahead):
+        is_ratio = function == "log" and _is_ratio(
+            reader.tokens[start : reader.index], ahead.tokens
+        )
+        if is_constant or is_halved or is_ratio or letters in _RATIOS:
             raise _unclear(reader.place(), function)
     return Negate(join("*", *factors)) if is_negated else join("*", *factors)
 
@@ -225,6 +228,15 @@ def _operand_of_mean(reader: "ValueCursor", is_negated: bool) -> Node:
     if reader.at(*LATTICE) and not reader.notation.model_names:
         raise _unclear(reader.place(), "mean")
     return Negate(join("*", *factors)) if is_negated else join("*", *factors)
+
+
+def _is_ratio(top: Tokens, rest: Tokens) -> bool:
+    r"""As n/\delta, x_1/x_2 and p/(1 - p) are."""
+    above, below = spelling(top), spelling(rest)
+    is_namesake = "_" in above and below.startswith(above.partition("_")[0] + "_")
+    return below.startswith((r"\delta", f"(1-{above})")) or (
+        is_namesake and not below.startswith(above)
+    )
 
 
 def _is_constant(factors: list[Node]) -> bool:

@@ -45,7 +45,8 @@ def membership(reader: "ValueCursor", member: Node) -> Node:
         return _counted(reader, member, whole(1), reader.value(parts[0]))
     if group.text == r"\{" and len(parts) > 2 and _DOTS.fullmatch(spelling(parts[-2])):
         *first, last = (reader.value(part) for part in (*parts[:-2], parts[-1]))
-        if len(first) == 1 or first in ([whole(0), whole(1)], [whole(1), whole(2)]):
+        is_whole = not {"/", ".", r"\frac"} & {token.text for token in parts[0]}
+        if (len(first) == 1 and is_whole) or first in ([whole(0), whole(1)], [whole(1), whole(2)]):
             return _counted(reader, member, first[0], last)
     ends = reader.values(group.inside) if group.text in ("(", "[", r"\{") else []
     if group.text == r"\{":

@@ -250,6 +250,25 @@ def test_a_sum_up_to_a_real_number_leaves_it_real():
         (r"a_{t_0} \le \sum_t a_t", "a term", r"a^* \le \sum_t a_t"),
         (r"A_{mn} \le \tr A", "an entry", r"A_{ij} \le \tr A"),
         (r"U^\top U = I_k \implies \tr U^\top U = k", "size", r"U^\top U = I_k \implies U = U"),
+        (
+            r"X_1 \sim N(0, 1) \implies \sum_i X_i = 0",
+            "one of",
+            r"X_1 \sim N(0, 1) \implies X_2 = 0",
+        ),
+        (r"A_{ij} \sim N(0, 1) \implies \tr A = 0", "entry", r"A \sim N(0, 1) \implies \tr A = 0"),
+        (
+            r"a_i \in \mathbb{Z} \implies \sum_i a_i = 0",
+            "whole",
+            r"a \in \mathbb{Z} \implies a = 0",
+        ),
+        (r"x + y \in [3] \implies x^2 \ge x", "whole", r"x + 1 \in [3] \implies x^2 \ge x"),
+        (
+            r"x \in \{0.5, \dots, n\} \implies x > 0",
+            "dots",
+            r"x \in \{m, \dots, n\} \implies x > 0",
+        ),
+        (r"\log n/\delta = 0", "argument", r"\log n/\epsilon = 0"),
+        (r"\log x_1/x_2 = 0", "argument", r"\log x_1/x_1 = 0"),
         (r"\int_1^2 dx/x = 1", "outside", r"\int_1^2 dx/y = 1"),
         (r"\int_0^1 x \, dF(x) = 1", "measure", r"\int_0^1 \mu \, d\mu = 1"),
         (r"\frac{d x^2}{dx}(a) = 2a", "point", r"\frac{d x^2}{dx}(a + 1) = 2a"),
@@ -266,6 +285,7 @@ def test_a_usual_meaning_that_is_not_the_reading_is_refused(unclear, reason, cle
     [
         ("n!=n*(n - 1)!", {}, "factorial", "n!=0"),
         ("x < 1 for all 0 < x, y < 1", {}, "both names", "x < 1 for all 0 < x < 1, y < 1"),
+        ("x*y > 0 for all x, y > 0", {}, "on x too", "x*y > 0 for all y > 0, x"),
         ("$KL > 0$", {"let": {"KL": "1"}}, "product of letters", r"$\mathrm{KL} > K L$"),
         ("$e > 2$", {"assume": ["e > 0"]}, "Euler", r"$\mathit{e} > 2$"),
         (r"$\nabla_w f(w_t) = 0$", {"declare": ["f: convex"]}, "point", r"$\nabla_w f(2w) = 0$"),
