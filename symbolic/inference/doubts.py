@@ -55,6 +55,24 @@ def doubts(
                     f"Define it with let, or declare '{name}: function' and write"
                     f" grad({name}, {variable}).",
                 )
+            case (body, Name(variable) as moving, *_) if clues.has_latex:
+                is_alone = list(trees.parts()).count(moving) == 1 and variable not in stated
+                if (
+                    is_alone
+                    and names(body).isdisjoint(stated)
+                    and (held := free_names(body) - {"pi"})
+                ):
+                    yield InputError(
+                        f"Nothing here has {variable}, so {min(held)} may be a function of it.",
+                        "Define it with let, or declare a function.",
+                    )
+    for total in trees.calls("sum", "product"):
+        (index,) = names(total.arguments[1])
+        for name in sorted(n for n in names(total.arguments[0]) - known if n.endswith(f"_{index}")):
+            yield InputError(
+                f"{name} is one name, so it would not vary with {index}.",
+                f"Write {name.removesuffix(f'_{index}')}[{index}], or rename it.",
+            )
     for quantity, name in sorted(clues.ridges):
         moved = names(trees.definitions.get(name, Name(name))) & notation.model_names
         if moved - {"lam", "kappa"} and name.partition("_")[0] not in ("lam", "lambda"):
