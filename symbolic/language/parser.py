@@ -185,9 +185,7 @@ class _TreeBuilder(Transformer_NonRecursive[Token, Node]):
     def chain(self, parts: list[Any]) -> Node:
         text = self._respelled.text
         for sign in (s for s in parts[1::2] if self._typed.startswith("!=", self._place(s).offset)):
-            before = text[: sign.start_pos]
-            is_likely = re.search(r"!(?!=)", text) or re.fullmatch(r"\s*[0-9]+", before)
-            if is_likely and not before[-1].isspace():
+            if re.search(r"!(?!=)", text) and not text[: sign.start_pos][-1].isspace():
                 raise self._place(sign).error(
                     "This != may be a factorial and then =.", "Write n! == m, or n != m."
                 )

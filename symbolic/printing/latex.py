@@ -66,7 +66,7 @@ _ENCLOSING = {
 }
 # Written in front of their operand, these would take in whatever followed them in a product.
 _OPEN_ENDED = ("sum", "product", "limit", "diff", "integrate")
-_CLOSED = ("binomial", "tr", "zeta", "gamma", tree.INDEX, tree.APPLY)
+_CLOSED = ("binomial", "zeta", "gamma", tree.INDEX, tree.APPLY)
 _OPENINGS = ("(", r"\left(", r"\bigl(", r"\Bigl(")
 _STARTS_WITH_D = re.compile(r"d\b")
 # A name of several letters on either side of a joint (the line break) needs a space to show.
@@ -183,7 +183,7 @@ class Typesetter:
         return " ".join([self._term(Level.SUM, node.operands[0], later), *reversed(pieces)])
 
     def _term(self, least: Level, node: Node, later: set[str]) -> str:
-        if open_variables(node) & later:
+        if open_variables(node) & later or getattr(node, "function", "") in ("argmin", "argmax"):
             return self._bracketed(node)
         return self.at_least(least, node)
 
