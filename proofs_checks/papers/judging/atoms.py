@@ -25,6 +25,7 @@ from symbolic.documents.nodes import (
     substituted,
 )
 from symbolic.language.notation import is_name
+from symbolic.language.terms import plain_subscript
 from symbolic.language.tree import (
     APPLY,
     BINDERS,
@@ -188,6 +189,9 @@ class Atoms:
             text = shown(term).replace(" + ", "p").replace(" - ", "m")
             name = "_".join(re.findall("[A-Za-z0-9]+", text))[:_LONGEST_NAME].rstrip("_")
             name = name if is_name(name) else f"u_{name}".rstrip("_")
+            # The claim language would take a fact on a_j to hold for every j.
+            below = plain_subscript(name)
+            name += "_" * bool(below and any(map(free, below.indices)))
             while name in self.atoms or (len(name) == 1 and not isinstance(term, Name)):
                 name += "_"
             self._names[key(term)], self.atoms[name] = name, Atom(term, is_sequence)
@@ -220,6 +224,8 @@ def suggested(term: Node, hints: Mapping[str, Shape]) -> Shape | None:
     """The shape that an atom has by the paper's notation."""
 
     def of_leaf(leaf: Node) -> Shape | None:
+        if "diag" in (kind_of(leaf), head(leaf)) and len(children(leaf)) > 2:
+            return MATRIX
         if is_term(leaf):
             stem = head(leaf).partition("_")[0]
             kin = hints.get(stem + kind_of(leaf)) or hints.get(stem if stem.isupper() else "")

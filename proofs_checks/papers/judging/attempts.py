@@ -57,16 +57,22 @@ class Attempts:
         hopeful = [s for _, s, f in self.made if f and f.verdict is Verdict.SUPPORTED]
         for stated in hopeful[:1] if not self._proved else ():
             # A slow proof is not pared down afterwards, so an idle proviso goes first.
-            sure = (e for e in stated.assumed if e[0] is None or not self.task.givens[e[0]].proviso)
-            bare = replace(stated, assumed=tuple(sure))
+            bare = self._without_provisos(stated)
             stated = stated if self.trial.ask(bare).verdict is Verdict.REFUTED else bare
             self._proved += [stated] if self.trial.insist(stated).is_proved else []
         if self._proved:
             return self.holds(Status.PROVED, min(self._proved, key=lambda s: len(self.provisos(s))))
         return None
 
+    def _without_provisos(self, stated: Stated) -> Stated:
+        sure = (e for e in stated.assumed if e[0] is None or not self.task.givens[e[0]].proviso)
+        return replace(stated, assumed=tuple(sure))
+
     def leanest(self, stated: Stated) -> Stated:
         """The claim without the facts that its proof does not need."""
+        sure = self._without_provisos(stated)
+        if sure != stated and not unknown_in(sure) and self.trial.ask(sure, BRIEF).is_proved:
+            stated = sure
         joint = stated.joint
         bare = replace(stated, assumed=tuple(e for e in stated.assumed if e[0] not in joint))
         if len(joint) > 1 and not unknown_in(bare) and self.trial.ask(bare, BRIEF).is_proved:

@@ -1,5 +1,6 @@
 """The declarations of a claim: shapes that fit, the paper's traits, and what is random."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
 from proofs_checks.papers.judging.stating import Assumption, Stated, having_values
 from proofs_checks.papers.judging.termwise import is_constant
 from proofs_checks.papers.tasks import Task
-from symbolic.documents.nodes import free, head, kind_of, operands, replaced, shown
+from symbolic.documents.nodes import free, head, kind_of, label_of, operands, replaced, shown
 from symbolic.language.declarations import FUNCTION_CLASSES, KINDS_OF_MATRIX, LAWS
 from symbolic.language.tree import (
     APPLY,
@@ -32,6 +33,7 @@ from symbolic.language.tree import names as all_names
 from symbolic.printing.text import to_text
 
 CLASSES = tuple(name for name in FUNCTION_CLASSES if name != "function")
+_OTHER_MEASURE = re.compile(r"\||\\mid|^(\\math\w+)?[{ ]*(Q|\\nu)")
 
 
 class Declaring:
@@ -132,9 +134,11 @@ class Declaring:
                     allowed = KINDS_OF_MATRIX
                     traits += ["symmetric"] * (name in symmetric)
                     traits += ["invertible"] * (Name(name) in sizes.invertible)
-                elif shape == "vector" and random == {name}:
+                elif shape == "vector" and random == {name} and self._keeps_laws():
                     traits += self._isotropic(name)
-            elif name in random and name not in functions and len(random) == 1:
+            elif (
+                name in random and name not in functions and len(random) == 1 and self._keeps_laws()
+            ):
                 allowed = tuple(LAWS)
             stated = {
                 kind_of(t): (i, t)
@@ -151,6 +155,11 @@ class Declaring:
             if traits:
                 declared[name] = tuple(dict.fromkeys(traits))
         return declared
+
+    def _keeps_laws(self) -> bool:
+        """A law that the text gives is not that under a condition, or under another measure."""
+        labels = (label_of(part) for part in walk(self._task.tree) if kind_of(part) in MEANS)
+        return not any(map(_OTHER_MEASURE.search, labels))
 
     def _isotropic(self, name: str) -> list[str]:
         """The law of each entry, if the vector's is N(0, v I)."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from proofs_checks.papers.canonical import key
+from proofs_checks.papers.canonical import factors, key, summands
 from proofs_checks.papers.context.hints import symbol_of
 from proofs_checks.papers.judging.atoms import Atoms, suggested
 from proofs_checks.papers.judging.shapes import (
@@ -90,8 +90,10 @@ class Fitting:
             n: shape for n in names - functions if (shape := suggested(atoms[n].term, self._hints))
         }
         is_order = self._task.orders_matrices
+        of_facts = plainly_numbers(() if is_order else trees[1:], orders_matrices=False)
+        of_facts = {n for n in of_facts if n not in names or not self._is_said_to_be(n, MATRIX)}
         numbers = dict.fromkeys(
-            plainly_numbers(trees[:1] if is_order else trees, orders_matrices=is_order), NUMBER
+            plainly_numbers(trees[:1], orders_matrices=is_order) | of_facts, NUMBER
         )
         # The shape of a function's value, or of what was not read, is no more than a guess.
         vague = {n for n in names - functions if not is_leaf(atoms[n].term)}
@@ -106,6 +108,16 @@ class Fitting:
             if kind_of(trait) in ("vector", "matrix") and children(trait)
         }
         is_equation = isinstance(trees[0], Chain) and trees[0].operators == ("==",)
+        vectors = {n for n in names if self._is_said_to_be(n, VECTOR) and is_equation}
+        bars = (children(part)[0] for part in walk(trees[0]) if kind_of(part) == "abs")
+        barred = {t.name for inside in bars for _, t in summands(inside) if isinstance(t, Name)}
+        if any(self._is_said_to_be(name, VECTOR, MATRIX) for name in barred & names):
+            raise Misfit("The bars may be a norm or a determinant.")
+        for part in walk(trees[0]):
+            wide = [head(p) for _, p in factors(part) if is_leaf(p) and head(p) in hinted]
+            wide = [head(atoms[name].term) for name in wide if hinted[name] is not NUMBER]
+            if len(wide) > 1 and any(name.endswith("_prime") for name in wide):
+                raise Misfit("A prime may be a transpose.")
         guesses = [
             (hinted, MATRIX),
             (hinted, NUMBER),
@@ -127,6 +139,8 @@ class Fitting:
                 shapes.get(n, NUMBER) is NUMBER for n in matrices.keys() - numbers - doubted
             ):
                 continue
+            if sum(shapes.get(name, NUMBER) is NUMBER for name in vectors) > 1:
+                continue
             for own in (stated, {}) if stated else ({},):
                 sizes = Sizes(shapes, own, identities)
                 try:
@@ -141,6 +155,11 @@ class Fitting:
                 if is_equation or is_order or not fitted[0][1]:
                     return sizes, [tree for tree, _ in fitted]
         raise clash
+
+    def _is_said_to_be(self, name: str, *shapes: Shape) -> bool:
+        """By the paper's latest word on a plain letter."""
+        said = (_SHAPES[kind_of(t)] for _, t in self.traits_of(name) if kind_of(t) in _SHAPES)
+        return isinstance(self._atoms.atoms[name].term, Name) and next(said, None) in shapes
 
     def _is_capital(self, name: str) -> bool:
         atom = self._atoms.atoms.get(name)

@@ -31,6 +31,7 @@ from symbolic.documents.nodes import (
     is_labelled,
     kind_of,
     label_of,
+    operands,
     shown,
 )
 from symbolic.language.tree import (
@@ -47,6 +48,13 @@ from symbolic.language.tree import (
 )
 
 _NOISES = {"sigma", "epsilon"}  # parameters, unless a mean is taken over them
+_PLAYED = {"a", "s", "r", "tau"}  # the same, but they may also say what a mean is given
+# Letters that by custom move with the variable of an operator, without showing it.
+_MOVING = {
+    ("diff", "t"): {"w", "theta", "W", "L"},
+    ("limit", "n"): {"d", "p"},
+    ("integrate", "x"): {"f", "g"},
+}
 
 
 def _last_indices(*trees: Node) -> set[Node]:
@@ -94,11 +102,12 @@ class Route:
         self._random = frozenset(
             head(s) for _, s, trait in self._traits if kind_of(trait) == "random"
         )
-        means = (part for part in walk(self.task.tree) if kind_of(part) in MEANS)
+        means = [part for part in walk(self.task.tree) if kind_of(part) in MEANS]
         self._drawn = set[str]().union(
             *(bound_by(m) | {label_of(m).lstrip("\\")} & _NOISES for m in means)
         )
-        self._random |= self._drawn
+        labels = {name.lstrip("\\") for mean in means for name in label_of(mean).split(",")}
+        self._random |= self._drawn | labels & _PLAYED
         self._hidden = dependences(givens)
         self._random |= {
             name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
@@ -144,6 +153,9 @@ class Route:
         """As y does in a sum over i, after "let y = x_i"."""
         moving = free(children(part)[1]) if kind_of(part) == "diff" else bound_by(part)
         inside = free(children(part)[0]) - moving if moving else ()
+        usual = (_MOVING.get((kind_of(part), name), ()) for name in moving)
+        if any(Name(name) in operands(children(part)[0]) for names in usual for name in names):
+            return True
         return any(moving & self._hidden.get(name, set()) for name in inside)
 
     def _has_a_random_end(self, part: Node) -> bool:

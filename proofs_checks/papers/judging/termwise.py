@@ -88,6 +88,7 @@ def is_constant(term: Node, random: frozenset[str]) -> bool:
     """Whether it is a parameter by its letter."""
     is_plain = isinstance(term, Name) or kind_of(term) == INDEX
     letter = head(term) + "[]" * (kind_of(term) == INDEX and head(term) not in tuple("cBCL"))
+    is_plain &= "_hat" not in letter  # an estimate
     return is_plain and head(term) not in random and bool(_CONSTANT_LETTERS.match(letter))
 
 
