@@ -33,7 +33,9 @@ _CUES = {
         r"suppos(e|ing)|assum(e|ing|ption)|such that|such|satisf(y|ying|ies)|given(?! by)|provided"
         r"|subject to|conditions?|constraints?|solv(e|es|ing)|equation|require[sd]?|for which"
     ),
-    Role.CASE: r"if|when(ever)?|case|as long as|unless|iff|either|or|otherwise|event|until|while",
+    Role.CASE: (
+        r"if|when(ever)?|once|case|as long as|unless|iff|either|or|otherwise|event|until|while"
+    ),
     Role.RANGED: r"for( (all|any|every|each|some))?|exists?|at",
     Role.ASSERTED: (
         r"then|have|has|get|obtain|gives?|yields?|impl(y|ies)|thus|hence|so|therefore|follows"
@@ -43,6 +45,7 @@ _CUES = {
     Role.GOAL: (
         r"(?<!can )(?<!easy to )(show|prove|verify|check|establish)|claim|want|need|suffices"
         r"|(will|shall) see|goal|remains|aim|enough|equivalent(ly)?|proving|showing"
+        r"|would like|wish|our target|argue|sufficient that|(statement|problem|task) reduces to"
     ),
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()))
@@ -55,13 +58,25 @@ _WAIVED = re.compile(
     r"\b(unless|equality (holds |holding )?(if and only if|only (if|when)|iff?|when)"
     r"|(not|t|never|without|no longer) (assum|suppos|requir)\w+( that)?)$"
 )
-_REPHRASED_CASE = re.compile(r"\b(if|when(ever)?)\b(?!.*\bthen\b).*\b(i \. e( \.)?|that is)( ,)?$")
+_REPHRASED_CASE = re.compile(r"\b(if|when(ever)?)\b(?!.*\bthen\b).*\b(i e|that is)( ,)?$")
 _UNREAD_REASON = re.compile(
     r"\b(up to|characteristic two|(are|is) (\w+ )?(orthogonal|orthonormal|perpendicular)"
-    r"|(first|second|leading|higher) order|ignoring|neglecting|at (the|a) (fixed point|optimum))\b"
+    r"|(first|second|leading|higher) order|ignoring|neglecting|at (the|a) (fixed point|optimum)"
+    r"|(is|are|has|have) (an? )?(cente?red|zero mean|mean zero|binary)|(solutions?|roots?) of"
+    r"|by symmetry|zero one|omitting|absorbing|sufficiently (large|small)|(large|small) enough"
+    r"|eventually|roughly|for (large|small))\b"
 )
+_REASON_FOR_A_BOUND = re.compile(r"^ (since|because) [^$]*,|\bchoice of|\$ (large|small)\b")
 _SUPPOSING_OR_CLAIMING = re.compile(
     r"\b(then|there|let|suppose|assume|if|any|all|every|choose|set|pick|take|fix|define|given)\b"
+)
+_OTHER_CASE = re.compile(
+    r"(\w+ ){,2}otherwise|else|conversely|if not|(\w+ ){,4}the (converse|(opposite|other|second"
+    r"|remaining|general|reverse) (case|direction|implication))"
+    r"|in (both|either|all|any) case|for (larger|smaller|the (remaining|other)) "
+)
+_DISPOSED_OF = re.compile(
+    r"^(if|when)\b.*\b(done|trivial(ly)?|nothing to|obvious|immediate|(had|were) .*[wc]ould)\b"
 )
 _JOINS = frozenset({"and", ",", "also", "that", "as", "by"})
 _JUSTIFYING = ("indeed", "to see", "to prove", "to show", "to verify", "this is because")
@@ -80,12 +95,15 @@ def roles(sentence: Sentence) -> Iterator[Role]:
         is_goal |= any(cue.lastgroup == Role.GOAL.name for cue in cues)
         if cues:
             role = _governed(cues[-1], statement, text)
-            if cues[-1][0].startswith(("such", "satisf", "for which")) and _concludes(said):
+            is_relative = cues[-1][0].startswith(("such", "satisf", "for which"))
+            is_relative |= said.startswith(" there") and said.endswith(" with")
+            if is_relative and _concludes(said):
                 role = Role.ASSERTED
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
         role = Role.CASE if _REPHRASED_CASE.search(said) else role
-        if (role.is_given and _WAIVED.search(text)) or _is_alternative(statement):
+        is_event = text.endswith("probability that")
+        if (role.is_given and _WAIVED.search(text)) or is_event or _is_alternative(statement):
             role = Role.DENIED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
             yield Role.RANGED
@@ -171,14 +189,28 @@ def has_unread_reason(sentence: Sentence, step: Node | None) -> bool:
     # What is set to zero explains much, but not the gradient that is then written out.
     sides = children(step) if step else (whole(0),)
     is_zeroed = "to zero" in words and (kind_of(sides[0]) != "grad" or whole(0) in sides)
+    is_bound = getattr(step, "operators", ("==",)) != ("==",)
+    if is_bound and _REASON_FOR_A_BOUND.search(sentence.text):
+        return True
     return is_zeroed or bool(_UNREAD_REASON.search(words))
 
 
 def opens_another_case(sentence: Sentence) -> bool:
-    return "otherwise" in sentence.words[:3] or sentence.words[:1] in (["case"], ["else"])
+    return "otherwise" in sentence.words[:3] or bool(_OTHER_CASE.match(" ".join(sentence.words)))
 
 
-def refutes_its_case(sentence: Sentence) -> bool:
+def is_conditional(sentence: Sentence) -> bool:
+    """As "If it errs, set w = ..." is, and "If we set w = ..." is not."""
+    return sentence.words[:1] in (["if"], ["when"], ["whenever"]) and sentence.words[1:2] != ["we"]
+
+
+def opens_a_part(sentence: Sentence) -> bool:
+    """As "(ii)" and "Case 2" do."""
+    return sentence.words[:1] in (["i"], ["ii"], ["iii"], ["iv"], ["b"], ["c"], ["case"])
+
+
+def ends_its_case(sentence: Sentence) -> bool:
     words = set(sentence.words)
     is_absurd = any(re.match("contradict|impossible|absurd", word) for word in words)
-    return is_absurd and words.isdisjoint({"suppose", "assume", "by", "proof", "prove"})
+    is_absurd &= words.isdisjoint({"suppose", "assume", "by", "proof", "prove"})
+    return is_absurd or bool(_DISPOSED_OF.search(" ".join(sentence.words)))

@@ -12,9 +12,24 @@ from symbolic.language.latex.symbols import Glyph, take_glyph
 from symbolic.language.latex.tokens import Token, Tokens, spelling
 from symbolic.language.notation import STANDARD
 
-_FUNCTION_LETTERS = re.compile(r"([fghFG]|ell|phi|varphi|psi|Phi|Psi|Gamma|[A-Za-z]{3,})(_|$)")
+_FUNCTION_LETTERS = re.compile(r"([fghFG]|ell|phi|varphi|psi|Phi|Psi|Pi|Gamma|[A-Za-z]{3,})(_|$)")
 _DUAL_NORM = re.compile(r"\\rVert_\{?(\*|\\star)")
 _ITERATE = re.compile(r"(?:^|\{)(\\?[A-Za-z]+)\}*\^\{[a-z]\+1\}$")
+
+# What a sentence lays down in words. Its formulas stand between dollar signs.
+_LETTER = r"\$\\?([A-Za-z]+)"
+_OPERATOR = re.compile(r"\$(\\mathcal)?[{ ]*([A-Z])[^$]*\$ (\w+ ){1,3}(bellman|non ?linear) ")
+_BARE_NORM = re.compile(r"\\cdot ?\}?(\\right)?(\\\||\\rVert|\|\|)(?!_)")
+_EUCLIDEAN = re.compile(r"euclid|hilbert|inner product|spectral|operator|[_^$]\{?2")
+_LASTING = re.compile(r"\b(throughout|paper|denotes?|write|use)\b")
+_BASE_TWO = re.compile(r"\blog.* base (\$2\$|2|two)|binary logarithm")
+_VARYING = re.compile(r"line to line|constants? .*(may|can|might) (change|vary|differ)")
+_BOUNDED = re.compile(r"\$([a-zA-Z](?:,[a-zA-Z])*)(:[^$]*\\to(\[|\\\{)|\\in(\[|\\\{)[^$]*[]}]\^)")
+_COUNTED = re.compile(rf"\blet {_LETTER}(_\w|_\{{[^$]*\}})?\^\{{?[a-z]\}}?(\\in[^$]*)?\$ (be|den)")
+_FUNCTION = re.compile(
+    rf"{_LETTER}(_\w+)?(:[^$]*\\to|\$ (be|is|denotes?) (an?|the) (\w+ ){{,3}}"
+    r"(function|loss|risk|regularizer|entropy|cdf|tail|projection onto)\b(?! (value|bound|class)))"
+)
 
 
 def is_argument(bracket: Token, after: Token) -> bool:
@@ -35,19 +50,46 @@ class Habits:
     bare: Counter[str] = field(default_factory=Counter)
     bold: set[str] = field(default_factory=set)
     light: set[str] = field(default_factory=set)
-    members: set[str] = field(default_factory=set)  # as e in "e \in E"
+    members: set[str] = field(default_factory=set)  # letters of their own, as e in "e \in E"
     updated: set[str] = field(default_factory=set)  # as x in "x^{k+1} = ..."
-    has_dual_norm: bool = False
+    counted: set[str] = field(default_factory=set)  # as x in "let x^t be"
+    varying: set[str] = field(default_factory=set)  # constants that change from line to line
+    bounded: set[str] = field(default_factory=set)  # whose values or entries have a stated range
+    spaces: dict[str, Tokens] = field(default_factory=dict)  # what each named set lies in
+    has_other_norm: bool = False  # than the Euclidean one
+    keeps_other_norm: bool = False  # for the sections after
+    has_base_two: bool = False
     has_gradient: bool = False
+
+    def of_next_section(self) -> "Habits":
+        keeps = self.keeps_other_norm
+        return Habits(self.whole, has_other_norm=keeps, keeps_other_norm=keeps)
+
+    def note_sentence(self, text: str) -> None:
+        whole = self.whole or self
+        if _BARE_NORM.search(text):
+            is_other = not _EUCLIDEAN.search(text)
+            self.has_other_norm |= is_other
+            self.keeps_other_norm = is_other and bool(_LASTING.search(text))
+        whole.has_base_two |= bool(_BASE_TWO.search(text)) and not re.search(r"natural|log_", text)
+        if _VARYING.search(text):
+            whole.varying.update(re.findall(r"[$,]([cCK])(?![A-Za-z(])", text))
+        self.bounded.update(*(found[1].split(",") for found in _BOUNDED.finditer(text)))
+        self.members.update(re.findall(r"\blet \$(e|\\pi)\$ (?:be|denote)", text))
+        self.applied.update(f"{m[2]}{'_cal' * bool(m[1])} False" for m in _OPERATOR.finditer(text))
+        self.counted.update(found[1] for found in _COUNTED.finditer(text))
+        self.applied.update(f"{found[1]} False" for found in _FUNCTION.finditer(text))
 
     def note_side(self, tokens: Tokens, relation: str) -> None:
         """Take in a side, and the relation that follows it or, at the end, precedes it."""
         text = typed(tokens)
         for habits in (self, self.whole or Habits()):
-            habits.has_dual_norm |= bool(_DUAL_NORM.search(text))
+            habits.has_other_norm |= bool(_DUAL_NORM.search(text))
             habits.has_gradient |= r"\nabla" in text
             if relation == "=" and (iterate := _ITERATE.search(text)) and len(tokens) <= 4:
                 habits.updated.add(iterate[1].lstrip("\\"))
+            if re.search(r"\\Delta($|[-+^}/])", text):
+                habits.members.add("Delta")
             if relation == r"\in" or "_e" in text:
                 habits.members.add("e" if "_e" in text else text)
         self._note(tokens, counts=relation not in ("", r"\in", r"\to"))
@@ -94,7 +136,9 @@ class Habits:
     def counts_iterates(self, glyph: Glyph) -> bool:
         """Whether x^k is the k-th of a sequence."""
         whole = self.whole or self
-        return glyph.stem in whole.updated and (whole.has_gradient or glyph.typeface == "bold")
+        is_updated = glyph.stem in whole.updated
+        is_updated &= whole.has_gradient or glyph.typeface == "bold"
+        return is_updated or glyph.stem in self.counted
 
 
 _SMALL_GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "kappa", "theta")

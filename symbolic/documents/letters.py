@@ -106,7 +106,13 @@ def term(reader: "PaperCursor") -> Node | None:
     glyph = _word(reader) or take_glyph(reader)
     if glyph is None:
         return None
-    if glyph.name == "Delta" and (changed := take_glyph(reader)):  # \Delta x is one name
+    habits = reader.formula.habits
+    if glyph.stem in (habits.whole or habits).varying:
+        reader.formula.doubts.append(f"{glyph.name} may change from line to line.")
+    if glyph.name in habits.bounded and reader.at("(", "_"):
+        reader.formula.doubts.append(f"The range of {glyph.name} was not read.")
+    is_change = glyph.name == "Delta" and "Delta" not in habits.members
+    if is_change and (changed := take_glyph(reader)):  # \Delta x is one name
         glyph = changed.marked("change")
     is_word = len(glyph.stem) > 1 and glyph.stem not in GREEK
     function = ALIASES.get(glyph.name, glyph.name) if is_word else ""
@@ -175,7 +181,7 @@ def _is_euler(reader: "PaperCursor", glyph: Glyph) -> bool:
         return False
     if reader.at("(") and is_argument(reader.peek(), reader.peek(1)):
         return False
-    if reader.at("^"):
+    if reader.at("^") and not (reader.peek(1).text == "2" and "e" in reader.formula.habits.members):
         exponent = plain((reader.peek(1),))
         return reader.peek(2).text != "_" and exponent not in (r"\top", "T", *MARKS)
     return "e" not in reader.formula.habits.members and "e" not in reader.formula.variables
@@ -202,7 +208,9 @@ def named(reader: "PaperCursor", glyph: Glyph) -> tuple[Node, Tokens | None]:
         superscript = superscript[1:]
     if superscript and (label := _label(superscript)) and label != "oo":
         parts.append(label)
-    elif superscript and (upper := _upper_indices(reader, glyph, superscript)):
+    elif superscript and (
+        upper := _upper_indices(reader, glyph, superscript, is_indexed=bool(indices))
+    ):
         parts.append("at")
         indices += upper
     else:
@@ -212,7 +220,9 @@ def named(reader: "PaperCursor", glyph: Glyph) -> tuple[Node, Tokens | None]:
 
 def _indexed(reader: "PaperCursor", glyph: Glyph, parts: list[str], indices: list[Node]) -> Node:
     name = "_".join(parts)
-    if name == "pi" and (indices or reader.formula.habits.is_function(glyph) is not False):
+    habits = reader.formula.habits
+    is_variable = bool(indices) or r"\pi" in habits.members
+    if name == "pi" and (is_variable or habits.is_function(glyph) is not False):
         name = "pi_"
     if glyph.typeface == "bold":
         reader.formula.bold.add(name)
@@ -243,11 +253,23 @@ def _indices(reader: "PaperCursor", tokens: Tokens) -> list[Node]:
     return [index]
 
 
-def _upper_indices(reader: "PaperCursor", glyph: Glyph, tokens: Tokens) -> list[Node]:
+def _upper_indices(
+    reader: "PaperCursor", glyph: Glyph, tokens: Tokens, *, is_indexed: bool
+) -> list[Node]:
     if len(tokens) == 1 and tokens[0].text in ("(", "["):
         return [index for part in split(tokens[0].inside, ",") for index in _indices(reader, part)]
+    if tokens[0].text == r"\pi":  # a policy
+        return _indices(reader, tokens)
     is_count = re.fullmatch(r"[a-zKN]([+-][0-9])?|[01]", spelling(tokens))
     is_index = is_count and reader.formula.habits.counts_iterates(glyph)
+    is_value = glyph.stem in ("Q", "V") and is_indexed  # as Q_h^k, at step h of episode k
+    if (
+        is_count
+        and not is_index
+        and (is_value or (tokens[0].is_digit and glyph.stem not in _RATIOS))
+    ):
+        reader.formula.doubts.append(f"^{{{spelling(tokens)}}} may be a power.")
+        is_index = True
     return _indices(reader, tokens) if is_index else []
 
 

@@ -25,6 +25,7 @@ _WITH_VARIABLE = ("sum", "product", "integrate", "limit", "at", "sup", "inf", FO
 CONSTANTS = frozenset({"pi", "oo"})
 TRAIT = "is"  # the call of a term and its trait, such as vector(d)
 COMPLEX = "complex"
+ANY = "arbitrary"  # the trait that ends a name's others
 DIRECTIONS = {"sup": 1, "max": 1, "argmax": 1, "inf": -1, "min": -1, "argmin": -1}
 
 

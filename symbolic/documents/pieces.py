@@ -66,7 +66,7 @@ class _Walker:
         self._footnotes: list[Token] = []
 
     def pieces(self) -> Iterator[Piece]:
-        stack = self._stack
+        stack, word = self._stack, ""
         while stack:
             token = stack.pop()
             if token.is_letter:
@@ -74,7 +74,7 @@ class _Walker:
                 while stack and stack[-1].is_letter and not stack[-1].gap:
                     word += stack.pop().text
                 yield Piece(Kind.WORD, word, token.offset)
-            elif token.text in ".,;:?":
+            elif token.text in ".,;:?" or (token.text, word) == ("2", "base"):
                 yield Piece(Kind.WORD, token.text, token.offset)
             else:
                 with suppress(InputError):  # a broken argument is read as prose

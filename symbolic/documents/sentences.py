@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbolic.core.errors import InputError
 from symbolic.documents.clauses import Clause, clauses
@@ -12,12 +12,13 @@ from symbolic.documents.habits import Habits
 from symbolic.documents.pieces import Kind, Piece, labels_in
 from symbolic.documents.structure import HEADINGS, REFERENCES
 from symbolic.documents.terms import read_side
-from symbolic.documents.tidying import tidied
+from symbolic.documents.tidying import tidied, typed
 from symbolic.language.latex.tokens import Tokens
 from symbolic.language.limits import MAX_LENGTH
 from symbolic.language.tree import Node
 
 _ABBREVIATION = re.compile(r"[a-z]|eqs?|eqn|thm|lem|sec|fig|def|prop|cf|resp|al|vs|iid|wrt|app")
+_OPENING = re.compile(r"[A-Z]|(ii|iii|iv|b|c)$")  # a capital, or the mark of a part
 
 
 @dataclass
@@ -59,6 +60,7 @@ class Sentence:
     words: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     pending: list[str] = field(default_factory=list)  # the words since the last statement
+    text: str = ""  # its words, and its formulas between dollar signs
 
     def add_word(self, word: str) -> None:
         self.words.append(word)
@@ -66,7 +68,10 @@ class Sentence:
 
     def add_formula(self, formula: Piece) -> None:
         self.references += labels_in(formula.tokens, REFERENCES)
-        for clause in clauses(formula.tokens[:MAX_LENGTH]):
+        tokens = formula.tokens[:MAX_LENGTH]
+        self.text += f" ${typed(tidied(tokens))}$" if formula.kind is Kind.INLINE else " $$"
+        whole = self.habits.whole or self.habits
+        for clause in clauses(_in_base_two(tokens) if whole.has_base_two else tokens):
             for word in clause.words:
                 self.add_word(word)
             self.end()
@@ -76,6 +81,9 @@ class Sentence:
             signs = [sign.text for sign in clause.relations] or [""]
             for side, sign in zip((*sides, *others), (*signs, *signs[-1:] * 99), strict=False):
                 self._group(side, sign)
+            if signs in ([r"\subset"], [r"\subseteq"]):
+                for habits in (self.habits, whole):
+                    habits.spaces[typed(sides[0].groups)] = sides[1].groups
 
     def end(self) -> None:
         if self.statements:
@@ -93,6 +101,14 @@ class Sentence:
             for side in (*statement.sides, *statement.others):
                 if not side.fault:
                     _read(side, self.habits)
+
+
+def _in_base_two(tokens: Tokens) -> Tokens:
+    found = []
+    for token, following in zip(tokens, (*tokens[1:], *tokens[-1:]), strict=True):
+        is_bare = token.text == r"\log" and following.text != "_"
+        found += [token, *(replace(token, text=text) for text in "_{2}" * is_bare)]
+    return tuple(found)
 
 
 def _read(side: Side, habits: Habits) -> None:
@@ -121,13 +137,14 @@ def _gathered(pieces: list[Piece]) -> Iterator[Sentence | Piece]:
     sentence = Sentence(Habits(whole))
     for piece, following in zip(pieces, (*pieces[1:], None), strict=False):
         goes_on = following is not None and following.kind is Kind.WORD
-        goes_on = goes_on and following is not None and not following.text[0].isupper()
+        goes_on = goes_on and following is not None and not _OPENING.match(following.text)
         ends = False
         if piece.kind is Kind.WORD and piece.text in ".?":
             is_short = bool(sentence.pending and _ABBREVIATION.fullmatch(sentence.pending[-1]))
             ends = not (is_short or goes_on)
         elif piece.kind is Kind.WORD:
             sentence.add_word(piece.text.lower())
+            sentence.text += f" {piece.text.lower()}"
         elif piece.kind is Kind.REFERENCE:
             sentence.references.append(piece.text)
             sentence.add_word("ref")
@@ -151,9 +168,10 @@ def _gathered(pieces: list[Piece]) -> Iterator[Sentence | Piece]:
             ends = True
         if ends or following is None:
             sentence.end()
+            sentence.habits.note_sentence(sentence.text)
             if sentence.words or sentence.statements:
                 yield sentence
             is_new = piece.kind is Kind.HEADING and HEADINGS[piece.text] <= 1
-            sentence = Sentence(Habits(whole) if is_new else sentence.habits)
+            sentence = Sentence(sentence.habits.of_next_section() if is_new else sentence.habits)
             if ends and piece.kind.value >= Kind.DIRECTIVE.value:
                 yield piece

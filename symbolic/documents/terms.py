@@ -140,7 +140,7 @@ class PaperCursor(ValueCursor):
             node: Node = call(_NORMS[kind], operand)
         elif subscript and kind in ("1", r"\infty"):
             node = call("norm", operand, self.value(subscript))
-        elif not subscript and self.formula.habits.has_dual_norm:
+        elif not subscript and self.formula.habits.has_other_norm:
             node = labelled("norm", "", operand)
         else:
             node = self._labelled("norm", subscript, operand) or call("norm", operand)

@@ -23,6 +23,7 @@ from symbolic.language.tree import (
 )
 
 _REALS = r"(?:\\math(?:bb|bf)\{? ?R\}?|R|\\Re)"
+_SPHERE = r"\{?\\math(?:bb|cal|bf)\{? ?S\}*(?=(_\{?\++\}?)?\^)"
 
 
 def stated(sentence: Sentence, position: int) -> Iterator[Node]:
@@ -34,9 +35,13 @@ def stated(sentence: Sentence, position: int) -> Iterator[Node]:
         if signs == [r"\in"]:
             yield from _member(subject, statement.sides[1].groups, sentence.habits)
         elif signs == [r"\sim"] and is_term(subject):
-            yield from _law(subject, statement.sides[1])
+            yield from _law(subject, statement.sides[1], sentence)
         if is_term(subject) and statement.inline and signs in ([], [r"\in"], [r"\to"], [">"]):
             yield from described(subject, sentence.statements, position)
+
+
+def is_whole_space(tokens: Tokens) -> bool:
+    return bool(re.match(rf"\{{*({_REALS}|\\mathbb\{{? ?[ZC])", typed(tokens)))
 
 
 def listed(sentence: Sentence, position: int) -> Iterator[Chain]:
@@ -66,6 +71,9 @@ def _member(subject: Node, tokens: Tokens, habits: Habits) -> Iterator[Node]:
     while len(tokens) == 1 and tokens[0].text == "{":
         tokens = tokens[0].inside
     text, zero = typed(tokens), whole(0)
+    space = habits.spaces.get(text) or (habits.whole or habits).spaces.get(text)
+    if space and re.search(r"\^\{?[dnp]\}?$", typed(space)) and isinstance(subject, Name):
+        yield trait(subject, "vector")
     if len(tokens) == 1 and tokens[0].text in ("(", "[", r"\{"):
         ends = [_value(part, habits) for part in split(tokens[0].inside, ",")]
         yield from _between(subject, tokens[0].text + tokens[0].closing, ends, text)
@@ -83,7 +91,16 @@ def _member(subject: Node, tokens: Tokens, habits: Habits) -> Iterator[Node]:
         yield trait(subject, "scalar")
         if re.search(r"[_^]", text):
             yield Chain((subject, zero), (">" if "++" in text or ">" in text else ">=",))
-    elif re.match(rf"\{{?{_REALS}\}}?(_\+)?\^", text) and tokens[-2].text == "^":
+    elif re.match(_SPHERE, text) and head(subject)[:1].isupper() and "-" not in text:
+        yield trait(subject, "psd" if "+" in text else "symmetric")
+    elif re.match(_SPHERE, text):
+        yield trait(subject, "vector")
+    elif re.fullmatch(r"(\\math\w+)?\{? ?S?O\}?\([a-z]\)", text) and head(subject)[:1].isupper():
+        yield trait(subject, "orthogonal")
+    elif (
+        re.match(rf"(\{{?{_REALS}\}}?(_\+)?|\[.*\]|\\\{{.*\\\}})\^", text)
+        and tokens[-2].text == "^"
+    ):
         power = tokens[-1].inside or tokens[-1:]
         sizes = [_value(part, habits) for part in split(power, r"\times")]
         known = [size for size in sizes if size is not None]
@@ -112,10 +129,12 @@ def _between(subject: Node, brackets: str, ends: list[Node | None], text: str) -
             yield Chain((subject, known[1]), ("<=" if brackets[1] == "]" else "<",))
 
 
-def _law(subject: Node, law: Side) -> Iterator[Node]:
+def _law(subject: Node, law: Side, sentence: Sentence) -> Iterator[Node]:
     yield trait(subject, "random")
     tree = law.tree
-    if isinstance(tree, Call) and kind_of(tree) == APPLY:
+    # The terms of a sequence with a law would be taken as independent.
+    is_tied = re.search(r"\b(not (\w+ ){,2}independent|dependent|correlated)", sentence.text)
+    if isinstance(tree, Call) and kind_of(tree) == APPLY and not is_tied:
         name, parameters = head(tree), tree.arguments[1:]
         if name in ("N", "N_cal", "Normal") and len(parameters) == 2:
             yield trait(subject, "normal", *parameters)

@@ -1,12 +1,13 @@
 """From the facts in sight to the few that bear on a step, none of which is the step itself."""
 
 from collections.abc import Container, Mapping
+from dataclasses import replace
 
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.context.facts import Fact
 from proofs_checks.papers.context.links import Link
 from proofs_checks.papers.context.outline import Citable
-from proofs_checks.papers.tasks import Task
+from proofs_checks.papers.tasks import Given, Task
 from symbolic.documents.cues import Role
 from symbolic.documents.nodes import bound_by, free, is_term, kind_of
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
@@ -42,7 +43,7 @@ def task_for(
         doubts = ("Both sides may be 0.",)
     task = Task(
         tree=tree,
-        givens=tuple(fact.given for fact in chosen),
+        givens=tuple(fact.given if fact in cited else _in_force(fact, link) for fact in chosen),
         hints=tuple(sorted(hints)),
         orders_matrices=link.sign.text in ORDERS_OF_MATRICES,
         doubt="".join(doubts[:1]),
@@ -52,6 +53,16 @@ def task_for(
         * ("model" in link.settings),
     )
     return task, chosen
+
+
+def _in_force(fact: Fact, link: Link) -> Given:
+    """With a proviso if it belongs to a case that may have ended."""
+    for case in (fact, *fact.under):
+        if not any(
+            f.given.tree == case.given.tree and link.number < f.lapses_at for f in link.facts
+        ):
+            return replace(fact.given, proviso=f"{case.read_as} still holds")
+    return fact.given
 
 
 def _is_negation(tree: Chain) -> bool:

@@ -1,5 +1,6 @@
 """Facts, and the scopes in which they hold."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -29,6 +30,8 @@ class Fact:
     is_sure: bool = True  # and not only with some probability
     is_comment: bool = False
     is_withdrawn: bool = False
+    under: tuple["Fact", ...] = ()  # the cases in which it was derived
+    lapses_at: float = math.inf  # the first step that may lie outside its case
 
     @cached_property
     def is_trait(self) -> bool:
@@ -46,6 +49,10 @@ class Fact:
     def sides(self) -> frozenset[str]:
         tree = self.given.tree
         return frozenset(map(key, tree.operands if isinstance(tree, Chain) else (tree,)))
+
+    @property
+    def is_case(self) -> bool:
+        return self.role in (Role.CASE, Role.SUPPOSED) and not self.is_comment
 
     def is_range_of(self, other: "Fact") -> bool:
         """Whether both bound one name after "for" or "if", and so may be different cases."""
@@ -118,8 +125,8 @@ class Scopes:
         start = max(index for index, frame in enumerate(self.frames) if frame.life <= life)
         return self.frames[start:]
 
-    def end_case(self) -> None:
-        """Forget the paragraph's last case, and the steps that were taken in it."""
+    def end_case(self) -> bool:
+        """Forget the paragraph's last case, if any, and the steps that were taken in it."""
         facts, lasting = self.top.facts, set(self.frames[-2].facts)
         cases = [f for f in facts if f not in lasting and f.role.is_given and not f.given.defines]
         if cases:
@@ -127,6 +134,7 @@ class Scopes:
             gone = {*cases, *(f for f in later if f.role is Role.ASSERTED and not f.is_trait)}
             for frame in self.frames:
                 frame.facts = [fact for fact in frame.facts if fact not in gone]
+        return bool(cases)
 
     def add(self, fact: Fact, life: Life, replaces: Callable[[Fact], bool]) -> None:
         gone = {old for old in self.top.facts if replaces(old)}

@@ -11,10 +11,12 @@ from proofs_checks.papers.context.links import (
     givens_of,
     pairs,
 )
-from proofs_checks.papers.context.lives import is_shape, life_of, replaced_by
+from proofs_checks.papers.context.lives import is_shape, is_sort, life_of, replaced_by
 from proofs_checks.papers.context.outline import Citable, Outline
+from proofs_checks.papers.context.parts import Parts
 from proofs_checks.papers.context.quantifiers import (
     INDEX_LETTER,
+    chosen_in,
     generic_names,
     is_sure,
     members_in,
@@ -27,17 +29,18 @@ from proofs_checks.papers.context.reasons import REASON_WORDS, add_later_facts, 
 from proofs_checks.papers.tasks import Given
 from symbolic.documents.cues import (
     Role,
+    ends_its_case,
     has_unread_reason,
+    is_conditional,
     justifies,
-    opens_another_case,
-    refutes_its_case,
     roles,
 )
-from symbolic.documents.nodes import free
+from symbolic.documents.nodes import free, kind_of
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence, Side, Statement
+from symbolic.documents.tidying import ORDERS_OF_MATRICES
 from symbolic.documents.traits import stated
-from symbolic.language.tree import Chain, Name
+from symbolic.language.tree import Chain, Name, walk
 
 
 class Gathering:
@@ -53,13 +56,19 @@ class Gathering:
         self._ranges: list[Chain] = []  # these and the sets are the present sentence's
         self._sets: list[tuple[str, str]] = []
         self._members: list[tuple[str, str]] = []  # as after "Let h \in H."
+        self._chosen: set[str] = set()  # as after "Let i be the best expert."
+        self._is_sure = True  # until the paragraph has spoken of an event
+        self._parts = Parts(self.links)
         for part in parts:
             if isinstance(part, Sentence):
                 self._sentence(part)
                 continue
+            self._parts.take(part, self._scopes.top.role)
             outline.take(part)
+            self._is_sure |= part.kind not in (Kind.LABEL, Kind.DIRECTIVE, Kind.ITEM)
             if part.kind in (Kind.HEADING, Kind.BEGIN, Kind.END, Kind.ITEM):
                 self._last_side, self._last_links, self._members = None, [], []
+                self._chosen = set()
 
     def _sentence(self, sentence: Sentence) -> None:
         if justifies(sentence):
@@ -67,11 +76,11 @@ class Gathering:
                 fact.is_withdrawn |= fact.role is Role.ASSERTED
         scopes, first, is_back = self._scopes, len(self.links), explains(sentence)
         explained = [link for link in self._last_links if is_back and not link.inline]
-        if opens_another_case(sentence):
-            scopes.end_case()
+        self._parts.begin(sentence, scopes)
         scopes.open(Life.SENTENCE)
         self._last_facts, self._last_chain = [], -1
         own, said = list(sets_in(sentence)), quantified_in(sentence)
+        self._chosen = self._chosen.difference(said) | chosen_in(sentence)
         self._ranges = list(ranges_in(sentence))
         self._sets = [*own, *((n, text) for n, text in self._members if n not in said)]
         for name, text in members_in(sentence):
@@ -88,8 +97,9 @@ class Gathering:
         add_later_facts([*explained, *self.links[first:]], self._last_facts, sentence)
         self._last_links = self.links[first:] or explained
         scopes.close(Life.SENTENCE)
-        if refutes_its_case(sentence):
-            scopes.end_case()
+        self._is_sure &= is_sure(sentence)
+        if ends_its_case(sentence):
+            self._parts.end_case(scopes)
 
     def _statement(
         self, sentence: Sentence, position: int, role: Role, quantified: dict[str, bool]
@@ -99,8 +109,9 @@ class Gathering:
             role = Role.SUPPOSED if frame.role == "assumption" else Role.INTRODUCED
         if not (statement.inline or statement.sides[0].tokens) and self._last_side:
             statement.sides[0] = self._last_side
+        is_ordered = any(sign.text in ORDERS_OF_MATRICES for sign in statement.clause.relations)
         for side in (*statement.sides, *statement.others):
-            note_shapes(side, outline.hints)
+            note_shapes(side, outline.hints, is_ordered=is_ordered)
         links, facts = self._links(statement, role), list[Fact]()
         chain = links[0].chain if links else None
         # In a theorem, an equation for a new name is what is to be proved.
@@ -116,7 +127,14 @@ class Gathering:
             facts.append(Fact(given, offset, links[-1].role if links else role, None, chain))
         for fact in facts if role not in (Role.GOAL, Role.DENIED) else ():
             fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
-            fact.particular, fact.is_sure = particular_in(sentence), is_sure(sentence)
+            fact.particular = particular_in(sentence) | self._chosen
+            is_averaged = any(kind_of(p) in ("mean", "var", "prob") for p in walk(fact.given.tree))
+            fact.is_sure = is_sure(sentence) and (self._is_sure or is_averaged)
+            if fact.role is Role.ASSERTED and not fact.is_trait:
+                cases = (f for f in frame.facts if f.is_case and not is_sort(f))
+                fact.under = tuple(f for f in cases if f.names & fact.names)
+            if fact.given.defines and is_conditional(sentence):
+                fact.role = Role.CASE
             if fact.role is Role.CASE and frame.role != "theorem":
                 fact.particular |= set(filter(INDEX_LETTER.fullmatch, fact.names))
             if frame.role == "proof" and fact.role in (Role.SUPPOSED, Role.CASE):
@@ -153,6 +171,7 @@ class Gathering:
         frame = self._scopes.top
         is_conclusion = frame.role == "theorem" and not (fact.role.is_given or is_shape(fact))
         theorem = self._outline.theorem if is_conclusion or frame.role == "assumption" else None
+        self._parts.note(fact, is_conclusion=is_conclusion)
         if theorem:
             theorem.facts.append(fact)
         for label in statement.labels:

@@ -18,7 +18,18 @@ def by_case(name: str) -> Shape:
     return Shape.MATRIX if name[:1].isupper() else Shape.VECTOR
 
 
-def note_shapes(side: Side, hints: dict[str, Shape]) -> None:
+def _note_capitals(node: Node, hints: dict[str, Shape]) -> None:
+    for _, term in summands(node):
+        for _, factor in factors(term):
+            factor = factor.base if isinstance(factor, Power) else factor
+            if is_term(factor) and head(factor)[:1].isupper():
+                hints[symbol_of(factor)] = Shape.MATRIX
+
+
+def note_shapes(side: Side, hints: dict[str, Shape], *, is_ordered: bool) -> None:
+    """A side that `is_ordered` stands beside a sign of the Loewner order."""
+    if is_ordered and side.tree and is_term(side.tree):
+        _note_capitals(side.tree, hints)
     for part in walk(side.tree) if side.tree else ():
         if (
             is_term(part)
@@ -35,10 +46,9 @@ def note_shapes(side: Side, hints: dict[str, Shape]) -> None:
                     shape = by_case(head(term)) if kind_of(part) != "grad" else Shape.VECTOR
                     hints.setdefault(symbol_of(term), shape)
         elif isinstance(part, Call) and part.function in _OF_MATRICES:
-            for _, term in summands(part.arguments[0]):
-                for _, factor in factors(term):
-                    factor = factor.base if isinstance(factor, Power) else factor
-                    if is_term(factor) and head(factor)[:1].isupper():
-                        hints[symbol_of(factor)] = Shape.MATRIX
+            _note_capitals(part.arguments[0], hints)
+        elif len(terms := summands(part)) == 2 and (1, Name("I")) in terms:
+            other = factors(terms[terms[0][1] == Name("I")][1])[-1][1]  # the A of I - c A
+            _note_capitals(other, hints)
         elif isinstance(part, Name) and part.name.endswith("_dagger"):
             hints[part.name] = hints[part.name.removesuffix("_dagger")] = Shape.MATRIX

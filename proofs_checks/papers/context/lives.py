@@ -1,11 +1,12 @@
 """How long a fact holds, and which older facts it puts out of force."""
 
+import re
 from collections.abc import Callable, Container
 
 from proofs_checks.papers.canonical import key
 from proofs_checks.papers.context.facts import Fact, Frame, Life
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import free, kind_of
+from symbolic.documents.nodes import ANY, COMPLEX, free, kind_of
 from symbolic.documents.sentences import Sentence, Statement
 from symbolic.language.tree import Name, Node, children
 
@@ -13,15 +14,27 @@ _PASSING = frozenset(
     {"example", "instance", "say", "case", "base", "first", "contradiction", "induction"}
 )
 _SHAPES = ("vector", "matrix", "scalar")
+_SORTS = (*_SHAPES, "integer", "random", COMPLEX, ANY)
+
+
+def _trait(fact: Fact) -> str:
+    return kind_of(children(fact.given.tree)[1]) if fact.is_trait else ""
 
 
 def is_shape(fact: Fact) -> bool:
-    return fact.is_trait and kind_of(children(fact.given.tree)[1]) in _SHAPES
+    return _trait(fact) in _SHAPES
+
+
+def is_sort(fact: Fact) -> bool:
+    """Whether it only says what kind of thing a name is, which no case changes."""
+    return _trait(fact) in _SORTS
 
 
 def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) -> Life:
     role, words = fact.role, set(sentence.words)
-    is_value = fact.given.defines and not free(children(fact.given.tree)[1])
+    is_equation = getattr(fact.given.tree, "operators", ()) == ("==",)
+    is_value = fact.given.defines or (is_equation and role is Role.RANGED)
+    is_value = is_value and not free(children(fact.given.tree)[1])
     if frame.role in ("assumption", "definition", "algorithm"):
         is_standing = frame.role == "assumption" and role is not Role.CASE
         is_named = fact.given.defines and not is_value and role is not Role.CASE
@@ -30,11 +43,17 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
         return Life.ENVIRONMENT
     is_range = role is Role.RANGED and statement.inline and len(fact.names) == 1 and not is_value
     is_standing = is_range and bool(frame.role or frame.is_setup or words & {"define", "let"})
+    if re.search(r"\b(e g( ,)?|such as)$", " ".join(statement.before)) and role.is_given:
+        return Life.SENTENCE
+    if role is Role.CASE and fact.given.defines and not is_value:
+        return Life.PARAGRAPH
     if role in (Role.CASE, Role.RANGED) and not (fact.is_trait or is_standing):
         is_opening = (frame.role == "proof" or is_range) and statement.inline and not is_value
         return Life.PARAGRAPH if is_opening else Life.SENTENCE
     if (is_value and words & _PASSING) or _is_passing_value(fact, statement):
         return Life.SENTENCE
+    if fact.is_trait and role is Role.CASE and not is_sort(fact):
+        return Life.PARAGRAPH
     if (words & _PASSING and role.is_given) or (is_value and not frame.role and not frame.is_setup):
         return Life.PARAGRAPH
     if frame.role:
@@ -74,6 +93,8 @@ def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], boo
             return False
         if old.sides == new.sides or (old.role is new.role is Role.CASE) or old.is_range_of(new):
             return True
+        if old.is_trait and _trait(new) == ANY:
+            return old.subject == new.subject and not is_sort(old)
         if old.is_trait:
             is_sized = bool(children(children(new.given.tree)[-1])) or new.role.is_given
             return is_reshaped and is_shape(old) and is_sized and old.subject == new.subject

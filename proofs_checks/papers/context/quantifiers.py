@@ -7,7 +7,7 @@ from symbolic.documents.cues import Role, roles
 from symbolic.documents.nodes import free, kind_of
 from symbolic.documents.sentences import Sentence, Statement
 from symbolic.documents.tidying import COMPARISONS, typed
-from symbolic.documents.traits import listed, stated
+from symbolic.documents.traits import is_whole_space, listed, stated
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, children, walk
 
 INDEX_LETTER = re.compile(r"[i-nr-t]|tau|ell")
@@ -15,11 +15,16 @@ _LIMITING = ("with", "such that", "satisfying")
 _LIMITING_ROLES = (Role.RANGED, Role.CASE)
 _UNSURE = re.compile(
     r"with (\w+ )?probability(?! one)|\bw \.? ?h \.? ?p\b|\bon (the|this|that) event"
-    r"|\bcondition(ed|al|ally) on"
+    r"|\bcondition(ed|al|ally) on|\bw p\b|\b(on|under) (\w+ ){,3}event\b"
+    r"|(^ |, )(on|under) \$(\\math\w+)?[{ ]*[EGA]\b"
 )
 _NOT_ALL = re.compile(
-    r"\b(some|exists?|there is|at the point)( \w+){,2}$"
-    r"|\b(even|odd|large|small|many|most)( enough)?$"
+    r"\b(some|exists?|there is|at the point|at least one)( \w+){,2}$"
+    r"|\b(sub ?optimal|active|bad|good|misclassified|eliminated|surviving) \w+$"
+    r"|\b(even|odd|large|small|many|most|almost (all|every))( enough)?$"
+)
+_NARROWING = re.compile(
+    r"(in(?! the domain)|close|near|consistent|after|before|up to|that|which|whose|outside|within) "
 )
 
 
@@ -90,6 +95,7 @@ def sets_in(
         is_added = name in quantified and " ".join(statement.before) in _LIMITING
         said = list(stated(sentence, position))
         is_space = bool(said) and not any(isinstance(tree, Chain) for tree in said)
+        is_space &= is_whole_space(sides[-1].groups) or signs[0].text == r"\sim"
         rest = (
             token for s, side in zip(signs, sides[1:], strict=True) for token in (s, *side.groups)
         )
@@ -116,6 +122,9 @@ def members_in(sentence: Sentence) -> Iterator[tuple[str, str]]:
 def particular_in(sentence: Sentence) -> frozenset[str]:
     """The names that no sum or supremum may move, as after "for some" or "for even"."""
     statements = sentence.statements
+    if re.search(r"\b(eventually|infinitely often)\b", sentence.text):
+        names = (name for s in statements if (tree := s.sides[0].tree) for name in free(tree))
+        return frozenset(filter(INDEX_LETTER.fullmatch, names))
     # In "for each h, with high probability", the event is another for each h.
     chance = next((i for i, s in enumerate(statements) if _UNSURE.search(" ".join(s.before))), 0)
     return frozenset(
@@ -127,14 +136,22 @@ def particular_in(sentence: Sentence) -> frozenset[str]:
     )
 
 
+def chosen_in(sentence: Sentence) -> set[str]:
+    """The indices that stay at one value in the sentences after, as in "let i be the best"."""
+    found = re.findall(r"\blet \$(\w)\$ (?:be|denote) the\b", sentence.text)
+    return set(filter(INDEX_LETTER.fullmatch, found))
+
+
 def _is_singled_out(statement: Statement) -> bool:
     before, after = " ".join(statement.before), " ".join(statement.after)
     is_chosen = re.search(r"\b(let|fix|choose|pick|take)( an?( \w+)?)?$", before) and re.match(
         r"(be (\w+ ){,4})?(such that|with|satisfy(ing)?|for which)$", after
     )
     is_late = re.match(r"(is )?(sufficiently (large|small)|(large|small) enough)", after)
+    is_narrowed = re.search(r"\b(all|any|every|each)( \w+)?$", before) and _NARROWING.match(after)
+    is_late = is_late or is_narrowed
     return bool(statement.clause.skips or is_chosen or is_late or _NOT_ALL.search(before))
 
 
 def is_sure(sentence: Sentence) -> bool:
-    return not _UNSURE.search(" ".join(sentence.words))
+    return not (_UNSURE.search(" ".join(sentence.words)) or _UNSURE.search(sentence.text))

@@ -15,6 +15,52 @@ LETTERS = [
     (r"Let $x, b \in \mathbb{R}?$. So \[ x x' b = x' x b. \]", "", "^d", "open"),
     (r"\[ \frac{d}{dt} (t ?) = ? \]", "c", "w", "open"),
 ]
+SWAP, TWICE = r" So \[ AB = BA. \]", r" So \[ 2a \le 2b. \]"
+WORDS = [
+    (r"Let $A, B \in \mathbb{?$." + SWAP, "R}", "S}^d_+", "open"),
+    (r"Let $A$ and $B$ be ?." + SWAP, "reals", r"$n \times n$ matrices", "open"),
+    (r"\[ (? + A)(? + B) = (? + B)(? + A) \]", "1", "I", "open"),
+    (r"Let $\|\cdot\|$ be ? norm. So \[ \|x\|^2 = x^\top x. \]", "the Euclidean", "any", "open"),
+    (r"Logarithms are ?. So \[ \log 3 \le 1.2. \]", "natural", "in base 2", "refuted"),
+    (r"Let $R$ be ?. So \[ R(u - v) + R(v - u) = 0. \]", "a radius", "the loss", "open"),
+    (r"\[ V^? V^? = V^{2?} \]", "n", r"\pi ", "open"),
+    (r"\[ ?^0 y = y \]", r"\gamma", "x", "open"),
+    (r"Let $? \in (0, 1)$. So \[ \pi + 1 \ge 2 + 2. \]", "p", r"\pi", "suspect"),
+    (r"Let $r$ be the ?. \[ \mathbb{E}[rX] = r \mathbb{E}[X] \]", "rank", "reward", "conditional"),
+]
+SUM, MEAN = r" So \[ \sum_{i=1}^n a_i \le n. \]", r" So \[ \mathbb{E}[X] \le 1. \]"
+SCOPES = [
+    (r"\begin{proof} If $a \le b$ we ?." + TWICE, "go on", "are done", "open"),
+    (r"\begin{proof} Suppose $a \le b$. This is ?." + TWICE, "fine", "absurd", "conditional"),
+    (r"\begin{proof} \item Suppose $a \le b$. ?" + TWICE, "", r"\item", "conditional"),
+    (
+        "\\begin{proof} ? $a \\le b$. Then $a - b \\le 0$.\n\n" + TWICE,
+        "Assume",
+        "First assume",
+        "conditional",
+    ),
+    (
+        r"\begin{lemma} ? if $a \le b$, then $c \le d$. \end{lemma} \begin{proof}" + TWICE,
+        "",
+        r"We have $u \le v$. Moreover,",
+        "conditional",
+    ),
+    (r"\begin{proof} We ? $a \le b$." + TWICE, "have", "would like", "open"),
+    ("? $v = u + 1$.\n\n" + r"So \[ v - u = 1. \]", "Set", "If it errs, set", "open"),
+    (
+        "Let $A$ be psd. Let $A$ be ? matrix. " + r"So \[ A^\top x = A x. \]",
+        "a",
+        "an arbitrary",
+        "open",
+    ),
+    (r"Suppose $a_i \le 1$ for all $i$ ?." + SUM, "", "after the first", "open"),
+    (r"Let $?$ be the best. Then $a_i \le 1$." + SUM, "u", "i", "open"),
+    (r"On the ?, $X \le 1$." + MEAN, "whole", "good event", "open"),
+]
+REASONS = [
+    (r"Here $C$ ?. So \[ C n + C n = C n. \]", "is fixed", "may change from line to line"),
+    (r"?, \[ (1 - h)^2 = 1 - 2h. \]", "Expanding", "Roughly"),
+]
 
 
 def status(tmp_path, text):
@@ -22,7 +68,13 @@ def status(tmp_path, text):
     return check_paper(tmp_path / "main.tex", jobs=1, cache=False).steps[-1].status
 
 
-@pytest.mark.parametrize(("text", "sound", "other", "expected"), LETTERS)
+@pytest.mark.parametrize(("text", "sound", "other", "expected"), [*LETTERS, *WORDS, *SCOPES])
 def test_a_step_is_proved_only_as_it_is_meant(tmp_path, text, sound, other, expected):
     assert status(tmp_path, text.replace("?", sound)) == "proved"
     assert status(tmp_path, text.replace("?", other)) == expected
+
+
+@pytest.mark.parametrize(("text", "plain", "reason"), REASONS)
+def test_words_that_explain_a_step_keep_it_from_an_alarm(tmp_path, text, plain, reason):
+    assert status(tmp_path, text.replace("?", plain)) == "suspect"
+    assert status(tmp_path, text.replace("?", reason)) == "open"
