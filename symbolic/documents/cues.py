@@ -70,6 +70,9 @@ _REASON_FOR_A_BOUND = re.compile(r"^ (since|because) [^$]*,|\bchoice of|\$ (larg
 _SUPPOSING_OR_CLAIMING = re.compile(
     r"\b(then|there|let|suppose|assume|if|any|all|every|choose|set|pick|take|fix|define|given)\b"
 )
+_OTHER_SENSE = re.compile(
+    r"in (distribution|law)\b|up to (\w+ )?(const|log)|asymptotically$|(entry|element) ?wise"
+)
 _OTHER_CASE = re.compile(
     r"(\w+ ){,2}otherwise|else|conversely|if not|(\w+ ){,4}the (converse|(opposite|other|second"
     r"|remaining|general|reverse) (case|direction|implication))"
@@ -102,8 +105,11 @@ def roles(sentence: Sentence) -> Iterator[Role]:
         elif not _carries_on(role, statement):
             role = Role.ASSERTED
         role = Role.CASE if _REPHRASED_CASE.search(said) else role
-        is_event = text.endswith("probability that")
-        if (role.is_given and _WAIVED.search(text)) or is_event or _is_alternative(statement):
+        is_loose = text.endswith("probability that")
+        is_loose |= bool(
+            statement.clause.relations and _OTHER_SENSE.match(" ".join(statement.after))
+        )
+        if (role.is_given and _WAIVED.search(text)) or is_loose or _is_alternative(statement):
             role = Role.DENIED
         if statement.clause.is_beside and role is Role.ASSERTED and _is_qualifier(statement):
             yield Role.RANGED

@@ -30,7 +30,7 @@ _ADJECTIVES = {
 }
 _SIGNS = {
     r"non ?negative(?! definite)": ">=",
-    r"\bpositive(?! (semi|definite|example|sample|instance|point|class))"
+    r"\bpositive(?! (semi|definite|example|sample|instance|point|class|part|rate|label))"
     r"|step ?size|learning rate": ">",
 }
 # The words after a constant. The first that fit count.
@@ -44,7 +44,8 @@ _WEAKENING = (
     r"\b(non(?! (negative|singular))|semi(?! definite)|quasi|pseudo|skew|anti|block|cross|star|log"
     r"|weakly|locally|geodesically|relatively|piecewise|approximately|nearly|almost(?! surely)"
     r"|possibly|false|restricted|conditionally|one point|off|half"
-    r"|random(?= projection)|(coordinate|block|entry|element) ?wise(?! (non|pos)))"
+    r"|(random|gaussian|learned|query|key|value|output)(?= projection)"
+    r"|(coordinate|block|entry|element) ?wise(?! (non|pos)))"
 )
 _AFTER_A_CONSTANT = re.compile(r"smooth|lipschitz|gradient lip|strongly|sub ?gaussian|dimensional")
 _ENDS_A_DESCRIPTION = re.compile(r"\b(of|with|in|on|for|if|that|such|then|whose|to|from|when|by)\b")
@@ -100,9 +101,9 @@ def described(subject: Node, statements: list[Statement], position: int) -> Iter
 def _class_at(statement: Statement, constants: Constants) -> str | None:
     """If it is the constant of a class, take that down, and give the words after the class."""
     constant, words = statement.sides[0].tree, " ".join(statement.after)
-    is_another = re.search(r"respect|norm|\bw r t|relative|coordinate", words) or re.search(
-        rf"{_WEAKENING}$", " ".join(statement.before)
-    )
+    is_another = re.search(
+        r"respect|norm|\bw r t|relative|coordinate|\bolder|density", words
+    ) or re.search(rf"{_WEAKENING}$", " ".join(statement.before))
     if constant is None or statement.clause.relations or is_another:
         return None
     is_size = any(token.text == r"\times" for token in statement.sides[0].tokens)

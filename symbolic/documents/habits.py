@@ -22,7 +22,7 @@ _OPERATOR = re.compile(r"\$(\\mathcal)?[{ ]*([A-Z])[^$]*\$ (\w+ ){1,3}(bellman|n
 _BARE_NORM = re.compile(r"\\cdot ?\}?(\\right)?(\\\||\\rVert|\|\|)(?!_)")
 _EUCLIDEAN = re.compile(r"euclid|hilbert|inner product|spectral|operator|[_^$]\{?2")
 _LASTING = re.compile(r"\b(throughout|paper|denotes?|write|use)\b")
-_BASE_TWO = re.compile(r"\blog.* base (\$2\$|2|two)|binary logarithm")
+_BASE_TWO = re.compile(r"\blog(s|arithms?|\$) (\w+ ){,5}base (\$2\$|2|two)|binary logarithm")
 _VARYING = re.compile(r"line to line|constants? .*(may|can|might) (change|vary|differ)")
 _BOUNDED = re.compile(r"\$([a-zA-Z](?:,[a-zA-Z])*)(:[^$]*\\to(\[|\\\{)|\\in(\[|\\\{)[^$]*[]}]\^)")
 _COUNTED = re.compile(rf"\blet {_LETTER}(_\w|_\{{[^$]*\}})?\^\{{?[a-z]\}}?(\\in[^$]*)?\$ (be|den)")
@@ -71,7 +71,9 @@ class Habits:
             is_other = not _EUCLIDEAN.search(text)
             self.has_other_norm |= is_other
             self.keeps_other_norm = is_other and bool(_LASTING.search(text))
-        whole.has_base_two |= bool(_BASE_TWO.search(text)) and not re.search(r"natural|log_", text)
+        whole.has_base_two |= bool(_BASE_TWO.search(text)) and not re.search(
+            r"natural|log_|\bnot\b", text
+        )
         if _VARYING.search(text):
             whole.varying.update(re.findall(r"[$,]([cCK])(?![A-Za-z(])", text))
         self.bounded.update(*(found[1].split(",") for found in _BOUNDED.finditer(text)))

@@ -47,6 +47,7 @@ _WORDS = re.compile(
     r"|KL|TV|OPT|ALG|MSE|Var|Cov|Reg|Vol|[A-Z][a-z]{3,}|[A-Za-z]{6,}"
 )
 _RATES = ("O", "O_cal", "O_tilde", "O_cal_tilde", "o", "Omega", "Theta", "Omega_tilde")
+_LOOSE = ("poly", "polylog", "negl", "omega", "Theta_tilde")
 _OF_ONE_VALUE = ("tr", "det", "sign", "erf", "erfc", "exp", "log", "sqrt", "abs", "tanh")
 _RATIOS = ("gamma", "rho", "eta", "lambda", "kappa", "alpha", "delta", "epsilon")
 RATE = "rate"
@@ -107,7 +108,7 @@ def term(reader: "PaperCursor") -> Node | None:
     if glyph is None:
         return None
     habits = reader.formula.habits
-    if glyph.stem in (habits.whole or habits).varying:
+    if glyph.stem in (habits.whole or habits).varying or (glyph.name in _LOOSE and reader.at("(")):
         reader.formula.doubts.append(f"{glyph.name} may change from line to line.")
     if glyph.name in habits.bounded and reader.at("(", "_"):
         reader.formula.doubts.append(f"The range of {glyph.name} was not read.")

@@ -171,7 +171,7 @@ class Gathering:
         frame = self._scopes.top
         is_conclusion = frame.role == "theorem" and not (fact.role.is_given or is_shape(fact))
         theorem = self._outline.theorem if is_conclusion or frame.role == "assumption" else None
-        self._parts.note(fact, is_conclusion=is_conclusion)
+        self._parts.note(fact, frame.role, is_conclusion=is_conclusion)
         if theorem:
             theorem.facts.append(fact)
         for label in statement.labels:

@@ -1,5 +1,6 @@
 """Hypotheses that hold for one part of a theorem or a proof, and may not hold for the next."""
 
+import re
 from collections.abc import Iterable, Sized
 
 from proofs_checks.papers.context.facts import Fact, Scopes
@@ -7,7 +8,12 @@ from proofs_checks.papers.context.lives import is_sort
 from symbolic.documents.cues import Role, opens_a_part, opens_another_case
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence
+from symbolic.documents.structure import HEADINGS
+from symbolic.language.latex.tokens import spelling
 
+_SPECIAL = re.compile(
+    r"(?<!-)case(?!stud)|toy|warm-?up|(convex|realizable|noiseless|separable)setting"
+)
 _ADDING = frozenset({"addition", "additionally", "moreover", "further", "furthermore", "also"})
 
 
@@ -18,9 +24,16 @@ class Parts:
         self._steps = steps
         self._cases: list[Fact] = []  # of the present item, or else of the environment
         self._late: list[Fact] = []  # supposed for a further conclusion
+        self._special: dict[int, list[Fact]] = {}  # under a heading that names a case, by level
         self._is_item = self._has_concluded = self._is_late = self._is_choice = False
 
     def take(self, piece: Piece, role: str) -> None:
+        if piece.kind is Kind.HEADING:
+            level = HEADINGS[piece.text]
+            for inner in [own for own in self._special if own >= level]:
+                self._lapse(self._special.pop(inner))
+            if _SPECIAL.search(spelling(piece.tokens).lower()):
+                self._special[level] = []
         if piece.kind is Kind.ITEM:
             self._next_item(role)
             self._is_item = piece.text == r"\item"
@@ -28,6 +41,7 @@ class Parts:
         elif piece.kind in (Kind.HEADING, Kind.BEGIN, Kind.END):
             self._next_item(role)
             self._lapse(self._late)
+            self._is_choice = False
             self._late, self._is_item, self._is_late = [], piece.text == r"\paragraph", False
 
     def begin(self, sentence: Sentence, scopes: Scopes) -> None:
@@ -53,8 +67,12 @@ class Parts:
         if not scopes.end_case():
             self._lapse([f for f in self._cases if f.given.is_passing or f.role is Role.CASE][-1:])
 
-    def note(self, fact: Fact, *, is_conclusion: bool) -> None:
+    def note(self, fact: Fact, role: str, *, is_conclusion: bool) -> None:
         self._has_concluded |= is_conclusion and not fact.is_trait
+        is_named = fact.given.defines and len(fact.names) > 1
+        is_supposed = (fact.role.is_given or fact.is_trait) and not (is_named or is_sort(fact))
+        if self._special and is_supposed and role != "theorem":
+            self._special[max(self._special)].append(fact)
         if fact.is_case and not is_sort(fact):
             self._cases.append(fact)
             self._late += [fact] * self._is_late

@@ -19,7 +19,7 @@ _UNSURE = re.compile(
     r"|(^ |, )(on|under) \$(\\math\w+)?[{ ]*[EGA]\b"
 )
 _NOT_ALL = re.compile(
-    r"\b(some|exists?|there is|at the point|at least one)( \w+){,2}$"
+    r"\b(some|exists?|there is|at the point|at least one|for a fixed)( \w+){,2}$"
     r"|\b(sub ?optimal|active|bad|good|misclassified|eliminated|surviving) \w+$"
     r"|\b(even|odd|large|small|many|most|almost (all|every))( enough)?$"
 )

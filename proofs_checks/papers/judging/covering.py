@@ -3,18 +3,31 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from proofs_checks.papers.judging.atoms import MEANS
 from proofs_checks.papers.judging.instances import matched, room_in
 from proofs_checks.papers.tasks import Given
-from symbolic.documents.nodes import bound_by, free, is_labelled, kind_of, label_of, substituted
+from symbolic.documents.nodes import (
+    bound_by,
+    free,
+    is_labelled,
+    is_term,
+    kind_of,
+    label_of,
+    shown,
+    substituted,
+)
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, children, walk
 
+_DRAWN = re.compile(r"_hat|\[|\b(tau|[AIJ])\b")
 _FROM_ONE = re.compile(r"(?:1\\le(\w)\\le|(\w)\\in\[|(\w)=1,\\dots,)([^\]]+)\]?")
 
 
 def within_reach(given: Given, step: Node) -> Given | None:
     """With a proviso if it may fall short. None if it plainly does."""
+    if (point := next(_drawn_points(given, step), None)) is not None:
+        given = replace(given, proviso=f"{shown(point)} is not random")
     for binder, name, value in _uses(given, step):
         bounds = [bound for bound in given.ranges if Name(name) in bound.operands]
         found: list[bool | None]
@@ -30,6 +43,18 @@ def within_reach(given: Given, step: Node) -> Given | None:
         if None in found and not (given.defines and bounds):
             return replace(given, proviso=f"what is said of {name} holds at each {name} used")
     return given
+
+
+def _drawn_points(given: Given, step: Node) -> Iterator[Node]:
+    """What is known of a mean at each fixed point need not hold at an estimate or an iterate."""
+    patterns, terms = (
+        [p for mean in walk(tree) if kind_of(mean) in MEANS for p in walk(mean) if is_term(p)]
+        for tree in (given.tree, step)
+    )
+    for pattern, term in product(patterns if given.generic and not given.defines else (), terms):
+        for name, value in (matched(pattern, term, given.generic) or {}).items():
+            if value != Name(name) and _DRAWN.search(shown(value)):
+                yield value
 
 
 def _uses(given: Given, step: Node) -> Iterator[tuple[Node, str, Node]]:

@@ -62,6 +62,8 @@ class Fitting:
             is_general = is_family and (
                 free(subject) != {head(subject)} or kind_of(trait) in _SHAPES
             )
+            # The constant of f_i may be L_i, which is not that of f_j.
+            is_general &= kind_of(trait) in _SHAPES or free(trait).isdisjoint(free(subject))
             if is_general or key(subject) == key(term):
                 yield position, trait
 

@@ -1,5 +1,6 @@
 """The ways to make a claim of a step: which definitions are written out, and what stays opaque."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ from symbolic.documents.nodes import (
     free,
     head,
     is_labelled,
+    is_opaque,
     kind_of,
     label_of,
     operands,
@@ -48,7 +50,9 @@ from symbolic.language.tree import (
 )
 
 _NOISES = {"sigma", "epsilon"}  # parameters, unless a mean is taken over them
-_PLAYED = {"a", "s", "r", "tau"}  # the same, but they may also say what a mean is given
+_OF_A_ROUND = re.compile(r"[A-Z](_\{?|\[)[ts]\b")
+_GIVEN = re.compile(r"\||\\mid|^[tk](-1)?$")
+_PLAYED = {"a", "s", "r", "tau", "S"}  # the same, but they may also say what a mean is given
 # Letters that by custom move with the variable of an operator, without showing it.
 _MOVING = {
     ("diff", "t"): {"w", "theta", "W", "L"},
@@ -60,6 +64,13 @@ _MOVING = {
 def _last_indices(*trees: Node) -> set[Node]:
     sums = (part for tree in trees for part in walk(tree) if kind_of(part) == "sum")
     return {children(part)[3] for part in sums if not is_labelled(part)}
+
+
+def _is_observed(value: Node) -> bool:
+    """As a conditional mean is, and a count of the rounds in which something happened."""
+    labels = (label_of(part) for part in walk(value) if kind_of(part) in MEANS)
+    events = (shown(part) for part in walk(value) if is_opaque(part) or kind_of(part) == "cases")
+    return any(map(_GIVEN.search, labels)) or any(map(_OF_A_ROUND.search, events))
 
 
 class Reach(Enum):
@@ -108,6 +119,8 @@ class Route:
         )
         labels = {name.lstrip("\\") for mean in means for name in label_of(mean).split(",")}
         self._random |= self._drawn | labels & _PLAYED
+        definitions = (children(given.tree) for given in givens if given.defines)
+        self._random |= {head(term) for term, value in definitions if _is_observed(value)}
         self._hidden = dependences(givens)
         self._random |= {
             name for name, letters in self._hidden.items() if any(map(self._may_be_random, letters))
@@ -159,9 +172,16 @@ class Route:
         return any(moving & self._hidden.get(name, set()) for name in inside)
 
     def _has_a_random_end(self, part: Node) -> bool:
-        """A mean does not pass through a sum up to a stopping time."""
+        """A mean does not pass through a sum up to a stopping time, or over a random set."""
         sums = (p for p in walk(part) if kind_of(p) == "sum") if kind_of(part) in MEANS else ()
-        return any(free(end) & self._random for each in sums for end in children(each)[2:])
+        return any(
+            free(end) & self._random
+            or (kind_of(end) in (INDEX, APPLY) and head(end).isupper())  # as a count of pulls
+            or _OF_A_ROUND.search(label_of(each))
+            or _is_observed(end)
+            for each in sums
+            for end in children(each)[2:]
+        )
 
     def _reduced(self, tree: Chain) -> tuple[Core, Unfolding] | None:
         unfold = Unfolding(self.task.givens, tree, self._enabled)

@@ -10,10 +10,13 @@ LETTERS = [
     (r"Let $X \sim N(0, 1)$. So \[ \mathbb{E}[X ?] = 0. \]", "", r"\mid X > 0", "open"),
     (r"\[ \mathbb{E}[? X] = ? \mathbb{E}[X] \]", r"\mu", r"\hat\mu", "conditional"),
     (r"\[ \mathbb{E}_{?}[a X] = a \mathbb{E}_{?}[X] \]", "t", "s,a", "conditional"),
-    (r"Let $w, x \in \mathbb{R}?$. So \[ |w \cdot x| = |w| |x|. \]", "", "^d", "open"),
+    (r"Let $w \in \mathbb{R}?$. So \[ |w \cdot x| = |w| |x|. \]", "", "^d", "open"),
     (r"Let $w, x \in \mathbb{R}?$. So \[ (w \cdot x) x = (x \cdot x) w. \]", "", "^d", "open"),
     (r"Let $x, b \in \mathbb{R}?$. So \[ x x' b = x' x b. \]", "", "^d", "open"),
     (r"\[ \frac{d}{dt} (t ?) = ? \]", "c", "w", "open"),
+    (r"Let $E[f(h)] \le 1$ for all $h$. \[ E[f(?)] \le 1 \]", "h^*", r"\hat h", "conditional"),
+    (r"Let $m = E[X ?]$. So \[ E[m X] = m E[X]. \]", "", r"\mid Y", "conditional"),
+    (r"\[ E[\sum_{s=1}^{?} X_s] = \sum_{s=1}^{?} E[X_s] \]", "n", "N_t", "open"),
 ]
 SWAP, TWICE = r" So \[ AB = BA. \]", r" So \[ 2a \le 2b. \]"
 WORDS = [
@@ -55,6 +58,8 @@ SCOPES = [
     ),
     (r"Suppose $a_i \le 1$ for all $i$ ?." + SUM, "", "after the first", "open"),
     (r"Let $?$ be the best. Then $a_i \le 1$." + SUM, "u", "i", "open"),
+    (r"\subsection{?} Assume $a \le b$. \subsection{B}" + TWICE, "A", "Easy case", "conditional"),
+    (r"We have $a = b$ ?." + TWICE, "again", "in distribution", "open"),
     (r"On the ?, $X \le 1$." + MEAN, "whole", "good event", "open"),
 ]
 REASONS = [
