@@ -49,6 +49,10 @@ _WEAKENING = (
 )
 _AFTER_A_CONSTANT = re.compile(r"smooth|lipschitz|gradient lip|strongly|sub ?gaussian|dimensional")
 _ENDS_A_DESCRIPTION = re.compile(r"\b(of|with|in|on|for|if|that|such|then|whose|to|from|when|by)\b")
+_ARBITRARY = re.compile(
+    r"\b(arbitrary|general|not necessarily|non ?(convex|smooth|symmetric)"
+    r"|(any|every) (\w+ ){,2}(function|matrix|variable))\b"
+)
 _OBLONG = re.compile(r"\b(\w)\\times ?(?!\1)\w")
 _JOINS = (("and",), (",",), (":",))
 Constants = list[tuple[str, Node]]  # a class of functions, and its constant
@@ -73,7 +77,7 @@ def described(subject: Node, statements: list[Statement], position: int) -> Iter
     is_object = statements[first].before[-1:] in (("of",), ("on",), ("in",), ("over",), ("at",))
     said = f"{_before(statements, first, constants)} , "
     said += "" if is_object else _after(statements, last, constants)
-    if re.search(r"\b(arbitrary|general|not necessarily|non ?(convex|smooth|symmetric))\b", said):
+    if _ARBITRARY.search(said):
         yield trait(subject, ANY)
     if re.search(r"\b(not|no|n?or)\b", said):
         return

@@ -23,6 +23,10 @@ from symbolic.language.tree import (
 )
 
 _REALS = r"(?:\\math(?:bb|bf)\{? ?R\}?|R|\\Re)"
+# A law would be taken as exact and unconditional, and the terms of a sequence as independent.
+_HEDGED = re.compile(
+    r"\b(not (\w+ ){,2}independent|dependent|correlated|conditional|asymptotic|truncated|null)"
+)
 _SPHERE = r"\{?\\math(?:bb|cal|bf)\{? ?S\}*(?=(_\{?\++\}?)?\^)"
 
 
@@ -115,7 +119,8 @@ def _between(subject: Node, brackets: str, ends: list[Node | None], text: str) -
         known = [Negate(whole(1)), whole(1)]
         ends = [*known]
     if (brackets == "[]" and len(ends) == 1) or (brackets == r"\{\}" and r"\dots" in text):
-        if known and ends[-1] is not None and is_term(subject):
+        is_grid = len(ends) > 1 and re.search(r"[/.]|frac|\^\{-|-1,", text)  # or it counts down
+        if known and ends[-1] is not None and is_term(subject) and not is_grid:
             yield trait(subject, "integer")
             yield Chain((known[0] if len(ends) > 1 else whole(1), subject), ("<=",))
             yield Chain((subject, known[-1]), ("<=",))
@@ -132,9 +137,7 @@ def _between(subject: Node, brackets: str, ends: list[Node | None], text: str) -
 def _law(subject: Node, law: Side, sentence: Sentence) -> Iterator[Node]:
     yield trait(subject, "random")
     tree = law.tree
-    # The terms of a sequence with a law would be taken as independent.
-    is_tied = re.search(r"\b(not (\w+ ){,2}independent|dependent|correlated)", sentence.text)
-    if isinstance(tree, Call) and kind_of(tree) == APPLY and not is_tied:
+    if isinstance(tree, Call) and kind_of(tree) == APPLY and not _HEDGED.search(sentence.text):
         name, parameters = head(tree), tree.arguments[1:]
         if name in ("N", "N_cal", "Normal") and len(parameters) == 2:
             yield trait(subject, "normal", *parameters)

@@ -132,6 +132,10 @@ def givens_of(
         link.role = Role.ASSERTED
     elif link.role.is_given or link.sign.text in (DEFINES, DEFINED_BY):
         link.settle(Status.DEFINITION, "It is a hypothesis.")
+    first, second = tree.operands
+    is_set = link.role is Role.INTRODUCED and tree.operators == ("==",)
+    if is_set and isinstance(first, Name) and first in operands(second):
+        return []  # an update, and no equation
     subjects = [tree.operands[0], *(o.tree for o in statement.others if o.tree and is_first)]
     trees = [Chain((subject, tree.operands[1]), tree.operators) for subject in subjects]
     if link.sign.text in ORDERS_OF_MATRICES:

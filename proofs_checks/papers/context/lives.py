@@ -8,6 +8,7 @@ from proofs_checks.papers.context.facts import Fact, Frame, Life
 from symbolic.documents.cues import Role
 from symbolic.documents.nodes import ANY, COMPLEX, free, kind_of
 from symbolic.documents.sentences import Sentence, Statement
+from symbolic.language.declarations import LAWS
 from symbolic.language.tree import Name, Node, children
 
 _PASSING = frozenset(
@@ -52,7 +53,7 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
         return Life.PARAGRAPH if is_opening else Life.SENTENCE
     if (is_value and words & _PASSING) or _is_passing_value(fact, statement):
         return Life.SENTENCE
-    if fact.is_trait and role is Role.CASE and not is_sort(fact):
+    if fact.is_trait and (role is Role.CASE or "example" in words) and not is_sort(fact):
         return Life.PARAGRAPH
     if (words & _PASSING and role.is_given) or (is_value and not frame.role and not frame.is_setup):
         return Life.PARAGRAPH
@@ -93,8 +94,10 @@ def replaced_by(new: Fact, spared: Container[Fact] = ()) -> Callable[[Fact], boo
             return False
         if old.sides == new.sides or (old.role is new.role is Role.CASE) or old.is_range_of(new):
             return True
-        if old.is_trait and _trait(new) == ANY:
-            return old.subject == new.subject and not is_sort(old)
+        is_redrawn = is_fresh and _trait(new) == "random" and _trait(old) in LAWS
+        is_any = _trait(new) == ANY or (is_reshaped and new.role is Role.RANGED) or is_redrawn
+        if old.is_trait and is_any and not is_sort(old):
+            return old.subject == new.subject
         if old.is_trait:
             is_sized = bool(children(children(new.given.tree)[-1])) or new.role.is_given
             return is_reshaped and is_shape(old) and is_sized and old.subject == new.subject

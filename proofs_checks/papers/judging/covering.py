@@ -20,7 +20,7 @@ from symbolic.documents.nodes import (
 )
 from symbolic.language.tree import APPLY, INDEX, Chain, Name, Node, children, walk
 
-_DRAWN = re.compile(r"_hat|\[|\b(tau|[AIJ])\b")
+_DRAWN = re.compile(r"_(hat|tilde|bar|[A-Z]{3})|\[|\b(tau|[AIJ])\b")
 _FROM_ONE = re.compile(r"(?:1\\le(\w)\\le|(\w)\\in\[|(\w)=1,\\dots,)([^\]]+)\]?")
 
 

@@ -42,6 +42,7 @@ class Declaring:
     ) -> None:
         self._task, self._atoms, self._random = task, atoms, random
         self._fitting = Fitting(task, atoms, traits)
+        self._traits = traits
         self._used: set[int] = set()
 
     def stated(
@@ -159,7 +160,9 @@ class Declaring:
     def _keeps_laws(self) -> bool:
         """A law that the text gives is not that under a condition, or under another measure."""
         labels = (label_of(part) for part in walk(self._task.tree) if kind_of(part) in MEANS)
-        return not any(map(_OTHER_MEASURE.search, labels))
+        parameters = (p for _, _, t in self._traits if kind_of(t) in LAWS for p in children(t))
+        is_mixed = any(free(parameter) & self._random for parameter in parameters)
+        return not (is_mixed or any(map(_OTHER_MEASURE.search, labels)))
 
     def _isotropic(self, name: str) -> list[str]:
         """The law of each entry, if the vector's is N(0, v I)."""

@@ -60,6 +60,8 @@ SCOPES = [
     (r"Let $?$ be the best. Then $a_i \le 1$." + SUM, "u", "i", "open"),
     (r"\subsection{?} Assume $a \le b$. \subsection{B}" + TWICE, "A", "Easy case", "conditional"),
     (r"We have $a = b$ ?." + TWICE, "again", "in distribution", "open"),
+    (r"Let $X \sim N(0, 1)$. Let $? \sim P$. So \[ E[X^2] = 1. \]", "Y", "X", "open"),
+    (r"Let $a \in \{?, \dots, 1\}$. So \[ a^2 \ge a. \]", "0", "1/n", "conditional"),
     (r"On the ?, $X \le 1$." + MEAN, "whole", "good event", "open"),
 ]
 REASONS = [
