@@ -15,6 +15,8 @@ from symbolic.language.notation import STANDARD
 _FUNCTION_LETTERS = re.compile(r"([fghFG]|ell|phi|varphi|psi|Phi|Psi|Pi|Gamma|[A-Za-z]{3,})(_|$)")
 _DUAL_NORM = re.compile(r"\\rVert_\{?(\*|\\star)")
 _ITERATE = re.compile(r"(?:^|\{)(\\?[A-Za-z]+)\}*\^\{[a-z]\+1\}$")
+_TRANSPOSE = re.compile(r"\^\{?(?:(?P<letter>T\}? ?[A-Za-z(])|(?P<other>\\(top|intercal|math)))")
+_COMMON = 5
 
 # What a sentence lays down in words. Its formulas stand between dollar signs.
 _LETTER = r"\$\\?([A-Za-z]+)"
@@ -35,7 +37,8 @@ _FUNCTION = re.compile(
 def is_argument(bracket: Token, after: Token) -> bool:
     """Whether a product would not need this bracket."""
     texts = {token.text for token in bracket.inside}
-    if texts & {",", ";", r"\mid", "|"}:
+    is_divergence = sum(token.text == r"\|" for token in bracket.inside) == 1
+    if is_divergence or texts & {",", ";", r"\mid", "|"}:
         return True
     is_raised = after.text in ("^", "!") and len(bracket.inside) > 1
     return not (texts & {"+", "-", "/", r"\frac", r"\sum", r"\wedge", r"\vee"} or is_raised)
@@ -55,6 +58,8 @@ class Habits:
     counted: set[str] = field(default_factory=set)  # as x in "let x^t be"
     varying: set[str] = field(default_factory=set)  # constants that change from line to line
     bounded: set[str] = field(default_factory=set)  # whose values or entries have a stated range
+    timed: set[str] = field(default_factory=set)  # "w t" for w(t)
+    transposes: Counter[str] = field(default_factory=Counter)  # by their sign
     spaces: dict[str, Tokens] = field(default_factory=dict)  # what each named set lies in
     has_other_norm: bool = False  # than the Euclidean one
     keeps_other_norm: bool = False  # for the sections after
@@ -88,6 +93,7 @@ class Habits:
         for habits in (self, self.whole or Habits()):
             habits.has_other_norm |= bool(_DUAL_NORM.search(text))
             habits.has_gradient |= r"\nabla" in text
+            habits.transposes.update(found.lastgroup or "" for found in _TRANSPOSE.finditer(text))
             if relation == "=" and (iterate := _ITERATE.search(text)) and len(tokens) <= 4:
                 habits.updated.add(iterate[1].lstrip("\\"))
             if re.search(r"\\Delta($|[-+^}/])", text):
@@ -116,6 +122,7 @@ class Habits:
             (habits.bold if glyph.typeface == "bold" else habits.light).add(glyph.name)
             key = f"{glyph.name} {glyph.typeface == 'bold'}"
             habits.applied[key] += is_bracketed and is_argument(cursor.peek(), cursor.peek(1))
+            habits.timed.add(f"{glyph.name} {spelling(cursor.peek().inside) * is_bracketed}")
             habits.bare[key] += counts and not is_bracketed
 
     def name(self, glyph: Glyph) -> str:
@@ -134,6 +141,17 @@ class Habits:
         if self.whole and not (applied or bare):
             return self.whole.is_function(glyph)
         return bool(applied) or (not bare and is_usual and glyph.stem not in _SMALL_GREEK)
+
+    def is_timed(self, glyph: Glyph, bracket: Token) -> bool:
+        """Whether w(t + 1) is the next value of a w(t) that the section has."""
+        shifted = re.fullmatch(r"([ijkst])[-+]1", spelling(bracket.inside))
+        return shifted is not None and f"{glyph.name} {shifted[1]}" in self.timed
+
+    @property
+    def transposes_by_t(self) -> bool:
+        """Whether ^T is the paper's only sign of a transpose, and a common one."""
+        found = (self.whole or self).transposes
+        return found["letter"] >= _COMMON and not found["other"]
 
     def counts_iterates(self, glyph: Glyph) -> bool:
         """Whether x^k is the k-th of a sequence."""

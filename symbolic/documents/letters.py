@@ -94,7 +94,7 @@ def is_transposed(reader: "PaperCursor", base: Node, superscript: Tokens) -> boo
     if any(term.name in reader.formula.bold for term in terms):
         return True
     is_transpose = bool(terms) and reader.at_factor() and head(terms[0]) not in _RATIOS
-    if not (is_transpose and typed(reader.tokens).count("^T") > 1):
+    if not (is_transpose and (habits.transposes_by_t or typed(reader.tokens).count("^T") > 1)):
         reader.formula.doubts.append("^T may be a power or a transpose.")
     return is_transpose
 
@@ -286,7 +286,7 @@ def _arguments(reader: "PaperCursor", glyph: Glyph, *, is_closed: bool) -> list[
     is_function = (is_word and not habits.bare[f"{glyph.name} False"]) or habits.is_function(glyph)
     if is_closed and is_function is not True:
         return None
-    if not is_argument(bracket, reader.peek(1)):
+    if not (is_argument(bracket, reader.peek(1)) or habits.is_timed(glyph, bracket)):
         if is_function is None:
             reader.formula.doubts.append(f"{glyph.name} may be a function or a factor.")
         if is_function is False:

@@ -97,8 +97,11 @@ def _variables(reader: "PaperCursor", subscript: Tokens) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
-    """It runs on past + and - for as long as the next term needs a variable."""
+def _operand(reader: "PaperCursor", variables: list[str], *, is_sum: bool = False) -> Node:
+    """It runs on past + and - for as long as the next term needs a variable.
+
+    That term may have a namesake, as in max_x f(x) - f(x), but hardly beside a sum.
+    """
     formula = reader.formula
     outer = set(formula.variables)
     formula.variables += variables
@@ -109,7 +112,7 @@ def _operand(reader: "PaperCursor", variables: list[str]) -> Node:
         with suppress(InputError):
             if _letters(following := reader.term()) & (set(variables) - outer):
                 terms, signs = [*terms, following], [*signs, sign]
-                formula.doubts.append("It is unclear how far an operator reaches.")
+                formula.doubts += ["It is unclear how far an operator reaches."] * (not is_sum)
                 continue
         reader.index, reader.tokens = start, tokens
         del formula.doubts[doubts:]
@@ -127,7 +130,7 @@ def _over_range(reader: "PaperCursor", kind: str) -> Node:
     r"""In \sum_i a_i \sum_i b_i, the second sum is a factor of its own."""
     below, above = reader.scripts()
     variables = _variables(reader, below or ())
-    body = _operand(reader, variables)
+    body = _operand(reader, variables, is_sum=kind == "sum")
     if isinstance(body, Infix) and body.operators[-1] == "*" and variables:
         *first, last = body.operands
         if set(variables) <= bound_by(last) and kind_of(last) == kind:

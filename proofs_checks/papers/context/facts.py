@@ -30,6 +30,7 @@ class Fact:
     is_sure: bool = True  # and not only with some probability
     is_comment: bool = False
     is_withdrawn: bool = False
+    general: frozenset[str] = frozenset()  # the names that its sentence has after "for all"
     under: tuple["Fact", ...] = ()  # the cases in which it was derived
     lapses_at: float = math.inf  # the first step that may lie outside its case
 

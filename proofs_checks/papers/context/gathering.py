@@ -80,6 +80,7 @@ class Gathering:
         scopes.open(Life.SENTENCE)
         self._last_facts, self._last_chain = [], -1
         own, said = list(sets_in(sentence)), quantified_in(sentence)
+        self._parts.take_anew({name for name in said if not INDEX_LETTER.fullmatch(name)}, scopes)
         self._chosen = self._chosen.difference(said) | chosen_in(sentence)
         self._ranges = list(ranges_in(sentence))
         self._sets = [*own, *((n, text) for n, text in self._members if n not in said)]
@@ -128,6 +129,7 @@ class Gathering:
         for fact in facts if role not in (Role.GOAL, Role.DENIED) else ():
             fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
             fact.particular = particular_in(sentence) | self._chosen
+            fact.general = frozenset(quantified)
             is_averaged = any(kind_of(p) in ("mean", "var", "prob") for p in walk(fact.given.tree))
             fact.is_sure = is_sure(sentence) and (self._is_sure or is_averaged)
             if fact.role is Role.ASSERTED and not fact.is_trait:

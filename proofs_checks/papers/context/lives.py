@@ -12,7 +12,7 @@ from symbolic.language.declarations import LAWS
 from symbolic.language.tree import Name, Node, children
 
 _PASSING = frozenset(
-    {"example", "instance", "say", "case", "base", "first", "contradiction", "induction"}
+    {"example", "instance", "say", "case", "base", "first", "contradiction", "induction", "moment"}
 )
 _SHAPES = ("vector", "matrix", "scalar")
 _SORTS = (*_SHAPES, "integer", "random", COMPLEX, ANY)
@@ -61,6 +61,8 @@ def life_of(fact: Fact, sentence: Sentence, statement: Statement, frame: Frame) 
         return Life.ENVIRONMENT
     if not (role.is_given or fact.is_trait):
         return Life.PARAGRAPH if statement.inline else Life.SUBSECTION
+    if "this subsection" in sentence.text:
+        return Life.SUBSECTION
     is_named = fact.given.defines and not is_value and not statement.inline
     return Life.CHAPTER if frame.is_setup or "throughout" in words or is_named else Life.SECTION
 

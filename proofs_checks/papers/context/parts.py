@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sized
+from dataclasses import replace
 
-from proofs_checks.papers.context.facts import Fact, Scopes
+from proofs_checks.papers.context.facts import Fact, Life, Scopes
 from proofs_checks.papers.context.lives import is_sort
 from symbolic.documents.cues import Role, opens_a_part, opens_another_case
 from symbolic.documents.pieces import Kind, Piece
@@ -25,9 +26,12 @@ class Parts:
         self._cases: list[Fact] = []  # of the present item, or else of the environment
         self._late: list[Fact] = []  # supposed for a further conclusion
         self._special: dict[int, list[Fact]] = {}  # under a heading that names a case, by level
+        self._near: set[Fact] = set()  # of this paragraph, or of this theorem and its proof
         self._is_item = self._has_concluded = self._is_late = self._is_choice = False
 
     def take(self, piece: Piece, role: str) -> None:
+        if not role and piece.kind is not Kind.LABEL and piece.text != "proof":
+            self._near = set()
         if piece.kind is Kind.HEADING:
             level = HEADINGS[piece.text]
             for inner in [own for own in self._special if own >= level]:
@@ -62,12 +66,26 @@ class Parts:
             self._next_item(role)
             self._is_item = True
 
+    def take_anew(self, names: set[str], scopes: Scopes) -> None:
+        """After "for all x", what an earlier part supposed of one x may be of another."""
+
+        def is_stale(fact: Fact) -> bool:
+            subjects = {fact.subject} if fact.is_trait or fact.given.defines else fact.names
+            is_supposed = (fact.role.is_given or fact.is_trait) and not is_sort(fact)
+            is_own = fact in self._near or fact.is_comment
+            return is_supposed and not is_own and bool(names & subjects - fact.general)
+
+        stale = {f: replace(f, lapses_at=0) for f in scopes.top.facts if is_stale(f)}
+        for frame in scopes.reached(Life.ENVIRONMENT if scopes.top.role else Life.PARAGRAPH):
+            frame.facts = [stale.get(fact, fact) for fact in frame.facts]
+
     def end_case(self, scopes: Scopes) -> None:
         """The paragraph's case ends, or else what was last supposed."""
         if not scopes.end_case():
             self._lapse([f for f in self._cases if f.given.is_passing or f.role is Role.CASE][-1:])
 
     def note(self, fact: Fact, role: str, *, is_conclusion: bool) -> None:
+        self._near.add(fact)
         self._has_concluded |= is_conclusion and not fact.is_trait
         is_named = fact.given.defines and len(fact.names) > 1
         is_supposed = (fact.role.is_given or fact.is_trait) and not (is_named or is_sort(fact))

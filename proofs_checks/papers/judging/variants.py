@@ -84,7 +84,8 @@ def _is_apt(tree: Node, variant: Node, kind: str) -> bool:
     sizes = [sum(1 for _ in walk(each)) for each in (tree, variant)]
     ends = (end for part in walk(variant) if kind_of(part) == "sum" for end in children(part)[2:])
     numbers = (part.value for end in ends for part in walk(end) if isinstance(part, Number))
-    if any(value.denominator > 1 for value in numbers):
+    has_idle_power = any(isinstance(p, Power) and p.exponent == whole(1) for p in walk(variant))
+    if has_idle_power or any(value.denominator > 1 for value in numbers):
         return False
     if getattr(tree, "operators", ()) == ("==",):
         return kind != "symbol" or sizes[0] > _SHORT

@@ -62,6 +62,8 @@ SCOPES = [
     (r"We have $a = b$ ?." + TWICE, "again", "in distribution", "open"),
     (r"Let $X \sim N(0, 1)$. Let $? \sim P$. So \[ E[X^2] = 1. \]", "Y", "X", "open"),
     (r"Let $a \in \{?, \dots, 1\}$. So \[ a^2 \ge a. \]", "0", "1/n", "conditional"),
+    ("Let $a \\le b$.\n\nFor ?," + TWICE, "now", "all $a$", "conditional"),
+    (r"In this ?, assume $a \le b$. \subsection{B}" + TWICE, "section", "subsection", "open"),
     (r"On the ?, $X \le 1$." + MEAN, "whole", "good event", "open"),
 ]
 REASONS = [
@@ -85,3 +87,28 @@ def test_a_step_is_proved_only_as_it_is_meant(tmp_path, text, sound, other, expe
 def test_words_that_explain_a_step_keep_it_from_an_alarm(tmp_path, text, plain, reason):
     assert status(tmp_path, text.replace("?", plain)) == "suspect"
     assert status(tmp_path, text.replace("?", reason)) == "open"
+
+
+TIMED = r"Let $w \ge 0$, and take $w(t) \ge 0$. "
+HABIT = r"Let $T > 0$. Take $a^T b$, $b^T c$, $c^T d$ and $d^T a$. "
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "slip"),
+    [
+        (r"Let $x \in \mathbb{R}^d$. \[ \langle x, 2x \rangle = 2 \|x\|? \]", "^2", ""),
+        (r"\[ 2 e^{p - 2p} = ? e^{-p} \]", "2", "3"),
+        (r"\[ \sum_{i=1}^n 2(a_i - b_i) = \sum_{i=1}^n 2a_i ? 2b_i \]", "-", "+"),
+        (HABIT + r"\[ x^T (y + z) = ? (y + z)^T x \]", "", "2"),
+        (TIMED + r"\[ w(t+1) (a + b)^2 = w(t+1) (a^2 + ?ab + b^2) \]", "2", "3"),
+    ],
+)
+def test_a_slip_raises_an_alarm_where_habit_settles_the_reading(tmp_path, text, right, slip):
+    assert status(tmp_path, text.replace("?", right)) == "proved"
+    assert status(tmp_path, text.replace("?", slip)) == "suspect"
+
+
+def test_what_a_fact_ties_to_a_random_term_is_random_too(tmp_path):
+    text = r"Suppose $2X = u + 1$ and $u > 0$. Then \[ E[X^2] ? (E[X])^2 \]"
+    assert status(tmp_path, text.replace("?", r"\ge")) == "proved"
+    assert status(tmp_path, text.replace("?", r"\le")) == "suspect"
