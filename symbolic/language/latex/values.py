@@ -129,7 +129,7 @@ class ValueCursor(Cursor):
     ) -> Node:
         r"""\cdot between two vectors joins the nearest factors that make them up."""
         forms = [form(factor, self.notation) for factor in factors] if dots else []
-        for dot in reversed(dots):
+        for dot in reversed(dots) if Form.COLUMN in forms else ():
             start = dot - 1
             while start and forms[start - 1] is Form.MATRIX:
                 start -= 1
