@@ -134,7 +134,8 @@ class Gathering:
             fact.is_sure = is_sure(sentence) and (self._is_sure or is_averaged)
             if fact.role is Role.ASSERTED and not fact.is_trait:
                 cases = (f for f in frame.facts if f.is_case and not is_sort(f))
-                fact.under = tuple(f for f in cases if f.names & fact.names)
+                in_force = (f for f in cases if len(self.links) <= f.lapses_at)
+                fact.under = tuple(f for f in in_force if f.names & fact.names)
             if fact.given.defines and is_conditional(sentence):
                 fact.role = Role.CASE
             if fact.role is Role.CASE and frame.role != "theorem":

@@ -7,6 +7,7 @@ from dataclasses import replace
 from proofs_checks.papers.context.facts import Fact, Life, Scopes
 from proofs_checks.papers.context.lives import is_sort
 from symbolic.documents.cues import Role, opens_a_part, opens_another_case
+from symbolic.documents.nodes import head, is_term, operands
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence
 from symbolic.documents.structure import HEADINGS
@@ -70,7 +71,8 @@ class Parts:
         """After "for all x", what an earlier part supposed of one x may be of another."""
 
         def is_stale(fact: Fact) -> bool:
-            subjects = {fact.subject} if fact.is_trait or fact.given.defines else fact.names
+            terms = {head(term) for term in operands(fact.given.tree) if is_term(term)}
+            subjects = {fact.subject} if fact.is_trait or fact.given.defines else terms
             is_supposed = (fact.role.is_given or fact.is_trait) and not is_sort(fact)
             is_own = fact in self._near or fact.is_comment
             return is_supposed and not is_own and bool(names & subjects - fact.general)

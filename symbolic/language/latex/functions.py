@@ -124,7 +124,7 @@ def _at_mean(reader: "ValueCursor") -> bool:
 def _extremum(reader: "ValueCursor") -> Node | None:
     r"""\sup_x, \min_w or \arg\max_i, with its operand."""
     start, word = reader.index, ""
-    while reader.at(r"\arg", *_EXTREMA_COMMANDS, *TYPEFACES, "{") and word not in _EXTREMA:
+    while reader.at(r"\arg", *_EXTREMA_COMMANDS, *TYPEFACES, "{") and word in ("", "arg"):
         tokens = [reader.take()]
         tokens += [reader.take()] if tokens[0].text in TYPEFACES else []
         word += re.sub(r"\\(mathrm|text|operatorname)|[\\{}]", "", spelling(tokens))
