@@ -9,9 +9,9 @@ from proofs_checks.papers.context.links import Link
 from proofs_checks.papers.context.outline import Citable
 from proofs_checks.papers.tasks import Given, Task
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import bound_by, free, is_term, kind_of
+from symbolic.documents.nodes import bound_by, free, head, is_term, kind_of
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
-from symbolic.language.tree import Chain, Negate, children, transform, walk, whole
+from symbolic.language.tree import APPLY, Chain, Negate, Node, children, transform, walk, whole
 
 _DEFINITIONS, _RELATIONS, _RANGES, _DEPTH = 10, 6, 24, 3
 
@@ -39,6 +39,8 @@ def task_for(
         doubts = ("The text may not claim it.",)
     if link.inline and tree.operators != ("==",) and any(map(is_term, tree.operands)):
         doubts = ("It may recall a hypothesis.",)
+    if any(_is_a_law(side) for side in tree.operands):
+        doubts = ("It may give another law.",)
     if key(whole(0)) in link.chain_sides and whole(0) not in tree.operands and _is_negation(tree):
         doubts = ("Both sides may be 0.",)
     task = Task(
@@ -63,6 +65,10 @@ def _in_force(fact: Fact, link: Link) -> Given:
         ):
             return replace(fact.given, proviso=f"{case.read_as} still holds")
     return fact.given
+
+
+def _is_a_law(side: Node) -> bool:
+    return kind_of(side) == APPLY and head(side) in ("N", "N_cal") and len(children(side)) == 3
 
 
 def _is_negation(tree: Chain) -> bool:

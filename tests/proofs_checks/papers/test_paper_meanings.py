@@ -69,6 +69,7 @@ SCOPES = [
 REASONS = [
     (r"Here $C$ ?. So \[ C n + C n = C n. \]", "is fixed", "may change from line to line"),
     (r"?, \[ (1 - h)^2 = 1 - 2h. \]", "Expanding", "Roughly"),
+    (r"Let $Q = ?(2(a + b), 1)$. So \[ Q = ?(2a + b, 1). \]", "G", "N"),
 ]
 
 
