@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import sympy as sp
 
 from numeric.direct.arithmetic import ONE, ZERO, Valueless
-from numeric.direct.frame import DRAWN, Composite, Frame, Given, Value
+from numeric.direct.frame import DRAWN, Composite, Frame, Given, Unchosen, Value
 from numeric.direct.laws import averaged
 from numeric.direct.matrices import Entries, matrix_value
 from numeric.direct.rounded import Finite, finite
@@ -26,11 +26,6 @@ _INDICES_BEYOND = 2
 _PROBES = (*map(Fraction, (0, 1, -1, 3)), Fraction(-1, 2))
 
 
-class _Unchosen(Exception):
-    def __init__(self, law: Random) -> None:
-        self.law = law
-
-
 def _fraction(number: Any) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
@@ -38,7 +33,7 @@ def _fraction(number: Any) -> Fraction:
 def _read(frame: Frame, value: Any) -> Value:
     if isinstance(value, Random):
         if (chosen := frame.bound.get(DRAWN + value.source)) is None:
-            raise _Unchosen(value)
+            raise Unchosen(value)
         value = value.values[_whole(frame, chosen)]
     if hasattr(value, "tolist"):
         return matrix_value([list(map(_fraction, row)) for row in value.tolist()])
@@ -132,7 +127,7 @@ def _outcomes(frame: Frame, compute: Callable[[Frame], T]) -> Iterator[tuple[Fra
         at.arithmetic.spend()
         try:
             result = compute(at)
-        except _Unchosen as unchosen:
+        except Unchosen as unchosen:
             law = unchosen.law
         else:
             yield mass, at, result

@@ -56,6 +56,13 @@ _ALWAYS_DEFINED = [
 ]
 
 
+class Unchosen(Exception):
+    """A random value was asked for before its outcome was chosen."""
+
+    def __init__(self, law: Any) -> None:
+        self.law = law
+
+
 class NoValueGiven(OutOfReach):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name}, which has no value")

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from numeric.direct.arithmetic import Arithmetic, Valueless, Work
-from numeric.direct.frame import Frame, Value, World
+from numeric.direct.frame import Frame, Unchosen, Value, World
 from numeric.direct.rounded import BIT, NOTHING, Real, Rounded
 from symbolic.core.errors import OutOfReach
 from symbolic.language.tree import Node
@@ -60,7 +60,10 @@ class Interpreter:
 
     def value(self, tree: Node) -> Estimate:
         """Raises `Valueless` if there is certainly no value, and `OutOfReach` to abstain."""
-        return self.estimate(lambda frame: frame.number(tree))
+        try:
+            return self.estimate(lambda frame: frame.number(tree))
+        except Unchosen:
+            raise OutOfReach("a value that is random") from None
 
     def holds(self, tree: Node) -> bool | None:
         """None if it cannot tell. Raises `Valueless` if a side certainly has no value."""

@@ -113,3 +113,7 @@ def test_what_a_fact_ties_to_a_random_term_is_random_too(tmp_path):
     text = r"Suppose $2X = u + 1$ and $u > 0$. Then \[ E[X^2] ? (E[X])^2 \]"
     assert status(tmp_path, text.replace("?", r"\ge")) == "proved"
     assert status(tmp_path, text.replace("?", r"\le")) == "suspect"
+
+
+def test_no_other_base_is_tried_for_the_logarithm_of_a_random_term(tmp_path):
+    assert status(tmp_path, r"\[ E[2X] + X^2 \log 4 = 2E[X] + 3 X^2 \log 2 \]") == "suspect"
