@@ -13,7 +13,7 @@ from proofs_checks.papers.judging.stating import Stated
 from proofs_checks.papers.judging.trying import BRIEF, Trial
 from proofs_checks.papers.results import Status
 from proofs_checks.papers.tasks import Outcome, Task
-from symbolic.documents.nodes import COMPLEX, kind_of
+from symbolic.documents.nodes import COMPLEX, free, kind_of
 from symbolic.language.tree import walk
 
 _MOST_FACTS_DROPPED, _MOST_UNSETTLED = 4, 2
@@ -56,9 +56,14 @@ class Attempts:
                         return self.holds(Status.PROVED, self._proved[-1])
         hopeful = [s for _, s, f in self.made if f and f.verdict is Verdict.SUPPORTED]
         for stated in hopeful[:1] if not self._proved else ():
-            # A slow proof is not pared down afterwards, so an idle proviso goes first.
+            # A slow proof is not pared down afterwards, so idle facts and provisos go first.
             bare = self._without_provisos(stated)
-            stated = stated if self.trial.ask(bare).verdict is Verdict.REFUTED else bare
+            near = (entry for entry in bare.assumed if free(entry[1]) <= free(bare.tree))
+            own = replace(bare, assumed=tuple(near))
+            if self.trial.ask(own).verdict in (Verdict.PROVED, Verdict.SUPPORTED):
+                stated = own
+            elif self.trial.ask(bare).verdict is not Verdict.REFUTED:
+                stated = bare
             self._proved += [stated] if self.trial.insist(stated).is_proved else []
         if self._proved:
             return self.holds(Status.PROVED, min(self._proved, key=lambda s: len(self.provisos(s))))

@@ -25,7 +25,7 @@ from symbolic.language.tree import (
 from symbolic.printing.text import to_text
 
 _MOST_ASKED, _MOST_NAMES = 4, 5
-_MIND_SIGNS = ("sqrt", "abs", "log", "min", "max", "sign", "cases", "integrate", "limit")
+_MIND_SIGNS = ("sqrt", "abs", "log", "min", "max", "sign", "cases", "integrate", "limit", "sup")
 _ZERO, _ONE, _TWO = map(whole, range(3))
 # Nobody means a count below 1, or a tolerance above it.
 _NEVER = {"<": re.compile(r"[nmNT](_|$)"), ">": re.compile(r"(delta|epsilon)(_|$)")}
@@ -54,6 +54,8 @@ class Conditions:
         if stated.how or stated.provisos:  # an atom's sign would have to hold for every term
             self._numbers = [name for name in self._numbers if not _is_compound(stated, name)]
         self._plain = [name for name in self._numbers if not stated.is_opaque(name)]
+        if any(kind_of(part) == "prob" for part in walk(tree)):  # as Markov's inequality needs
+            self._numbers += sorted(n for n in free(tree) if stated.declared.get(n) == ("random",))
         self._may_help = tree.operators != ("==",) or any(
             kind_of(part) in _MIND_SIGNS
             or (isinstance(part, Power) and not isinstance(part.exponent, Number))

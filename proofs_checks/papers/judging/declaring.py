@@ -135,6 +135,7 @@ class Declaring:
                     allowed = KINDS_OF_MATRIX
                     traits += ["symmetric"] * (name in symmetric)
                     traits += ["invertible"] * (Name(name) in sizes.invertible)
+                    traits += _for_roots(Name(name), trees[0])
                 elif shape == "vector" and random == {name} and self._keeps_laws():
                     traits += self._isotropic(name)
             elif (
@@ -237,6 +238,14 @@ class Declaring:
             *having_values(tree, is_number, integers),
             *(Chain((m, whole(0)), ("!=",)) for m in regular),
         ]
+
+
+def _for_roots(matrix: Name, step: Node) -> list[str]:
+    """What a matrix must be for the step's roots and logarithms of it to be defined."""
+    needs = {"sqrt(#)": "psd", "#^(1/2)": "psd", "#^(-1/2)": "pd", "log(#)": "pd"}
+    uses = (part for part in walk(step) if children(part)[:1] == (matrix,))
+    found = {needs.get(to_text(replaced(use, matrix, Name("#")))) for use in uses}
+    return [trait for trait in ("pd", "psd") if trait in found][:1]
 
 
 def _outside_means(node: Node) -> Iterator[Node]:

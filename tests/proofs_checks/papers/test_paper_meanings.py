@@ -13,6 +13,8 @@ LETTERS = [
     (r"Let $w \in \mathbb{R}?$. So \[ |w \cdot x| = |w| |x|. \]", "", "^d", "open"),
     (r"Let $w, x \in \mathbb{R}?$. So \[ (w \cdot x) x = (x \cdot x) w. \]", "", "^d", "open"),
     (r"Let $x, b \in \mathbb{R}?$. So \[ x x' b = x' x b. \]", "", "^d", "open"),
+    (r"Let $t, ? > 0$. So \[ \Pr(X \ge t) \le E[X]/t. \]", "X", "s", "conditional"),
+    (r"Let $? > 0$. \[ \sup_{\|w\| \le B} w^\top v = B \|v\| \]", "B", "s", "conditional"),
     (r"\[ \frac{d}{dt} (t ?) = ? \]", "c", "w", "open"),
     (r"Let $E[f(h)] \le 1$ for all $h$. \[ E[f(?)] \le 1 \]", "h^*", r"\hat h", "conditional"),
     (r"Let $m = E[X ?]$. So \[ E[m X] = m E[X]. \]", "", r"\mid Y", "conditional"),
@@ -117,3 +119,9 @@ def test_what_a_fact_ties_to_a_random_term_is_random_too(tmp_path):
 
 def test_no_other_base_is_tried_for_the_logarithm_of_a_random_term(tmp_path):
     assert status(tmp_path, r"\[ E[2X] + X^2 \log 4 = 2E[X] + 3 X^2 \log 2 \]") == "suspect"
+
+
+def test_a_matrix_is_as_positive_as_its_root_needs(tmp_path):
+    text = r"Let $D \in \mathbb{R}^{n \times n}$. \[ \|D^{1/2} x\|^2 = ? x^\top D x \]"
+    assert status(tmp_path, text.replace("?", "")) == "proved"
+    assert status(tmp_path, text.replace("?", "2")) == "suspect"
