@@ -40,7 +40,9 @@ def within_reach(given: Given, step: Node) -> Given | None:
             found += [None] * (bool(found) and not isinstance(value, Name))
         if False in found:
             return None
-        if None in found and not (given.defines and bounds):
+        # A definition up to T serves a sum up to n, but one from T_0 on serves none from 1.
+        is_late = any(not _is_upper(b, name) and all(map(free, b.operands)) for b in bounds)
+        if None in found and (is_late or not (given.defines and bounds)):
             return replace(given, proviso=f"what is said of {name} holds at each {name} used")
     return given
 
@@ -69,10 +71,14 @@ def _uses(given: Given, step: Node) -> Iterator[tuple[Node, str, Node]]:
         yield from ((binder, name, value) for name, value in found or same)
 
 
+def _is_upper(bound: Chain, name: str) -> bool:
+    return (bound.operands[0] == Name(name)) == ("<" in bound.operators[0])
+
+
 def _has_the_ends(bound: Chain, name: str, ends: list[Node]) -> bool | None:
     """A sum up to t is taken to stay in the range of t, and one from k to start no lower than 1."""
     rooms = [room_in(bound, {name: end}) for end in ends]
-    is_upper = (bound.operands[0] == Name(name)) == ("<" in bound.operators[0])
+    is_upper = _is_upper(bound, name)
     is_taken = name in free(ends[is_upper]) or not (is_upper or all(map(free, bound.operands)))
     return False not in rooms and (rooms[is_upper] or is_taken or None)
 

@@ -40,8 +40,17 @@ from symbolic.printing.text import to_text
 
 _SHORT = 12  # parts; in so short a step, another letter makes another statement
 _SECONDS = 0.2
-_ORDER_FOR_EQUATIONS = ("sign", "square", "factor", "power", "transpose", "order", "symbol")
-_ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power", "square")
+_ORDER_FOR_EQUATIONS = (
+    "sign",
+    "square",
+    "factor",
+    "power",
+    "literal",
+    "transpose",
+    "order",
+    "symbol",
+)
+_ORDER_FOR_BOUNDS = ("relation", "factor", "sign", "power", "square", "literal")
 _NORMS = ("norm", "frobenius", "opnorm", "abs", "dot")
 _LITERALS = (*range(1, 13), 16, 18, 24, 32, 64)
 
@@ -100,7 +109,7 @@ def _is_apt(tree: Node, variant: Node, kind: str) -> bool:
 def _further(node: Node) -> Iterator[tuple[Node, str]]:
     """Another literal, a norm's square, a transpose left out, or matrices in the other order."""
     if isinstance(node, Number) and node.value:
-        yield from ((Number(Fraction(v)), "factor") for v in _LITERALS if v != node.value)
+        yield from ((Number(Fraction(v)), "literal") for v in _LITERALS if v != node.value)
     if isinstance(node, Transpose):
         yield node.operand, "transpose"
     parts = children(node)

@@ -66,6 +66,7 @@ SCOPES = [
     (r"Let $a \in \{?, \dots, 1\}$. So \[ a^2 \ge a. \]", "0", "1/n", "conditional"),
     ("Let $a \\le b$.\n\nFor ?," + TWICE, "now", "all $a$", "conditional"),
     (r"In this ?, assume $a \le b$. \subsection{B}" + TWICE, "section", "subsection", "open"),
+    (r"Let $a_i = 1 - i$ for $i > ?$." + SUM, "0", "k", "open"),
     (r"On the ?, $X \le 1$." + MEAN, "whole", "good event", "open"),
 ]
 REASONS = [
