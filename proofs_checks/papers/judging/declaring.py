@@ -245,7 +245,7 @@ def _for_roots(matrix: Name, step: Node) -> list[str]:
     needs = {"sqrt(#)": "psd", "#^(1/2)": "psd", "#^(-1/2)": "pd", "log(#)": "pd"}
     uses = (part for part in walk(step) if children(part)[:1] == (matrix,))
     found = {needs.get(to_text(replaced(use, matrix, Name("#")))) for use in uses}
-    return [trait for trait in ("pd", "psd") if trait in found][:1]
+    return ["pd"] if "pd" in found else ["psd"] * ("psd" in found)
 
 
 def _outside_means(node: Node) -> Iterator[Node]:
