@@ -16,6 +16,7 @@ from symbolic.language.tree import (
     children,
     names,
     transform,
+    walk,
     with_children,
 )
 from symbolic.printing.text import to_text
@@ -25,6 +26,7 @@ _WITH_VARIABLE = ("sum", "product", "integrate", "limit", "at", "sup", "inf", FO
 CONSTANTS = frozenset({"pi", "oo"})
 TRAIT = "is"  # the call of a term and its trait, such as vector(d)
 COMPLEX = "complex"
+MEANS = ("mean", "var", "prob")
 ANY = "arbitrary"  # the trait that ends a name's others
 DIRECTIONS = {"sup": 1, "max": 1, "argmax": 1, "inf": -1, "min": -1, "argmin": -1}
 
@@ -98,6 +100,10 @@ def head(node: Node) -> str:
     while kind_of(node) in (INDEX, APPLY):
         node = children(node)[0]
     return node.name if isinstance(node, Name) else ""
+
+
+def has_mean(node: Node) -> bool:
+    return any(kind_of(part) in MEANS for part in walk(node))
 
 
 def operands(node: Node) -> Iterator[Node]:

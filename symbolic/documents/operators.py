@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symbolic.core.errors import InputError
 from symbolic.documents import letters
-from symbolic.documents.nodes import DIRECTIONS, bound_by, free, kind_of, labelled
+from symbolic.documents.nodes import DIRECTIONS, MEANS, bound_by, free, kind_of, labelled
 from symbolic.documents.tidying import COMPARISONS, RELATIONS, typed
 from symbolic.language.latex import calculus
 from symbolic.language.latex.symbols import take_glyph
@@ -49,7 +49,7 @@ def operator(reader: "PaperCursor") -> Node | None:
     if reader.accept(r"\int"):
         return _integral(reader)
     kind = _take_kind(reader)
-    if kind in ("mean", "var", "prob"):
+    if kind in MEANS:
         return _of_chance(reader, kind)
     if kind and (reader.at("_", "^") or kind not in ("max", "min")):
         return _over_range(reader, kind)

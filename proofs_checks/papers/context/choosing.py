@@ -9,7 +9,7 @@ from proofs_checks.papers.context.links import Link
 from proofs_checks.papers.context.outline import Citable
 from proofs_checks.papers.tasks import Given, Task
 from symbolic.documents.cues import Role
-from symbolic.documents.nodes import bound_by, free, head, is_term, kind_of
+from symbolic.documents.nodes import bound_by, free, has_mean, head, is_term, kind_of
 from symbolic.documents.tidying import ORDERS_OF_MATRICES, typed
 from symbolic.language.tree import APPLY, Chain, Negate, Node, children, transform, walk, whole
 
@@ -95,9 +95,8 @@ def _is_too_narrow(fact: Fact, tree: Chain) -> bool:
     """Whether it holds at one index or on one event, where the step runs over all."""
     if fact.is_trait or (fact.is_sure and not fact.particular):
         return False
-    is_averaged = any(kind_of(part) in ("mean", "var", "prob") for part in walk(tree))
     moved = fact.particular & fact.names & set().union(*map(bound_by, walk(tree)))
-    return bool(moved) or (is_averaged and not (fact.is_sure or fact.role.is_given))
+    return bool(moved) or (has_mean(tree) and not (fact.is_sure or fact.role.is_given))
 
 
 def _is_circular(fact: Fact, link: Link) -> bool:

@@ -35,12 +35,12 @@ from symbolic.documents.cues import (
     justifies,
     roles,
 )
-from symbolic.documents.nodes import free, kind_of
+from symbolic.documents.nodes import free, has_mean
 from symbolic.documents.pieces import Kind, Piece
 from symbolic.documents.sentences import Sentence, Side, Statement
 from symbolic.documents.tidying import ORDERS_OF_MATRICES
 from symbolic.documents.traits import stated
-from symbolic.language.tree import Chain, Name, walk
+from symbolic.language.tree import Chain, Name
 
 
 class Gathering:
@@ -86,13 +86,13 @@ class Gathering:
         self._sets = [*own, *((n, text) for n, text in self._members if n not in said)]
         for name, text in members_in(sentence):
             self._members = [*(m for m in self._members if m[0] != name), (name, text)]
-        quantified, is_reason = quantified_in(sentence), bool(explained)
+        is_reason = bool(explained)
         for position, role in enumerate(roles(sentence)):
             statement = sentence.statements[position]
             is_reason |= self._last_chain >= 0 and not REASON_WORDS.isdisjoint(statement.before)
             is_reason &= statement.inline or statement.clause.is_beside
             self._reason_for = (explained or self.links[first:])[:1] if is_reason else []
-            self._statement(sentence, position, role, quantified)
+            self._statement(sentence, position, role, said)
         for link in (*explained, *self.links[first:]):
             link.has_unread_reason |= has_unread_reason(sentence, link.tree)
         add_later_facts([*explained, *self.links[first:]], self._last_facts, sentence)
@@ -130,8 +130,7 @@ class Gathering:
             fact.is_reason, fact.after = bool(self._reason_for), self._last_chain
             fact.particular = particular_in(sentence) | self._chosen
             fact.general = frozenset(quantified)
-            is_averaged = any(kind_of(p) in ("mean", "var", "prob") for p in walk(fact.given.tree))
-            fact.is_sure = is_sure(sentence) and (self._is_sure or is_averaged)
+            fact.is_sure = is_sure(sentence) and (self._is_sure or has_mean(fact.given.tree))
             if fact.role is Role.ASSERTED and not fact.is_trait:
                 cases = (f for f in frame.facts if f.is_case and not is_sort(f))
                 in_force = (f for f in cases if len(self.links) <= f.lapses_at)

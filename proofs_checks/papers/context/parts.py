@@ -69,6 +69,8 @@ class Parts:
 
     def take_anew(self, names: set[str], scopes: Scopes) -> None:
         """After "for all x", what an earlier part supposed of one x may be of another."""
+        if not names:
+            return
 
         def is_stale(fact: Fact) -> bool:
             terms = {head(term) for term in operands(fact.given.tree) if is_term(term)}

@@ -12,6 +12,7 @@ from proofs_checks.papers.tasks import Shape
 from symbolic.documents.nodes import (
     CONSTANTS,
     DIRECTIONS,
+    MEANS,
     bound_by,
     free,
     head,
@@ -52,7 +53,6 @@ _NEVER_NEGATIVE = ("norm", "frobenius", "opnorm", "abs", "sqrt", "exp", "prob", 
 _PLACE = Name("#")
 _LONGEST_NAME = 24
 _COUNT = re.compile(rf"{INDEX_LETTER.pattern}|[dpKMNT]")
-MEANS = ("mean", "var", "prob")
 
 
 @dataclass(frozen=True)

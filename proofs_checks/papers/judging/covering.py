@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from proofs_checks.papers.judging.atoms import MEANS
 from proofs_checks.papers.judging.instances import matched, room_in
 from proofs_checks.papers.tasks import Given
 from symbolic.documents.nodes import (
+    MEANS,
     bound_by,
     free,
     is_labelled,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs_checks.papers.canonical import factors, summands
-from proofs_checks.papers.judging.atoms import MEANS, Atoms
+from proofs_checks.papers.judging.atoms import Atoms
 from proofs_checks.papers.judging.fitting import IDENTITY, Fitting, Trait
 from proofs_checks.papers.judging.shapes import (
     is_leaf,
@@ -14,7 +14,7 @@ from proofs_checks.papers.judging.sizes import ONE, Misfit, Sizes
 from proofs_checks.papers.judging.stating import Assumption, Stated, having_values
 from proofs_checks.papers.judging.termwise import is_constant
 from proofs_checks.papers.tasks import Task
-from symbolic.documents.nodes import free, head, kind_of, label_of, operands, replaced, shown
+from symbolic.documents.nodes import MEANS, free, head, kind_of, label_of, operands, replaced, shown
 from symbolic.language.declarations import FUNCTION_CLASSES, KINDS_OF_MATRIX, LAWS
 from symbolic.language.tree import (
     APPLY,

@@ -9,6 +9,7 @@ from proofs_checks.papers.tasks import Given
 from symbolic.documents.nodes import (
     bound_by,
     free,
+    has_mean,
     head,
     is_labelled,
     is_opaque,
@@ -154,7 +155,7 @@ def dependences(givens: Sequence[Given]) -> dict[str, set[str]]:
     hidden: dict[str, set[str]] = {}
     for term, value in (children(given.tree) for given in givens if given.defines):
         # After "let mu = E[X_i]", mu is meant to be the same for every draw and every i.
-        if not any(kind_of(part) in ("mean", "var", "prob") for part in walk(value)):
+        if not has_mean(value):
             hidden.setdefault(head(term), set()).update(free(value) - free(term))
     for _ in hidden:
         for letters in hidden.values():

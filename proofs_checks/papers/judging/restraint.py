@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs_checks.papers.canonical import summands, total, without_common
-from proofs_checks.papers.judging.atoms import MEANS
 from proofs_checks.papers.judging.hopes import unrelated
 from proofs_checks.papers.judging.repairs import Repair
 from proofs_checks.papers.judging.routes import Route
@@ -13,6 +12,7 @@ from proofs_checks.papers.judging.sizes import Misfit
 from proofs_checks.papers.judging.stating import Stated, occurrences
 from proofs_checks.papers.judging.trying import BRIEF, Trial
 from symbolic.documents.nodes import (
+    MEANS,
     TRAIT,
     bound_by,
     free,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from proofs_checks.papers.canonical import key
-from proofs_checks.papers.judging.atoms import MEANS, Atoms, Structure, is_never_negative
+from proofs_checks.papers.judging.atoms import Atoms, Structure, is_never_negative
 from proofs_checks.papers.judging.declaring import CLASSES, Declaring
 from proofs_checks.papers.judging.fitting import hints_of
 from proofs_checks.papers.judging.instances import (
@@ -25,6 +25,7 @@ from proofs_checks.papers.judging.termwise import Core, core_of, is_constant, wi
 from proofs_checks.papers.tasks import Task
 from symbolic.documents.nodes import (
     DIRECTIONS,
+    MEANS,
     TRAIT,
     bound_by,
     free,
