@@ -126,3 +126,9 @@ def test_a_matrix_is_as_positive_as_its_root_needs(tmp_path):
     text = r"Let $D \in \mathbb{R}^{n \times n}$. \[ \|D^{1/2} x\|^2 = ? x^\top D x \]"
     assert status(tmp_path, text.replace("?", "")) == "proved"
     assert status(tmp_path, text.replace("?", "2")) == "suspect"
+
+
+def test_a_matrix_without_a_root_is_not_taken_as_positive(tmp_path):
+    text = r"Let $D \in \mathbb{R}^{n \times n}$. \[ x^\top D x + ? \ge 0 \]"
+    assert status(tmp_path, text.replace("?", r"\|D^{1/2} x\|")) == "proved"
+    assert status(tmp_path, text.replace("?", r"\|D x\|")) == "open"

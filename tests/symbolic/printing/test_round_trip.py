@@ -126,3 +126,8 @@ def test_a_models_names_are_set_in_the_usual_notation():
     latex = to_latex(node, notation=notation)
     assert latex == r"\frac{(\sigma^{2})^{2} \mathrm{df}_{2}}{\lambda}"
     assert parse(f"${latex}$", notation=notation) == node
+
+
+def test_what_would_have_two_readings_in_latex_is_bracketed():
+    for formula in map(parse, ("tr(A + B)^2", "tr(A*B)^-1", "argmin(x^2, x) + 1")):
+        assert parse(f"${to_latex(formula)}$") == formula
